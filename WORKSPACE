@@ -1,0 +1,5 @@
+workspace(name = "pemsim")
+
+load("//tools/build:offline.bzl", "offline_repositories")
+
+offline_repositories()

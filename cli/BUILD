@@ -1,0 +1,16 @@
+load("//tools/build:cc.bzl", "pemsim_binary", "users_of")
+
+package(default_visibility = users_of("cli"))
+
+pemsim_binary(
+    name = "pemsim",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    deps = [
+        "//config",
+        "//experiments",
+        "//toolkit:driver",
+    ],
+)

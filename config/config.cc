@@ -1,0 +1,128 @@
+#include "config/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/builtin_files.h"
+#include "config/toml_reader.h"
+#include "sim/files.h"
+#include "sim/finding.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+bool Accepts(ValueType wanted, std::optional<ValueType> given) {
+  return given == wanted || given == ValueType::kInteger;
+}
+
+// The vendor's files differ by release, so one may hold keys that vendor_keys.txt lacks.
+bool LooksLikeVendorFile(const std::vector<Setting>& settings) {
+  constexpr int64_t kManyVendorKeys = 20;
+  return std::ranges::count_if(settings, [](const Setting& setting) {
+           const std::string name = WithCanonicalSection(setting.name);
+           return FindKey(name) == nullptr && IsVendorKey(name);
+         }) >= kManyVendorKeys;
+}
+
+std::string UnmodelledNotice(const std::string& layer, std::vector<std::string> names) {
+  constexpr size_t kShown = 3;
+  const size_t count = names.size();
+  if (count > kShown) {
+    names.resize(kShown);
+    names.emplace_back("...");
+  }
+  return fmt::format("{}: {} not modelled and ignored ({})", layer,
+                     Counted(static_cast<int64_t>(count), "vendor key"), Join(names, ", "));
+}
+
+}  // namespace
+
+Config::Config(const std::string& soc) {
+  chip_.name = soc;
+  OverlayText(DefaultsToml(), "defaults.toml");
+  if (const auto preset = PresetToml(soc)) OverlayText(*preset, soc + ".toml");
+  changes_.clear();
+}
+
+void Config::OverlayText(std::string_view toml, const std::string& file_name) {
+  Overlay(ReadSettings(toml, file_name), file_name);
+}
+
+void Config::OverlayFile(const std::filesystem::path& path) { OverlayText(ReadFile(path), path.string()); }
+
+void Config::Assign(std::string_view assignment) { Overlay({ReadAssignment(assignment)}, "-P"); }
+
+void Config::Overlay(const std::vector<Setting>& settings, const std::string& layer) {
+  constexpr size_t kTypoDistance = 2;
+  const bool vendor_file = LooksLikeVendorFile(settings);
+  std::vector<std::string> unmodelled;
+  for (const Setting& setting : settings) {
+    const std::string name = WithCanonicalSection(setting.name);
+    if (const Key* key = FindKey(name)) {
+      Apply(*key, setting);
+      continue;
+    }
+    if (!IsVendorKey(name)) {
+      const std::string nearest = NearestKeyName(name);
+      if (!vendor_file || EditDistance(name, nearest) <= kTypoDistance) {
+        throw UserError(fmt::format("{}: unknown key {}; did you mean {}, {}?", setting.where, setting.name,
+                                    nearest, FindKey(nearest)->Allowed()));
+      }
+    }
+    unmodelled.push_back(setting.name);
+  }
+  if (!unmodelled.empty()) notices_.push_back(UnmodelledNotice(layer, std::move(unmodelled)));
+}
+
+void Config::Apply(const Key& key, const Setting& setting) {
+  if (!Accepts(key.type, setting.type) || !key.Allows(setting.value)) {
+    throw UserError(
+        fmt::format("{}: {} must be {}, not {}", setting.where, setting.name, key.Allowed(), setting.text));
+  }
+  if (key.get(chip_) != setting.value) changes_[&key] = {setting.where, ++change_count_};
+  key.set(chip_, setting.value);
+}
+
+std::string Config::ChangedBy(const Key& key) const {
+  const auto change = changes_.find(&key);
+  return change == changes_.end() ? "" : change->second.where;
+}
+
+void Config::Require(bool holds, const std::vector<std::string>& key_names, std::string_view rule) const {
+  if (holds) return;
+  Change latest{chip_.name, 0};
+  std::vector<std::string> values;
+  for (const std::string& name : key_names) {
+    const Key& key = *FindKey(name);
+    values.push_back(fmt::format("{} = {}", name, key.Format(key.get(chip_))));
+    const auto change = changes_.find(&key);
+    if (change != changes_.end() && change->second.order > latest.order) latest = change->second;
+  }
+  throw UserError(fmt::format("{}: {} ({})", latest.where, rule, Join(values, ", ")));
+}
+
+const Chip& Config::Validated() const {
+  const auto require_whole_sets = [this](Bytes size, Bytes line, int64_t ways,
+                                         const std::vector<std::string>& names) {
+    Require(size.count() % (line.count() * ways) == 0, names,
+            "a cache's size must be a multiple of its line size times its ways");
+  };
+  const Chip& chip = chip_;
+  require_whole_sets(chip.cube_icache_size, chip.icache_fill_size, chip.cube_icache_ways,
+                     {"IFU.aic_ic_size", "IFU.icache_prefetch_uint", "IFU.aic_asso_num"});
+  require_whole_sets(chip.vector_icache_size, chip.icache_fill_size, chip.vector_icache_ways,
+                     {"IFU.aiv_ic_size", "IFU.icache_prefetch_uint", "IFU.aiv_asso_num"});
+  require_whole_sets(Bytes(1024) * chip.cube_dcache_kib, chip.cube_dcache_line, chip.cube_dcache_ways,
+                     {"DCACHE.aic_dc_size", "DCACHE.aic_dc_line_size", "DCACHE.aic_dc_way_size"});
+  require_whole_sets(Bytes(1024) * chip.vector_dcache_kib, chip.vector_dcache_line, chip.vector_dcache_ways,
+                     {"DCACHE.aiv_dc_size", "DCACHE.aiv_dc_line_size", "DCACHE.aiv_dc_way_size"});
+  Require(chip.ub_banks % chip.ub_bank_groups == 0, {"UB.buffer_bank_count", "UB.bank_group_number"},
+          "the number of banks must be a multiple of the number of groups");
+  Require(chip.request_granule <= chip.max_request_size, {"BIU.min_request_size", "BIU.max_request_size"},
+          "the smallest request must not exceed the largest");
+  return chip;
+}
+
+}  // namespace pemsim

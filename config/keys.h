@@ -1,0 +1,55 @@
+// The table of config keys.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/chip.h"
+
+namespace pemsim {
+
+enum class ValueType : uint8_t { kInteger, kNumber, kBoolean };
+
+enum class Origin : uint8_t { kDocumented, kFitted, kAssumed };
+inline constexpr std::array<std::string_view, 3> kOriginNames = {"documented", "fitted", "assumed"};
+
+struct Range {
+  double min = 0;
+  double max = 0;
+  int64_t multiple = 1;
+  bool power_of_two = false;
+};
+
+// Values of every type pass through `double`, which holds them exactly.
+struct Key {
+  std::string_view section;
+  std::string_view name;
+  ValueType type;
+  Range range;
+  std::string_view unit;
+  Origin origin;
+  std::string_view description;
+  double (*get)(const Chip&);
+  void (*set)(Chip&, double);
+
+  std::string FullName() const;
+  bool Allows(double value) const;
+  // "an integer from 1 to 16".
+  std::string Allowed() const;
+  // As TOML.
+  std::string Format(double value) const;
+};
+
+std::span<const Key> AllKeys();
+std::vector<std::string> AllKeyNames();
+
+// Null if there is none. `full_name` is SECTION.key.
+const Key* FindKey(std::string_view full_name);
+
+// The key that a user most likely meant by a wrong `full_name`.
+std::string NearestKeyName(std::string_view full_name);
+
+}  // namespace pemsim

@@ -1,0 +1,115 @@
+#include "cores/control_unit.h"
+
+#include <fmt/core.h>
+
+#include "cores/device_printf.h"
+#include "isa/operand_checks.h"
+#include "isa/vector_layout.h"
+
+namespace pemsim {
+namespace {
+
+// The rate of GetSystemCycle is part of its documented meaning.
+constexpr int64_t kSystemCounterMhz = 50;
+
+PeekByte PeekInto(ScalarMemory& memory) {
+  return [&memory](Address address) { return memory.Peek(address); };
+}
+
+void SetMask(ControlState& control, bool is_length, uint64_t low, uint64_t high) {
+  LaneMask mask = LaneMask{high} << 64 | low;
+  if (is_length && control[Control::kMaskCounts] == 0)
+    mask = FirstLanes(static_cast<int64_t>(std::min<uint64_t>(low, 128)));
+  control[Control::kMaskLow] = static_cast<uint64_t>(mask);
+  control[Control::kMaskHigh] = static_cast<uint64_t>(mask >> 64);
+}
+
+}  // namespace
+
+void ControlUnit::StartBlock(int64_t printed_index, int64_t printed_count) {
+  instruction_.control = {};
+  plan_.Clear();
+  printed_index_ = printed_index;
+  printed_count_ = printed_count;
+}
+
+Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Registers& registers) {
+  static_cast<Operation&>(instruction_) = encoded.operation;
+  for (int i = 0; i < instruction_.info->operand_count; ++i)
+    instruction_.operands[i] = registers[encoded.registers[i]];
+  const auto [first, second] = instruction_.As<PairOperands>();
+  const uint16_t mode = instruction_.mode;
+  switch (instruction_.info->opcode) {
+    case Opcode::kNote:
+      TakeNote(pc, registers);
+      break;
+    case Opcode::kAutoSync:
+      return issue_.AwaitConflicts(AccessAt(first < kGmBase ? Space::kUb : Space::kGm,
+                                            mode == 1 ? Direction::kWrite : Direction::kRead, first,
+                                            static_cast<uint32_t>(second)));
+    case Opcode::kSetControl:
+      instruction_.control.values[AtMost(instruction_, "the register", mode, Index(Control::kCount) - 1)] =
+          first;
+      break;
+    case Opcode::kSetMask:
+      SetMask(instruction_.control, mode == 1, first, second);
+      break;
+    case Opcode::kGetCycle:
+      if (encoded.registers[0] != 0) {
+        registers[encoded.registers[0]] =
+            clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz;
+      }
+      break;
+    case Opcode::kPrint:
+      Print(Address(first), Address(second));
+      break;
+    case Opcode::kTrap:
+      Trap(mode, Address(first));
+    case Opcode::kFlushDcache:
+      return memory_.FlushDataCache(mode == 1 ? std::nullopt : std::optional(Address(first & ~kBypassL2Bit)));
+    default:
+      return issue_.Issue(instruction_);
+  }
+  return Outcome::kDone;
+}
+
+void ControlUnit::TakeNote(Address pc, const Registers& registers) {
+  const auto found = image_.notes().find(pc);
+  if (found == image_.notes().end()) return;
+  const Note& note = found->second;
+  if (note.kind != NoteKind::kBuffer) return;
+  const auto operand = [&](size_t i) {
+    return static_cast<uint32_t>(registers[note.operands[i].reg] + note.operands[i].constant);
+  };
+  const auto space = static_cast<Space>(AtMost(instruction_, "the space", operand(0), kSpaceCount - 1));
+  plan_.Add(core_.launch.chip,
+            {space, Address(operand(1)), Bytes(operand(2)), static_cast<uint16_t>(operand(3)), clock_.site});
+}
+
+void ControlUnit::Print(Address format, Address arguments) {
+  constexpr size_t kMaxPrinted = size_t{16} << 20;
+  Launch& launch = core_.launch;
+  if (launch.printed_size > kMaxPrinted) {
+    launch.Warn(FindingKind::kUnsupported, clock_.site,
+                fmt::format("printf output beyond {} MiB is dropped", kMaxPrinted >> 20));
+    return;
+  }
+  std::string& out = launch.printed[{core_.block, core_.id}];
+  const size_t before = out.size();
+  for (const char c : FormatDevicePrintf(PeekInto(memory_), format, arguments)) {
+    if (out.empty() || out.back() == '\n') {
+      out += fmt::format("[{} Block {}/{}] ", core_.kind() == CoreKind::kCube ? "AIC" : "AIV", printed_index_,
+                         printed_count_);
+    }
+    out += c;
+  }
+  launch.printed_size += out.size() - before;
+}
+
+void ControlUnit::Trap(uint16_t kind, Address message) {
+  constexpr std::array kKinds = {FindingKind::kUnsupported, FindingKind::kHang, FindingKind::kOutOfBounds};
+  throw KernelFault(kKinds[AtMost(instruction_, "the kind", kind, kKinds.size() - 1)],
+                    ReadDeviceString(PeekInto(memory_), message));
+}
+
+}  // namespace pemsim

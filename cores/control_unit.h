@@ -1,0 +1,39 @@
+// The pipe instructions as the scalar unit sees them: it runs the control ones itself and issues the rest.
+#pragma once
+
+#include <array>
+
+#include "cores/buffer_plan.h"
+#include "cores/issue_stage.h"
+#include "cores/scalar_memory.h"
+
+namespace pemsim {
+
+using Registers = std::array<uint64_t, kRegisterCount>;
+
+class ControlUnit {
+ public:
+  ControlUnit(CoreState& core, ScalarClock& clock, ScalarMemory& memory, IssueStage& issue,
+              const Image& image)
+      : core_(core), clock_(clock), memory_(memory), issue_(issue), image_(image) {}
+
+  void StartBlock(int64_t printed_index, int64_t printed_count);
+  Outcome Execute(const EncodedInstruction& encoded, Address pc, Registers& registers);
+
+ private:
+  void TakeNote(Address pc, const Registers& registers);
+  void Print(Address format, Address arguments);
+  [[noreturn]] void Trap(uint16_t kind, Address message);
+
+  CoreState& core_;
+  ScalarClock& clock_;
+  ScalarMemory& memory_;
+  IssueStage& issue_;
+  const Image& image_;
+  Instruction instruction_;  // Its control state lasts from one instruction to the next.
+  BufferPlan plan_;
+  int64_t printed_index_ = 0;
+  int64_t printed_count_ = 0;
+};
+
+}  // namespace pemsim

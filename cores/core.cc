@@ -1,0 +1,86 @@
+#include "cores/core.h"
+
+#include <fmt/core.h>
+
+namespace pemsim {
+
+Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
+           std::function<void()> on_block_end)
+    : Process(launch.events, Phase::kControl),
+      state_{launch, id, memory, {place.kind, place.index}},
+      sub_block_(place.sub_block),
+      on_block_end_(std::move(on_block_end)),
+      program_(launch.request.module->program(place.kind)) {
+  state_.units[Index(Pipe::kScalar)] = this;
+}
+
+std::string Core::Label() const {
+  return fmt::format("block {} on {} core {}", state_.block, Name(state_.kind()), state_.counters.index);
+}
+
+void Core::StartBlock(int64_t block, Cycles time) {
+  const LaunchRequest& request = state_.launch.request;
+  const int64_t sub_blocks = CoresPerBlock(request.kernel->type, state_.kind());
+  state_.block = block;
+  memory_.StartBlock(sub_block_, sub_blocks);
+  control_.StartBlock(block * sub_blocks + sub_block_, request.blocks * sub_blocks);
+  interpreter_.Start(program_.image().FunctionNamed(request.kernel->symbol)->start);
+  stage_ = Stage::kStarting;
+  WakeAt(time);
+}
+
+void Core::Run() {
+  if (std::exchange(state_.scalar_blocked, false)) clock_.Stall(now(), clock_.blocked_by);
+  try {
+    Outcome outcome = Outcome::kDone;
+    while (stage_ != Stage::kIdle && (outcome = RunStage()) == Outcome::kDone) {
+      stage_ = stage_ == Stage::kEnding ? Stage::kIdle : static_cast<Stage>(Index(stage_) + 1);
+    }
+    state_.scalar_blocked = outcome == Outcome::kBlocked;
+    if (outcome == Outcome::kAhead) WakeAt(clock_.Now());
+  } catch (KernelFault& fault) {
+    if (fault.finding().mentions.empty()) fault.finding().mentions.push_back({site()});
+    fault.finding().message += fmt::format(" ({})", Label());
+    throw;
+  }
+  if (stage_ == Stage::kIdle) on_block_end_();
+}
+
+Outcome Core::RunStage() {
+  switch (stage_) {
+    case Stage::kStarting:
+      clock_.Stall(now(), Wait::kNoWork);
+      if (state_.counters.blocks++ == 0) state_.counters.first_start = now();
+      NotifyProbes(&Probe::OnBlockStart);
+      return Outcome::kDone;
+    case Stage::kExecuting:
+      return interpreter_.Run();
+    case Stage::kDraining:
+      if (issue_.Drain(Wait::kNoWork) != Outcome::kDone) return Outcome::kBlocked;
+      if (clock_.IsAhead()) return Outcome::kAhead;
+      issue_.FinishBlock();
+      memory_.FinishBlock();
+      return Outcome::kDone;
+    default:
+      if (clock_.IsAhead()) return Outcome::kAhead;
+      state_.counters.last_end = now();
+      NotifyProbes(&Probe::OnBlockEnd);
+      return Outcome::kDone;
+  }
+}
+
+void Core::NotifyProbes(void (Probe::*hook)(const BlockEvent&)) {
+  for (Probe* probe : state_.launch.probes.blocks) (probe->*hook)({state_.id, state_.block, now()});
+}
+
+CoreCounters Core::Finish(Cycles launch_end) {
+  // The interpreter counts busy time by site only. The core's is whatever its clock ran without a stall.
+  TimeSplit& scalar = state_.counters.pipes[Index(Pipe::kScalar)];
+  scalar.busy = clock_.Now() - scalar.Waiting();
+  clock_.Stall(launch_end, Wait::kNoWork);
+  issue_.IdleUntil(launch_end);
+  if (running()) state_.counters.last_end = launch_end;
+  return state_.counters;
+}
+
+}  // namespace pemsim

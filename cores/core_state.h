@@ -1,0 +1,64 @@
+// What the units of one core share.
+#pragma once
+
+#include <array>
+
+#include "cores/flags.h"
+#include "cores/launch.h"
+#include "memory/bus.h"
+#include "memory/local_buffers.h"
+
+namespace pemsim {
+
+// What a core keeps from one launch to the next.
+struct CoreMemory {
+  CoreMemory(const Chip& chip, CoreKind kind)
+      : buffers(chip, kind), stack(chip.stack_size + Bytes(sizeof(LaunchFrame))) {}
+
+  LocalBuffers buffers;
+  ZeroPages stack;  // With the LaunchFrame above it.
+};
+
+constexpr bool HasPipe(CoreKind kind, Pipe pipe) {
+  if (pipe == Pipe::kVector) return kind == CoreKind::kVector;
+  return kind == CoreKind::kCube || pipe == Pipe::kScalar || pipe == Pipe::kMte2 || pipe == Pipe::kMte3;
+}
+
+struct CoreState {
+  Launch& launch;
+  int32_t id;  // Its place among the launch's cores.
+  CoreMemory& memory;
+  CoreCounters counters;
+  int64_t block = 0;
+
+  Bus bus{launch.chip, launch.memory_system, launch.result.sites, launch.probes, id};
+  Flags flags;
+  VectorRegisters vector_registers;
+  std::array<Process*, kPipeCount> units{};
+  // The scalar unit waits for something whose time no pipe has settled yet.
+  bool scalar_blocked = false;
+
+  CoreKind kind() const { return counters.kind; }
+
+  void Charge(Pipe pipe, Site site, Wait cause, Cycles time) {
+    counters.pipes[Index(pipe)][cause] += time;
+    if (cause != Wait::kNoWork) launch.CountersOf(site).time[cause] += time;
+  }
+
+  // Lets a blocked scalar unit look again.
+  void NudgeScalar() {
+    if (scalar_blocked) units[Index(Pipe::kScalar)]->WakeAt(launch.events.now());
+  }
+
+  // `setter` is the SET_FLAG, and the time by which its pipe's earlier instructions have ended.
+  void RaiseFlag(Flag flag, const Release& setter, Site site) {
+    flags.Raise(flag, {{setter.time + launch.chip.flag_latency, setter.by}, site});
+    if (flag.to == Pipe::kScalar) {
+      NudgeScalar();
+    } else {
+      units[Index(flag.to)]->WakeAt(setter.time);
+    }
+  }
+};
+
+}  // namespace pemsim

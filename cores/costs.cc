@@ -1,0 +1,148 @@
+#include "cores/costs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "isa/vector_layout.h"
+#include "memory/ub_banks.h"
+
+namespace pemsim {
+namespace {
+
+struct Path {
+  Space from;
+  Space to;
+  double Chip::* rate;
+};
+
+constexpr std::array kPaths = {
+    Path{Space::kGm, Space::kUb, &Chip::gm_to_ub_rate},
+    Path{Space::kUb, Space::kGm, &Chip::ub_to_gm_rate},
+    Path{Space::kUb, Space::kUb, &Chip::ub_to_ub_rate},
+    Path{Space::kGm, Space::kL1, &Chip::gm_to_l1_rate},
+    Path{Space::kGm, Space::kL0A, &Chip::gm_to_l0a_rate},
+    Path{Space::kGm, Space::kL0B, &Chip::gm_to_l0b_rate},
+    Path{Space::kL1, Space::kGm, &Chip::l1_to_gm_rate},
+    Path{Space::kL1, Space::kL0A, &Chip::l1_to_l0a_rate},
+    Path{Space::kL1, Space::kL0B, &Chip::l1_to_l0b_rate},
+    Path{Space::kL0C, Space::kGm, &Chip::fixpipe_to_gm_rate},
+};
+
+BankUse BanksOf(const Chip& chip, const VectorLayout& layout, int64_t repeat,
+                std::initializer_list<const VectorOperand*> operands) {
+  BankUse use(chip);
+  const LaneMask mask = layout.MaskOf(repeat);
+  for (const VectorOperand* operand : operands) {
+    if (!operand->present()) continue;
+    const int64_t blocks = layout.Blocks(*operand);
+    for (int64_t block = 0; block < blocks; ++block) {
+      if (mask == FirstLanes(layout.lanes) || operand->InBlock(mask, block) != 0)
+        use.Add(operand->BlockAt(repeat, block));
+    }
+  }
+  return use;
+}
+
+// After this many repeats, the operands are in the same groups relative to each other again.
+int64_t BankPeriod(const Chip& chip, const VectorLayout& layout) {
+  int64_t common = chip.ub_bank_groups;
+  const VectorOperand& reference = layout.src0.present() ? layout.src0 : layout.dst;
+  for (const VectorOperand* operand : {&layout.dst, &layout.src1}) {
+    if (operand->present())
+      common = std::gcd(common, (operand->repeat_stride - reference.repeat_stride).count() / kBlockBytes);
+  }
+  return chip.ub_bank_groups / common;
+}
+
+// The cycles by which bank conflicts stretch repeats that would each take `repeat_cycles`.
+Cycles BankConflicts(const Chip& chip, const VectorLayout& layout, int64_t repeat_cycles) {
+  // Operands move on to other banks only slowly, so one period stands for a stretch of this many repeats.
+  constexpr int64_t kStretch = 64;
+  const int64_t period = BankPeriod(chip, layout);
+  int64_t extra = 0;
+  for (int64_t first = 0; first < layout.repeats; first += kStretch) {
+    const int64_t length = std::min(kStretch, layout.repeats - first);
+    for (int64_t offset = 0; offset < std::min(period, length); ++offset) {
+      const int64_t repeat = first + offset;
+      const int64_t cycles = BankCycles(BanksOf(chip, layout, repeat, {&layout.src0, &layout.src1}),
+                                        repeat + 1 < layout.repeats
+                                            ? BanksOf(chip, layout, repeat + 1, {&layout.src0, &layout.src1})
+                                            : BankUse(chip),
+                                        BanksOf(chip, layout, repeat, {&layout.dst}));
+      extra += std::max<int64_t>(cycles - repeat_cycles, 0) * DivideUp(length - offset, period);
+    }
+  }
+  return Cycles(extra);
+}
+
+Cycles VectorLatency(const Chip& chip, CostClass cost) {
+  switch (cost) {
+    case CostClass::kAdd:
+    case CostClass::kReduce:
+      return chip.vector_add_latency;
+    case CostClass::kMultiply:
+      return chip.vector_multiply_latency;
+    case CostClass::kIterative:
+      return chip.vector_iterative_latency;
+    default:
+      return chip.vector_logic_latency;
+  }
+}
+
+Cost VectorCost(const Chip& chip, const Instruction& instruction) {
+  const InstructionInfo& info = *instruction.info;
+  Cost cost{.occupancy = chip.vector_min_cycles, .latency = VectorLatency(chip, info.cost)};
+  if (info.semantics.layout == nullptr) return cost;
+  const VectorLayout layout = info.semantics.layout(instruction);
+  int64_t repeat_cycles = chip.vector_repeat_cycles;
+  if (info.cost == CostClass::kIterative) repeat_cycles = DivideUp(layout.lanes, chip.vector_iterative_lanes);
+  if (info.cost == CostClass::kReduce) repeat_cycles = chip.vector_reduce_cycles;
+  const Cycles clean(repeat_cycles * layout.repeats);
+  const Cycles actual =
+      clean + (chip.ub_bank_conflicts ? BankConflicts(chip, layout, repeat_cycles) : Cycles());
+  cost.occupancy = std::max(cost.occupancy, clean);
+  cost.bank_conflict = std::max(actual - cost.occupancy, Cycles());
+  return cost;
+}
+
+Cost MatrixCost(const Chip& chip, const Instruction& instruction) {
+  const auto operands = instruction.As<MmadOperands>();
+  const int64_t depth = instruction.src_type == DataType::kF32
+                            ? kFractalRows / chip.cube_fp32_slowdown
+                            : kBlockBytes * 8 / BitsOf(instruction.src_type);
+  const int64_t blocks = DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
+                         DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
+                         DivideUp(static_cast<int64_t>(operands.k), depth);
+  return {
+      .occupancy = Cycles(std::llround(std::ceil(static_cast<double>(blocks) / chip.cube_blocks_per_cycle))),
+      .latency = chip.cube_latency};
+}
+
+}  // namespace
+
+Rate PathRate(const Chip& chip, const Footprint& footprint) {
+  const Space from = footprint.begin()->space;
+  const Space to = std::prev(footprint.end())->space;
+  for (const Path& path : kPaths) {
+    if (path.from == from && path.to == to) return Rate(chip.*path.rate);
+  }
+  throw std::logic_error("a transfer takes a path that has no rate");
+}
+
+Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  if (footprint.empty()) return {.occupancy = Cycles(1)};
+  switch (instruction.info->cost) {
+    case CostClass::kTransfer:
+      return {.occupancy = CeilCycles(PathRate(chip, footprint).TimeFor(footprint.begin()->Total())),
+              .latency =
+                  instruction.info->pipe == Pipe::kVector ? chip.vector_logic_latency : chip.load_2d_latency};
+    case CostClass::kMatrix:
+      return MatrixCost(chip, instruction);
+    default:
+      return VectorCost(chip, instruction);
+  }
+}
+
+}  // namespace pemsim

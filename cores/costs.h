@@ -1,0 +1,22 @@
+// What an instruction costs its pipe, from its operands and the chip alone.
+#pragma once
+
+#include "config/chip.h"
+#include "isa/instruction.h"
+#include "sim/channel.h"
+
+namespace pemsim {
+
+struct Cost {
+  Cycles occupancy;      // Until the next instruction can start, without bank conflicts.
+  Cycles bank_conflict;  // Adds to the occupancy.
+  Cycles latency;        // From then until its result is there.
+};
+
+// For an instruction that does not touch global memory.
+Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint);
+
+// The rate of the path that a transfer takes.
+Rate PathRate(const Chip& chip, const Footprint& footprint);
+
+}  // namespace pemsim

@@ -1,0 +1,41 @@
+// One simulated chip.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "config/chip.h"
+#include "cores/launch.h"
+
+namespace pemsim {
+
+struct CoreMemory;
+
+// Changes whenever the same kernel and config can give other cycles than in the last release.
+inline constexpr int kTimingModelVersion = 1;
+
+class Device {
+ public:
+  explicit Device(Chip chip);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const Chip& chip() const { return chip_; }
+  GlobalMemory& memory() { return global_memory_; }
+  void EmptyL2() { memory_system_.EmptyL2(); }
+
+  // Runs a launch to its end or its first fault, which is then the last of the result's findings.
+  LaunchResult Run(const LaunchRequest& request, const Probes& probes = {});
+
+ private:
+  CoreMemory& MemoryOfCore(CoreKind kind, int32_t index);
+
+  Chip chip_;
+  GlobalMemory global_memory_;
+  MemorySystem memory_system_;
+  std::map<std::pair<CoreKind, int32_t>, std::unique_ptr<CoreMemory>> core_memories_;
+};
+
+}  // namespace pemsim

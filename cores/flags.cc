@@ -1,0 +1,47 @@
+#include "cores/flags.h"
+
+#include <fmt/core.h>
+
+#include "isa/abi.h"
+#include "isa/operand_checks.h"
+
+namespace pemsim {
+
+std::string Flag::Text() const { return fmt::format("{}->{} id {}", Name(from), Name(to), id); }
+
+Flag FlagOf(const Instruction& instruction) {
+  const std::optional<Pipe> from = instruction.From();
+  const std::optional<Pipe> to = instruction.To();
+  if (!from || !to || from == to) {
+    throw KernelFault(
+        FindingKind::kHang,
+        fmt::format(
+            "{} needs two different pipes, or the chip waits for ever; within one pipe, use PipeBarrier",
+            instruction.info->name));
+  }
+  return {*from, *to,
+          static_cast<uint8_t>(AtMost(instruction, "the event id", instruction.operands[0], kEventIds - 1))};
+}
+
+void Flags::Raise(Flag flag, const Raised& raised) {
+  // More than the deepest issue queue could ever be waiting for.
+  constexpr size_t kMaxUnconsumed = 4096;
+  std::vector<Raised>& sets = raised_[flag];
+  if (sets.size() == kMaxUnconsumed) {
+    throw KernelFault(
+        FindingKind::kUnconsumedFlag,
+        fmt::format("flag {} has been set {} times with no wait for it", flag.Text(), sets.size()),
+        {{raised.site}});
+  }
+  sets.push_back(raised);
+}
+
+std::optional<Release> Flags::Lower(Flag flag) {
+  std::vector<Raised>& sets = raised_[flag];
+  if (sets.empty()) return std::nullopt;
+  const Release release = sets.front().release;
+  sets.erase(sets.begin());
+  return release;
+}
+
+}  // namespace pemsim

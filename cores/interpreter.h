@@ -1,0 +1,75 @@
+// Runs pre-decoded scalar code in order, with a scoreboard for the latency of each result.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "cores/control_unit.h"
+
+namespace pemsim {
+
+class Interpreter {
+ public:
+  Interpreter(CoreState& core, ScalarClock& clock, ScalarMemory& memory, ControlUnit& control,
+              Program& program);
+
+  void Start(Address entry);
+
+  // Runs ahead of the event queue as far as it may. Returns kDone once the kernel has returned.
+  Outcome Run();
+
+  Site site() const { return static_cast<Site>(Index(routine_->first_site) + position_); }
+
+ private:
+  // The hot state, which Run() keeps in registers.
+  struct Cursor {
+    const ScalarOp* op;
+    Counters* counters;
+    Address pc;
+    Ticks time;
+
+    void Move(int64_t ops) {
+      op += ops;
+      counters += ops;
+      pc = pc + kWordSize * ops;
+    }
+    void BusyUntil(Ticks later) {
+      counters->time.busy += FloorCycles(later) - FloorCycles(time);
+      time = later;
+    }
+  };
+
+  Cursor Restore() const;
+  void Save(const Cursor& at);
+
+  void Retire(Cursor& at, Ticks extra = Ticks()) const;
+  void Define(const Cursor& at, uint64_t value, Ticks latency);
+  template <class T, Direction kDirection>
+  Outcome AccessMemory(Cursor& at);
+
+  // These work on the saved state.
+  Outcome RunPipeInstruction();
+  // Returns false when the kernel itself returns.
+  bool Jump(Address target);
+  [[noreturn]] void ThrowIllegal() const;
+
+  CoreState& core_;
+  ScalarClock& clock_;
+  ScalarMemory& memory_;
+  ControlUnit& control_;
+  Program& program_;
+
+  Ticks issue_interval_;
+  Ticks branch_penalty_;
+  Ticks load_latency_;
+  std::array<Ticks, 4> latencies_;  // By LatencyClass.
+
+  Registers registers_{};
+  std::array<Ticks, kRegisterCount> ready_{};
+  const Routine* routine_ = nullptr;
+  int64_t position_ = 0;
+  std::vector<const Routine*> callers_;
+  uint64_t fetched_piece_ = 0;
+};
+
+}  // namespace pemsim

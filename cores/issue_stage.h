@@ -1,0 +1,52 @@
+// Hands pipe instructions from the scalar unit to the pipes, and synchronises them.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "cores/pipe_unit.h"
+#include "cores/scalar_clock.h"
+
+namespace pemsim {
+
+class IssueStage {
+ public:
+  IssueStage(CoreState& core, ScalarClock& clock);
+
+  // For every instruction that is not a control one. Throws KernelFault for bad operands.
+  Outcome Issue(const Instruction& instruction);
+
+  // Automatic synchronisation before a tensor accessor.
+  Outcome AwaitConflicts(const Access& access);
+
+  // Stalls the clock until every pipe is empty.
+  Outcome Drain(Wait cause);
+
+  void FinishBlock();
+
+  // Brings the pipes' counters up to `time`, which must be at least Accounted().
+  void IdleUntil(Cycles time);
+  Cycles Accounted() const;
+
+  // In a deadlock: who waits for which flag. Those whose flag nothing is going to set come first.
+  std::vector<Mention> Waiters() const;
+
+ private:
+  Outcome Synchronise(const Instruction& instruction);
+  Outcome Enqueue(const Instruction& instruction, Pipe pipe);
+  void Plan(Job& job);
+  bool DependsOnRecentVectorWork(const Footprint& footprint);
+  InstructionId NextId() const { return InstructionId{++core_.launch.instructions_issued}; }
+  InstructionId ReportOnScalar(const Instruction& instruction, Cycles issued) const;
+
+  CoreState& core_;
+  ScalarClock& clock_;
+  std::deque<PipeUnit> pipes_;
+  std::array<PipeUnit*, kPipeCount> pipe_of_{};  // Null for the scalar unit and for pipes the core lacks.
+  std::vector<Access> since_vector_barrier_;
+  std::optional<Flag> scalar_waits_for_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,57 @@
+// A launch: what is asked for, and the state that its cores share.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "config/chip.h"
+#include "cores/call_tree.h"
+#include "cores/program.h"
+#include "memory/global_memory.h"
+#include "memory/memory_system.h"
+#include "sim/event_queue.h"
+#include "sim/launch_result.h"
+#include "sim/probe.h"
+
+namespace pemsim {
+
+inline constexpr int64_t kMaxBlocks = 65535;
+
+struct LaunchRequest {
+  Module* module = nullptr;
+  const KernelEntry* kernel = nullptr;
+  int64_t blocks = 1;
+  std::string arguments;             // At most kMaxArgumentBytes.
+  std::optional<Cycles> max_cycles;  // There is a generous default, so that no launch is endless.
+};
+
+struct Launch {
+  const Chip& chip;
+  const LaunchRequest& request;
+  GlobalMemory& global_memory;
+  MemorySystem& memory_system;
+  const Probes& probes;
+
+  Cycles budget;
+  EventQueue events;
+  LaunchResult result;
+  CallTree call_tree{result};
+  uint64_t instructions_issued = 0;
+
+  // printf output, by block and core.
+  std::map<std::pair<int64_t, int32_t>, std::string> printed;
+  size_t printed_size = 0;
+
+  Counters& CountersOf(Site site) { return result.sites[Index(site)]; }
+
+  // Keeps one warning of each kind for each site.
+  void Warn(FindingKind kind, Site site, std::string message) {
+    for (const Finding& finding : result.findings) {
+      if (finding.kind == kind && finding.mentions.front().site == site) return;
+    }
+    result.findings.push_back({kind, Severity::kWarning, std::move(message), {{site}}});
+  }
+};
+
+}  // namespace pemsim

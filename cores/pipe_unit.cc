@@ -1,0 +1,216 @@
+#include "cores/pipe_unit.h"
+
+#include <algorithm>
+
+#include "cores/costs.h"
+
+namespace pemsim {
+namespace {
+
+int64_t QueueDepth(const Chip& chip, CoreKind kind, Pipe pipe) {
+  const bool cube = kind == CoreKind::kCube;
+  switch (pipe) {
+    case Pipe::kVector:
+      return chip.vector_queue;
+    case Pipe::kCube:
+      return chip.cube_queue;
+    case Pipe::kMte1:
+      return chip.mte1_queue;
+    case Pipe::kMte2:
+      return cube ? chip.cube_mte2_queue : chip.vector_mte2_queue;
+    case Pipe::kMte3:
+      return cube ? chip.cube_mte3_queue : chip.vector_mte3_queue;
+    default:
+      return chip.fixpipe_queue;
+  }
+}
+
+void PushBounded(std::deque<Release>& latest, const Release& release, size_t limit) {
+  if (latest.size() == limit) latest.pop_front();
+  latest.push_back(release);
+}
+
+// Splits the time that a job adds to its pipe. Overlap with earlier jobs hides its latency first, then its
+// waits in proportion, and its own work last.
+TimeSplit Visible(const TimeSplit& own, Cycles length) {
+  Cycles waiting = own.Waiting();
+  Cycles shown = std::clamp(length - own.busy, Cycles(), waiting);
+  TimeSplit visible{.busy = length - shown};
+  for (size_t cause = 0; shown > Cycles(); ++cause) {
+    if (own.waits[cause] == Cycles()) continue;
+    visible.waits[cause] =
+        Cycles(static_cast<int64_t>(__int128{shown.count()} * own.waits[cause].count() / waiting.count()));
+    shown -= visible.waits[cause];
+    waiting -= own.waits[cause];
+  }
+  return visible;
+}
+
+}  // namespace
+
+PipeUnit::PipeUnit(CoreState& core, Pipe pipe)
+    : Process(core.launch.events, Phase::kData),
+      core_(core),
+      pipe_(pipe),
+      depth_(QueueDepth(core.launch.chip, core.kind(), pipe)),
+      max_transfers_(core.kind() == CoreKind::kCube ? core.launch.chip.cube_transfers_in_flight
+                                                    : core.launch.chip.vector_transfers_in_flight) {
+  core.units[Index(pipe)] = this;
+}
+
+std::optional<Release> PipeUnit::Room() const {
+  const size_t queued = jobs_.size() - timed_ - (transfer_ ? 1 : 0);
+  if (queued >= depth_) return std::nullopt;
+  // The new job takes the place of the one `depth_` before it.
+  const size_t back = depth_ - queued;
+  return back > starts_.size() ? Release{} : starts_[starts_.size() - back];
+}
+
+std::optional<Release> PipeUnit::Drained() const {
+  if (timed_ < jobs_.size()) return std::nullopt;
+  return Later(last_end_, free_);
+}
+
+std::optional<Release> PipeUnit::Settled(const Access& access) const {
+  for (size_t i = jobs_.size(); i-- > 0;) {
+    if (!jobs_[i].footprint.MayConflict(access)) continue;
+    if (i >= timed_) return std::nullopt;
+    return Release{jobs_[i].end + core_.launch.chip.flag_latency, jobs_[i].id};
+  }
+  return Release{};
+}
+
+bool PipeUnit::WillSet(Flag flag) const {
+  return std::any_of(jobs_.begin() + static_cast<ptrdiff_t>(timed_), jobs_.end(), [&](const Job& job) {
+    return job.instruction.info->opcode == Opcode::kSetFlag && FlagOf(job.instruction) == flag;
+  });
+}
+
+void PipeUnit::Run() { Advance(); }
+
+void PipeUnit::Advance() {
+  while (timed_ < jobs_.size() && Time(jobs_[timed_])) {
+    const Job& job = jobs_[timed_++];
+    for (Probe* probe : core_.launch.probes.instructions) {
+      probe->OnInstruction({job.id, job.start.by, core_.id, pipe_, job.site, job.instruction.info->name,
+                            job.issued.time, job.start.time, job.end, job.footprint});
+    }
+    core_.NudgeScalar();
+  }
+  for (; timed_ > 0; --timed_, jobs_.pop_front()) {
+    const Job& job = jobs_.front();
+    if (job.footprint.empty()) continue;
+    if (job.end > now()) {
+      WakeAt(job.end);
+      return;
+    }
+    Execute(job);
+  }
+}
+
+void PipeUnit::Execute(const Job& job) {
+  Machine machine{.registers = &core_.vector_registers};
+  for (const Access& access : job.footprint)
+    machine.memory[Index(access.space)] = core_.memory.buffers.data(access.space);
+  if (job.allocation != nullptr) {
+    machine.memory[Index(Space::kGm)] = job.allocation->pages.data();
+    machine.gm_origin = job.allocation->base;
+  }
+  job.instruction.info->semantics.execute(job.instruction, machine);
+}
+
+void PipeUnit::WaitUntil(Cycles time, Wait cause, Site site) {
+  if (time <= accounted_) return;
+  core_.Charge(pipe_, site, cause, time - accounted_);
+  accounted_ = time;
+}
+
+// When the job is at the head of the queue, and past its barrier if it has one.
+Release PipeUnit::Ready(const Job& job) {
+  IdleUntil(job.issued.time);
+  const Release head = Later(job.issued, free_);
+  if (!job.drains_first && job.instruction.info->opcode != Opcode::kBarrier) return head;
+  const Release drained = Later(head, {last_end_.time + core_.launch.chip.barrier_latency, last_end_.by});
+  WaitUntil(drained.time, Wait::kBarrier, job.site);
+  return drained;
+}
+
+void PipeUnit::Start(Job& job, const Release& start) {
+  job.start = start;
+  job.end = start.time;
+  free_ = {start.time, job.id};
+  PushBounded(starts_, free_, depth_);
+}
+
+void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& own) {
+  job.end = std::max(end, last_end_.time);
+  free_.time = free_at;
+  last_end_ = {job.end, job.id};
+  const TimeSplit visible = Visible(own, job.end - accounted_);
+  core_.counters.pipes[Index(pipe_)] += visible;
+  core_.launch.CountersOf(job.site).time += visible;
+  accounted_ = job.end;
+}
+
+bool PipeUnit::Time(Job& job) {
+  if (const Access* access = job.footprint.In(Space::kGm)) return TimeTransfer(job, *access);
+  const Release ready = Ready(job);
+  switch (job.instruction.info->opcode) {
+    case Opcode::kBarrier:
+      Start(job, ready);
+      return true;
+    case Opcode::kSetFlag: {
+      // The pipe goes on at once; the flag follows the end of the earlier jobs.
+      const Release before = free_;
+      Start(job, ready);
+      job.start = Later(ready, last_end_);
+      job.end = job.start.time;
+      if (before.time == ready.time) free_ = before;
+      core_.RaiseFlag(FlagOf(job.instruction), {job.end, job.id}, job.site);
+      return true;
+    }
+    case Opcode::kWaitFlag: {
+      const std::optional<Release> raised = core_.flags.Lower(FlagOf(job.instruction));
+      if (!raised) return false;
+      Start(job, Later(ready, *raised));
+      WaitUntil(job.end, Wait::kFlag, job.site);
+      return true;
+    }
+    default: {
+      const Cost cost = LocalCost(core_.launch.chip, job.instruction, job.footprint);
+      TimeSplit own{.busy = cost.occupancy};
+      own[Wait::kBankConflict] = cost.bank_conflict;
+      const Cycles free_at = ready.time + own.Total();
+      Start(job, ready);
+      Occupy(job, free_at, free_at + cost.latency, own);
+      return true;
+    }
+  }
+}
+
+// Other cores share the bus, so a transfer can only be timed as the clock reaches it.
+bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
+  if (!transfer_) {
+    Release start = Ready(job);
+    if (transfer_ends_.size() == max_transfers_) start = Later(start, transfer_ends_.front());
+    if (start.time > now()) {
+      WakeAt(start.time);
+      return false;
+    }
+    Start(job, start);
+    transfer_.emplace(access, PathRate(core_.launch.chip, job.footprint), start.time);
+    core_.NudgeScalar();
+  }
+  core_.bus.SendBurst(now(), *transfer_, job.site);
+  if (!transfer_->sent()) {
+    WakeAt(transfer_->port_free());
+    return false;
+  }
+  core_.launch.CountersOf(job.site)[Tally::kGmBytes] += access.Total().count();
+  Occupy(job, transfer_->port_free(), transfer_->end(), transfer_->Time());
+  PushBounded(transfer_ends_, last_end_, max_transfers_);
+  transfer_.reset();
+  return true;
+}
+
+}  // namespace pemsim

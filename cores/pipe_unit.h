@@ -1,0 +1,81 @@
+// One pipe and its issue queue.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "cores/core_state.h"
+#include "isa/instruction.h"
+
+namespace pemsim {
+
+// An instruction that has been issued. Its footprint has been checked.
+struct Job {
+  Instruction instruction;
+  Footprint footprint;
+  const Allocation* allocation = nullptr;  // The one that its global access lies in.
+  Site site = kNoSite;
+  InstructionId id = InstructionId::kNone;
+  Release issued;
+  bool drains_first = false;  // Automatic synchronisation put a barrier before it.
+
+  // Set once it has been timed.
+  Release start;
+  Cycles end;
+};
+
+// Jobs are timed in order, as soon as what they wait for is known, which is often ahead of the clock.
+// Their values are computed at their end, by an event.
+class PipeUnit : public Process {
+ public:
+  PipeUnit(CoreState& core, Pipe pipe);
+
+  // When the queue has room for another job; empty while that is not known.
+  std::optional<Release> Room() const;
+
+  // Fill in the job that Reserve() returns, then call Commit().
+  Job& Reserve() { return jobs_.emplace_back(); }
+  void Commit() { Advance(); }
+
+  // When every job will have ended; empty while that is not known.
+  std::optional<Release> Drained() const;
+  // The same for the jobs that conflict with `access`.
+  std::optional<Release> Settled(const Access& access) const;
+
+  // The first job that has not been timed, or null. When nothing can advance, it is a WAIT_FLAG.
+  const Job* Stuck() const { return timed_ < jobs_.size() ? &jobs_[timed_] : nullptr; }
+  bool WillSet(Flag flag) const;
+
+  // The pipe's counters cover the time up to this.
+  Cycles accounted() const { return accounted_; }
+  void IdleUntil(Cycles time) { WaitUntil(time, Wait::kNoWork, kNoSite); }
+
+ private:
+  void Run() override;
+  void Advance();
+  // These return false if the job cannot be timed yet.
+  bool Time(Job& job);
+  bool TimeTransfer(Job& job, const Access& access);
+
+  Release Ready(const Job& job);
+  void Start(Job& job, const Release& start);
+  void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& own);
+  void WaitUntil(Cycles time, Wait cause, Site site);
+  void Execute(const Job& job);
+
+  CoreState& core_;
+  Pipe pipe_;
+  size_t depth_;
+  size_t max_transfers_;
+
+  std::deque<Job> jobs_;
+  size_t timed_ = 0;                     // How many at the front have been timed.
+  std::optional<BusTransfer> transfer_;  // That of the next job, once it has started.
+  std::deque<Release> starts_;           // Of the latest `depth_` jobs to leave the queue.
+  std::deque<Release> transfer_ends_;    // Of the latest `max_transfers_` transfers.
+  Release free_;
+  Release last_end_;
+  Cycles accounted_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,56 @@
+// Kernels made ready to run: each function is decoded once, when it is first called.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "isa/binary/bundle.h"
+#include "isa/binary/image.h"
+#include "isa/instruction.h"
+#include "isa/scalar.h"
+
+namespace pemsim {
+
+struct DecodedFunction {
+  const Function* function;
+  // One for each word, then an illegal one. The immediate of a branch is a distance in ops, and that of a
+  // pipe instruction is an index into `pipe_instructions`.
+  std::vector<ScalarOp> ops;
+  std::vector<EncodedInstruction> pipe_instructions;
+
+  bool Holds(Address pc) const { return pc >= function->start && pc < function->end; }
+};
+
+class Program {
+ public:
+  explicit Program(const std::string& elf) : image_(elf) {}
+
+  const Image& image() const { return image_; }
+
+  // Null unless `pc` is the address of a word in some function.
+  const DecodedFunction* FunctionAt(Address pc);
+
+ private:
+  Image image_;
+  std::map<const Function*, DecodedFunction> decoded_;
+};
+
+class Module {
+ public:
+  // Throws UserError for bytes that are not a bundle.
+  explicit Module(std::string_view bytes);
+
+  const Bundle& bundle() const { return bundle_; }
+  Program& program(CoreKind kind) { return *programs_[Index(kind)]; }
+
+  // Throws UserError if there is none.
+  const KernelEntry& Kernel(std::string_view symbol) const;
+
+ private:
+  Bundle bundle_;
+  std::array<std::unique_ptr<Program>, kCoreKinds.size()> programs_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,43 @@
+// The scalar unit's own time, which runs ahead of the event queue's.
+#pragma once
+
+#include "cores/core_state.h"
+
+namespace pemsim {
+
+// How an attempt to execute an instruction ended. An unfinished one is tried again from its start.
+enum class Outcome : uint8_t {
+  kDone,
+  kAhead,    // It touches shared state, so the event queue must catch up first.
+  kBlocked,  // It waits for something that a pipe has not timed yet.
+};
+
+struct ScalarClock {
+  CoreState& core;
+  Ticks time;  // When the next instruction can issue.
+  Site site = kNoSite;
+  InstructionId released_by = InstructionId::kNone;  // The last instruction that the unit waited for.
+  Wait blocked_by = Wait::kNoWork;
+
+  Cycles Now() const { return FloorCycles(time); }
+  bool IsAhead() const { return Now() > core.launch.events.now(); }
+  Counters& counters() const { return core.launch.CountersOf(site); }
+
+  void Stall(Cycles until, Wait cause) {
+    if (until <= Now()) return;
+    core.Charge(Pipe::kScalar, site, cause, until - Now());
+    time = ToTicks(until);
+  }
+
+  void Stall(const Release& until, Wait cause) {
+    if (until.time >= Now() && until.by != InstructionId::kNone) released_by = until.by;
+    Stall(until.time, cause);
+  }
+
+  Outcome Block(Wait cause) {
+    blocked_by = cause;
+    return Outcome::kBlocked;
+  }
+};
+
+}  // namespace pemsim

@@ -1,0 +1,145 @@
+#include "cores/scalar_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/operand_checks.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+constexpr std::string_view kWho = "the scalar unit";
+
+CacheTags InstructionCache(const Chip& chip, CoreKind kind) {
+  const bool cube = kind == CoreKind::kCube;
+  const int64_t ways = cube ? chip.cube_icache_ways : chip.vector_icache_ways;
+  const Bytes size = cube ? chip.cube_icache_size : chip.vector_icache_size;
+  return {size.count() / chip.icache_fill_size.count() / ways, ways, chip.icache_fill_size};
+}
+
+void RequireAligned(const Access& access) {
+  if (access.base.value() % access.length.count() == 0) return;
+  throw KernelFault(FindingKind::kMisaligned,
+                    fmt::format("{} {} {} bytes of {} at {:#x}, which is not a multiple of their size", kWho,
+                                access.writes() ? "writes" : "reads", access.length.count(),
+                                Name(access.space), access.base.value()));
+}
+
+}  // namespace
+
+ScalarMemory::ScalarMemory(CoreState& core, ScalarClock& clock, const Image& image)
+    : core_(core),
+      clock_(clock),
+      image_(image),
+      icache_(InstructionCache(core.launch.chip, core.kind())),
+      dcache_(core.launch.chip, core.kind(), core.launch.global_memory, core.bus),
+      variable_bytes_(image.statics().size() - image.constants_size().count()) {
+  const auto stack_size = static_cast<uint64_t>(core.launch.chip.stack_size.count());
+  stack_ = {Address(kStackTop - stack_size), stack_size + sizeof(LaunchFrame), core.memory.stack.data()};
+  // All cores share the image's constants. Private() never hands them out for writing.
+  constants_ = {Address(kStaticsBase), static_cast<uint64_t>(image.constants_size().count()),
+                const_cast<std::byte*>(image.statics().data())};
+  variables_ = {constants_.base + image.constants_size(), variable_bytes_.size(), variable_bytes_.data()};
+}
+
+void ScalarMemory::StartBlock(int64_t sub_block, int64_t sub_blocks) {
+  std::ranges::copy(image_.statics().subspan(constants_.size), variable_bytes_.begin());
+  auto& frame = *reinterpret_cast<LaunchFrame*>(stack_.Find(Address(kStackTop), sizeof(LaunchFrame)));
+  frame.block_index = core_.block;
+  frame.block_count = core_.launch.request.blocks;
+  frame.sub_block_index = sub_block;
+  frame.sub_block_count = sub_blocks;
+  core_.launch.request.arguments.copy(reinterpret_cast<char*>(frame.arguments), kMaxArgumentBytes);
+}
+
+void ScalarMemory::FinishBlock() {
+  clock_.Stall(dcache_.FlushAll(clock_.Now()), Wait::kCacheMiss);
+  for (const DataCache::LostUpdate& lost : dcache_.lost_updates()) {
+    core_.launch.Warn(
+        FindingKind::kRace, lost.store,
+        fmt::format("this store dirtied the data-cache line at {:#x}. Writing the whole line back undid what "
+                    "another core or a transfer had put in the rest of it",
+                    lost.line.value()));
+  }
+}
+
+void ScalarMemory::Fetch(Address pc) {
+  if (icache_.Touch(pc).hit) return;
+  ++clock_.counters()[Tally::kIcacheMisses];
+  clock_.Stall(clock_.Now() + core_.launch.chip.icache_miss_latency, Wait::kCacheMiss);
+}
+
+ScalarMemory::Grant ScalarMemory::Reach(Address address, int64_t size, Direction direction) {
+  if (std::byte* bytes = Private(address, size, direction)) return ReachPrivate(address, bytes);
+  if (address.value() < kVectorCodeBase && core_.kind() == CoreKind::kVector) {
+    return ReachUb({Space::kUb, direction, address, Bytes(size)});
+  }
+  if (address.value() >= kStackTop + sizeof(LaunchFrame))
+    return ReachGlobal(AccessAt(Space::kGm, direction, address.value(), size));
+  std::string why = "where there is no memory";
+  if (address.value() < kVectorCodeBase)
+    why = "but a cube core has no UB, and cannot address its other buffers";
+  if (constants_.Find(address, 1) != nullptr) why = "which holds constants";
+  if (address < stack_.base && address.value() > (kStaticsBase + kStackTop) / 2) {
+    why = fmt::format("which overflows the {}-byte stack (SCALAR.stack_size)",
+                      Grouped(core_.launch.chip.stack_size.count()));
+  }
+  throw KernelFault(FindingKind::kOutOfBounds,
+                    fmt::format("{} {} at {:#x}, {}", kWho,
+                                direction == Direction::kWrite ? "writes" : "reads", address.value(), why));
+}
+
+ScalarMemory::Grant ScalarMemory::ReachPrivate(Address address, std::byte* bytes) {
+  // The line that it displaces may be a dirty one of global memory.
+  if (clock_.IsAhead()) return {Outcome::kAhead};
+  const Chip& chip = core_.launch.chip;
+  dcache_.FillPrivate(address, clock_.Now());
+  ++clock_.counters()[Tally::kDcacheMisses];
+  clock_.Stall(clock_.Now() + chip.private_miss_latency, Wait::kCacheMiss);
+  return {Outcome::kDone, bytes, chip.load_latency};
+}
+
+ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
+  core_.memory.buffers.Check(access, kWho);
+  RequireAligned(access);
+  // Only this core's pipes can touch its UB, so only they have to catch up.
+  for (const Pipe pipe : {Pipe::kVector, Pipe::kMte2, Pipe::kMte3}) {
+    if (core_.units[Index(pipe)]->next_event() <= clock_.Now()) return {Outcome::kAhead};
+  }
+  return {Outcome::kDone, core_.memory.buffers.data(Space::kUb) + access.base.value(),
+          core_.launch.chip.ub_load_latency};
+}
+
+ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {
+  core_.launch.global_memory.Check(access, kWho);
+  RequireAligned(access);
+  std::byte* bytes = dcache_.Hit(access.base, access.direction, clock_.site);
+  if (bytes != nullptr) {
+    ++clock_.counters()[Tally::kDcacheHits];
+  } else {
+    if (clock_.IsAhead()) return {Outcome::kAhead};
+    ++clock_.counters()[Tally::kDcacheMisses];
+    clock_.Stall(dcache_.Fill(access, clock_.Now(), clock_.site), Wait::kCacheMiss);
+    bytes = dcache_.Hit(access.base, access.direction, clock_.site);
+  }
+  return {Outcome::kDone, bytes, core_.launch.chip.load_latency};
+}
+
+Outcome ScalarMemory::FlushDataCache(std::optional<Address> line) {
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  clock_.Stall(line ? dcache_.Flush(*line, clock_.Now()) : dcache_.FlushAll(clock_.Now()), Wait::kCacheMiss);
+  return Outcome::kDone;
+}
+
+std::optional<std::byte> ScalarMemory::Peek(Address address) {
+  if (const std::byte* byte = Private(address, 1, Direction::kRead)) return *byte;
+  const LocalBuffers& buffers = core_.memory.buffers;
+  if (address < Address() + buffers.size(Space::kUb)) return buffers.data(Space::kUb)[address.value()];
+  if (const Allocation* allocation = core_.launch.global_memory.Find(address))
+    return *allocation->At(address);
+  return std::nullopt;
+}
+
+}  // namespace pemsim

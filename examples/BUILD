@@ -1,0 +1,16 @@
+load("//tools/build:lint.bzl", "device_lint")
+
+filegroup(
+    name = "examples",
+    srcs = glob([
+        "*.asc",
+        "*.h",
+    ]),
+    visibility = ["//tests:__subpackages__"],
+)
+
+device_lint(
+    name = "lint",
+    srcs = glob(["*.asc"]),
+    hdrs = glob(["*.h"]),
+)

@@ -1,0 +1,17 @@
+load("//tools/build:cc.bzl", "pemsim_library", "users_of")
+
+package(default_visibility = users_of("experiments"))
+
+pemsim_library(
+    name = "experiments",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//config",
+        "//cores",
+        "//profiler:formats",
+        "//profiler:views",
+        "//runtime:run_folder",
+        "//toolkit:driver",
+    ],
+)

@@ -1,0 +1,76 @@
+#include "experiments/run.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "cores/device.h"
+#include "experiments/compile_cache.h"
+#include "profiler/report/report_builder.h"
+#include "sim/files.h"
+#include "sim/text.h"
+#include "toolkit/driver/options.h"
+#include "toolkit/driver/process.h"
+
+namespace pemsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string Executable(const Installation& installation, const RunRequest& request, const fs::path& folder) {
+  const std::string& name = request.command.at(0);
+  if (IsSourceFile(name)) {
+    std::vector<std::string> arguments = {"-g", "-O2", name.starts_with('-') ? "./" + name : name};
+    arguments.insert(arguments.end(), request.compiler_flags.begin(), request.compiler_flags.end());
+    return CachedProgram(installation, arguments, folder);
+  }
+  if (!request.compiler_flags.empty())
+    throw UserError(fmt::format("-D and -I need a source file, but {} is already built", name));
+  if (name.ends_with(".o")) {
+    throw UserError(
+        fmt::format("{} is an object file. Link it with pemsim cc; the vendor's own objects cannot run, so "
+                    "build those from source",
+                    name));
+  }
+  std::error_code missing;
+  return name.find('/') == std::string::npos && fs::is_regular_file(name, missing) ? "./" + name : name;
+}
+
+std::string DescribeFailure(const Termination& termination) {
+  if (termination.signal == 0) return fmt::format("the program exited with status {}", termination.exit_code);
+  return fmt::format(
+      "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
+      termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
+}
+
+}  // namespace
+
+RunOutcome RunProgram(const Installation& installation, const RunRequest& request) {
+  const TemporaryDirectory folder;
+  WriteRunSettings(folder.path(), request.settings);
+  Command command{request.command};
+  command.arguments[0] = Executable(installation, request, folder.path());
+  const std::optional<std::string> library_path = Environment("LD_LIBRARY_PATH");
+  command.environment = {
+      {kRunFolderVariable, folder.path()},
+      {"LD_LIBRARY_PATH", installation.Libraries().string() + (library_path ? ":" + *library_path : "")}};
+  const Termination termination = RunInForeground(command);
+
+  ReportBuilder builder(request.settings.chip);
+  ReadSpool(
+      SpoolIn(folder.path()), [&](std::string_view bundle) { builder.AddBundle(bundle); },
+      [&](const LaunchRecord& launch) { builder.AddLaunch(launch); });
+  RunOutcome outcome{std::move(builder.report())};
+  ExitStatus status = outcome.report.FindingsStatus();
+  if (status == ExitStatus::kSuccess && !termination.ok()) {
+    status = ExitStatus::kProgramFailed;
+    outcome.failure = DescribeFailure(termination);
+  }
+  outcome.report.model_version = kTimingModelVersion;
+  outcome.report.command = Join(request.command, " ");
+  outcome.report.exit_status = static_cast<int64_t>(status);
+  return outcome;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,47 @@
+// The memory map and the conventions that kernels and the simulator agree on. Kernels include this file.
+#pragma once
+
+#include <stdint.h>
+
+namespace pemsim {
+
+// Changes whenever kernels compiled by an earlier release would no longer run correctly.
+constexpr uint32_t kAbiVersion = 1;
+
+// What the scalar unit sees. UB starts at 0.
+constexpr uint64_t kVectorCodeBase = 0x10000000;
+constexpr uint64_t kCubeCodeBase = 0x18000000;
+constexpr uint64_t kStaticsBase = 0x20000000;
+constexpr uint64_t kStackTop = 0x40000000;  // The stack grows down from here; the LaunchFrame lies above.
+constexpr uint64_t kGmBase = 0x124000000000;
+
+// Set in a global address to go past L2.
+constexpr uint64_t kBypassL2Bit = uint64_t{1} << 56;
+
+constexpr uint32_t kMaxArgumentBytes = 32768;
+constexpr uint32_t kEventIds = 8;
+
+struct LaunchFrame {
+  int64_t block_index;
+  int64_t block_count;
+  int64_t sub_block_index;  // Among the block's cores of this kind.
+  int64_t sub_block_count;
+  // Each argument at the next multiple of its alignment.
+  alignas(64) uint8_t arguments[kMaxArgumentBytes];
+};
+
+constexpr uint64_t AlignedOffset(uint64_t offset, uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+// Which cores run a block. The values are those of Ascend C's KernelMetaType.
+enum class KernelType : uint8_t { kVectorOnly, kCubeOnly, kMixVectorOnly, kMixCubeOnly, kMix1To1, kMix1To2 };
+
+// What a NOTE instruction says, with its operands.
+enum class NoteKind : uint8_t {
+  kKernel,      // This function is a kernel.
+  kKernelType,  // type
+  kBuffer,      // space, address, bytes in each buffer, number of buffers
+};
+
+}  // namespace pemsim

@@ -1,0 +1,59 @@
+#include "isa/array_math.h"
+
+// Lets Eigen pack a whole L0A or L0B tile on the stack instead of allocating for every product.
+#define EIGEN_STACK_ALLOCATION_LIMIT 524288
+#include <eigen3/Eigen/Core>
+#include <limits>
+#include <numbers>
+
+namespace pemsim {
+namespace {
+
+using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// A fixed size keeps every element on Eigen's SIMD path, whatever the alignment of the data.
+using Chunk = Eigen::Array<float, 64, 1>;
+
+template <class Function>
+void ByChunk(std::span<float> values, Function function) {
+  for (size_t i = 0; i + Chunk::SizeAtCompileTime <= values.size(); i += Chunk::SizeAtCompileTime) {
+    Eigen::Map<Chunk> place(&values[i]);
+    place = function(Chunk(place));
+  }
+}
+
+}  // namespace
+
+void ExpInPlace(std::span<float> values) {
+  ByChunk(values, [](const Chunk& x) -> Chunk {
+    Chunk result = x.exp();
+    // Eigen clamps its argument, so the ends of the range need the library function.
+    constexpr float kSafeMagnitude = 87;
+    constexpr float kUnderflow = -104;
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      if (!(std::abs(x[i]) < kSafeMagnitude)) result[i] = x[i] < kUnderflow ? 0 : std::exp(x[i]);
+    }
+    return result;
+  });
+}
+
+void LogInPlace(std::span<float> values) {
+  ByChunk(values, [](const Chunk& x) -> Chunk {
+    Chunk result = x.log();
+    // Eigen takes a subnormal argument for the smallest normal one.
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      if (x[i] > 0 && x[i] < std::numeric_limits<float>::min()) result[i] = std::log(x[i]);
+    }
+    return result;
+  });
+}
+
+void MultiplyTransposed(float* product, const float* left, const float* right, int64_t m, int64_t n,
+                        int64_t k) {
+  // Eigen's blocking, and so the order of its sums, would otherwise follow the host's caches.
+  [[maybe_unused]] static const bool pinned = (Eigen::setCpuCacheSizes(32 << 10, 1 << 20, 8 << 20), true);
+  Eigen::Map<RowMajor>(product, m, n).noalias() =
+      Eigen::Map<const RowMajor>(left, m, k) * Eigen::Map<const RowMajor>(right, n, k).transpose();
+}
+
+}  // namespace pemsim

@@ -1,0 +1,27 @@
+// The semantics of the cube core's instructions. A fractal is 16 rows of 32 bytes.
+#pragma once
+
+#include "isa/copies.h"
+#include "isa/instruction.h"
+
+namespace pemsim {
+
+Route FractalRoute(const Instruction& instruction, Space from, Space to);
+void MoveFractals(const Instruction& instruction, const Route& route, const Machine& machine);
+Route SquareRoute(const Instruction& instruction, Space from, Space to);
+void MoveSquares(const Instruction& instruction, const Route& route, const Machine& machine);
+
+template <Space kFrom, Space kTo>
+Semantics Load2d() {
+  return Transfer<Between<FractalRoute, kFrom, kTo>, MoveFractals>();
+}
+
+template <Space kTo>
+Semantics LoadSquares() {
+  return Transfer<Between<SquareRoute, Space::kL1, kTo>, MoveSquares>();
+}
+
+Semantics Mmad();
+Semantics Fixpipe();
+
+}  // namespace pemsim

@@ -1,0 +1,100 @@
+// The encoding of the pipe instructions. Kernels include this file to emit them.
+//
+// An instruction is a header word, then one word for every four operands:
+//   header   mode[31:23] source type[22:19] destination type[18:15] opcode[14:7] 0x0B
+//   operands the rd, rs1, rs2 and rs3 fields of an R4 word with major opcode 0x2B
+#pragma once
+
+#include <stdint.h>
+
+namespace pemsim {
+
+constexpr uint32_t kHeaderMajorOpcode = 0x0B;
+constexpr uint32_t kOperandsMajorOpcode = 0x2B;
+constexpr int kOperandsPerWord = 4;
+constexpr int kMaxOperands = 12;
+
+enum class Opcode : uint8_t {
+#define INSTRUCTION(id, ...) id,
+#include "instructions.def"
+#undef INSTRUCTION
+};
+
+enum class DataType : uint8_t {
+  kNone,
+  kS4,
+  kS8,
+  kU8,
+  kS16,
+  kU16,
+  kS32,
+  kU32,
+  kS64,
+  kU64,
+  kF16,
+  kBf16,
+  kF32,
+  kF64
+};
+
+constexpr uint32_t HeaderWord(Opcode opcode, DataType destination, DataType source, uint32_t mode) {
+  return kHeaderMajorOpcode | static_cast<uint32_t>(opcode) << 7 | static_cast<uint32_t>(destination) << 15 |
+         static_cast<uint32_t>(source) << 19 | mode << 23;
+}
+
+// The operand registers of an instruction, in order.
+#define PEMSIM_OPERANDS(Name, ...)                      \
+  struct Name {                                         \
+    uint64_t __VA_ARGS__;                               \
+    static constexpr const char* kNames = #__VA_ARGS__; \
+  }
+
+PEMSIM_OPERANDS(ValueOperands, value);
+PEMSIM_OPERANDS(PairOperands, first, second);
+// Each stride register has 16 bits for dst, src0 and src1, from the low end, in 32-byte blocks.
+// `src1` holds the bits of a scalar in the instructions that take one.
+PEMSIM_OPERANDS(VectorOperands, dst, src0, src1, repeats, block_strides, repeat_strides, argument);
+PEMSIM_OPERANDS(CopyOperands, dst, src, bursts, blocks, src_gap, dst_gap);
+PEMSIM_OPERANDS(PaddedCopyOperands, dst, src, bursts, bytes, src_gap, dst_gap, left, right, pad_value);
+PEMSIM_OPERANDS(Nd2NzOperands, dst, src, matrices, rows, columns, src_matrix_stride, src_row_stride,
+                dst_column_stride, dst_row_stride, dst_matrix_stride);
+PEMSIM_OPERANDS(Load2dOperands, dst, src, start, repeats, src_stride, dst_gap, dst_fractal_gap, flags);
+PEMSIM_OPERANDS(MmadOperands, dst, left, right, m, n, k, flags, unit_flag);
+PEMSIM_OPERANDS(FixpipeOperands, dst, src, n, m, src_stride, dst_stride, matrices, src_matrix_stride,
+                dst_matrix_stride, flags, quantization, unit_flag);
+
+#undef PEMSIM_OPERANDS
+
+// The mode of a vector instruction whose operands are contiguous. Its stride registers are ignored.
+constexpr uint32_t kContiguous = 1;
+
+// State that the scalar unit holds and that an instruction captures when it issues.
+enum class Control : uint8_t { kMaskLow, kMaskHigh, kMaskCounts, kPadValue, kDeqScale, kCount };
+
+// Pipes in the mode of a flag or barrier. The values are those of Ascend C's pipe_t.
+enum class PipeCode : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAll, kFixpipe = 10 };
+
+constexpr uint32_t FlagMode(uint32_t from, uint32_t to) { return from | to << 4; }
+
+// The `argument` of the vector instructions that have one. The values are Ascend C's.
+enum class Rounding : uint8_t { kDefault, kNearestEven, kDown, kUp, kNearestAway, kTowardZero, kOdd };
+enum class Comparison : uint8_t { kLess, kGreater, kEqual, kLessEqual, kGreaterEqual, kNotEqual };
+enum class ExtremeLayout : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
+
+// Bits of the `flags` operands.
+constexpr uint64_t kLoadTransposes = 1;
+constexpr uint64_t kLoadDescends = 2;
+constexpr uint64_t kMmadClears = 1;
+constexpr uint64_t kMmadAddsBias = 2;
+constexpr uint64_t kMmadAlignsK = 4;
+constexpr uint64_t kFixpipeRowMajor = 1;
+constexpr uint64_t kFixpipeRelu = 2;
+constexpr uint64_t kFixpipeSplitsChannels = 4;
+
+// The values are those of Ascend C's QuantMode_t.
+enum class Quantization : uint8_t { kNone, kToHalf, kToBfloat16 };
+
+// Why a kernel stops itself, in the mode of TRAP.
+enum class TrapKind : uint8_t { kUnsupported, kHang, kOutOfBounds };
+
+}  // namespace pemsim

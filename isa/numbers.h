@@ -1,0 +1,130 @@
+// Number formats, and conversion between them under every rounding mode.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "isa/encoding.h"
+
+namespace pemsim {
+
+using Half = _Float16;
+
+struct Bfloat16 {
+  Bfloat16() = default;
+  // Rounds to nearest even.
+  explicit Bfloat16(float value) {
+    const auto wide = std::bit_cast<uint32_t>(value);
+    bits = std::isnan(value) ? 0x7FC0 : static_cast<uint16_t>((wide + 0x7FFF + ((wide >> 16) & 1)) >> 16);
+  }
+  explicit operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+
+  uint16_t bits;
+};
+
+template <class T>
+inline constexpr DataType kDataTypeOf = DataType::kNone;
+template <>
+inline constexpr DataType kDataTypeOf<int8_t> = DataType::kS8;
+template <>
+inline constexpr DataType kDataTypeOf<uint8_t> = DataType::kU8;
+template <>
+inline constexpr DataType kDataTypeOf<int16_t> = DataType::kS16;
+template <>
+inline constexpr DataType kDataTypeOf<uint16_t> = DataType::kU16;
+template <>
+inline constexpr DataType kDataTypeOf<int32_t> = DataType::kS32;
+template <>
+inline constexpr DataType kDataTypeOf<uint32_t> = DataType::kU32;
+template <>
+inline constexpr DataType kDataTypeOf<int64_t> = DataType::kS64;
+template <>
+inline constexpr DataType kDataTypeOf<Half> = DataType::kF16;
+template <>
+inline constexpr DataType kDataTypeOf<Bfloat16> = DataType::kBf16;
+template <>
+inline constexpr DataType kDataTypeOf<float> = DataType::kF32;
+
+// The type in which lanes of T are computed. Narrowing the result back rounds once, or wraps.
+template <class T>
+using Wide =
+    std::conditional_t<std::is_integral_v<T>, std::conditional_t<sizeof(T) < 4, int32_t, int64_t>, float>;
+
+template <class T>
+using BitsType =
+    std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+
+template <class T>
+T Load(const std::byte* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void Store(std::byte* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+struct FloatFormat {
+  int exponent_bits;
+  int fraction_bits;
+};
+
+template <class T>
+inline constexpr FloatFormat kFormatOf = std::is_same_v<T, Half>       ? FloatFormat{5, 10}
+                                         : std::is_same_v<T, Bfloat16> ? FloatFormat{8, 7}
+                                         : std::is_same_v<T, float>    ? FloatFormat{8, 23}
+                                                                       : FloatFormat{11, 52};
+
+// The bits of (-1)^negative * magnitude * 2^exponent.
+uint64_t EncodeFloat(FloatFormat format, bool negative, uint64_t magnitude, int exponent, Rounding rounding);
+// A NaN becomes the format's default quiet NaN.
+uint64_t EncodeFloat(FloatFormat format, double value, Rounding rounding);
+
+// Converts a double or an integer to the floating-point type T.
+template <class T, class From>
+T RoundToFloat(From value, Rounding rounding) {
+  uint64_t bits = 0;
+  if constexpr (std::is_integral_v<From>) {
+    const bool negative = value < From{0};
+    const auto wide = static_cast<uint64_t>(value);
+    bits = EncodeFloat(kFormatOf<T>, negative, negative ? 0 - wide : wide, 0, rounding);
+  } else {
+    bits = EncodeFloat(kFormatOf<T>, value, rounding);
+  }
+  return std::bit_cast<T>(static_cast<BitsType<T>>(bits));
+}
+
+template <class Float>
+Float RoundToWhole(Float value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::kDown:
+      return std::floor(value);
+    case Rounding::kUp:
+      return std::ceil(value);
+    case Rounding::kNearestAway:
+      return std::round(value);
+    case Rounding::kTowardZero:
+      return std::trunc(value);
+    default:
+      return std::nearbyint(value);
+  }
+}
+
+// Rounds, then saturates.
+template <class Integer, class Float>
+Integer RoundToInteger(Float value, Rounding rounding, Integer for_nan) {
+  using Limits = std::numeric_limits<Integer>;
+  if (std::isnan(value)) return for_nan;
+  const Float whole = RoundToWhole(value, rounding);
+  if (whole <= static_cast<Float>(Limits::min())) return Limits::min();
+  if (whole >= static_cast<Float>(Limits::max())) return Limits::max();
+  return static_cast<Integer>(whole);
+}
+
+}  // namespace pemsim

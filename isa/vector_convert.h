@@ -1,0 +1,10 @@
+// The semantics of VCONV.
+#pragma once
+
+#include "isa/instruction.h"
+
+namespace pemsim {
+
+Semantics Convert();
+
+}  // namespace pemsim

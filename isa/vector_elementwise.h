@@ -1,0 +1,169 @@
+// Builds the semantics of a lane-by-lane vector instruction from a function of one lane.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "isa/numbers.h"
+#include "isa/operand_checks.h"
+#include "isa/vector_layout.h"
+
+namespace pemsim {
+
+template <class... Types>
+struct TypeList {};
+using FloatTypes = TypeList<Half, float>;
+using ArithmeticTypes = TypeList<Half, float, int16_t, int32_t>;
+
+// NaN wins, and +0 is larger than -0.
+struct Larger {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::isnan(a) || (a == b && std::signbit(b))) return a;
+    }
+    return a > b ? a : b;
+  }
+};
+
+struct Smaller {
+  template <class T>
+  T operator()(T a, T b) const {
+    return -Larger()(-a, -b);
+  }
+};
+
+template <class... Types>
+inline constexpr size_t kLanes = kRepeatBytes / std::max({sizeof(Types)...});
+
+template <class T, size_t kCount>
+std::array<Wide<T>, kCount> LoadLanes(const std::byte* from) {
+  std::array<Wide<T>, kCount> lanes;
+  for (size_t i = 0; i < kCount; ++i) lanes[i] = static_cast<Wide<T>>(Load<T>(from + i * sizeof(T)));
+  return lanes;
+}
+
+template <class T, class Lane, size_t kCount>
+void StoreLanes(std::byte* to, const std::array<Lane, kCount>& lanes) {
+  for (size_t i = 0; i < kCount; ++i) Store(to + i * sizeof(T), static_cast<T>(lanes[i]));
+}
+
+// `Function` takes (src0), (src0, src1) or (dst, src0, src1), as kArity says.
+template <class Dst, class Src, class Function, int kArity>
+void LaneKernel(std::byte* dst, const std::byte* src0, const std::byte* src1,
+                const LaneContext& /*context*/) {
+  constexpr size_t kCount = kLanes<Dst, Src>;
+  std::array<Dst, kCount> result;
+  for (size_t i = 0; i < kCount; ++i) {
+    const auto a = static_cast<Wide<Src>>(Load<Src>(src0 + i * sizeof(Src)));
+    const auto b = static_cast<Wide<Src>>(Load<Src>(src1 + i * sizeof(Src)));
+    if constexpr (kArity == 1) {
+      result[i] = static_cast<Dst>(Function()(a));
+    } else if constexpr (kArity == 2) {
+      result[i] = static_cast<Dst>(Function()(a, b));
+    } else {
+      result[i] =
+          static_cast<Dst>(Function()(static_cast<Wide<Dst>>(Load<Dst>(dst + i * sizeof(Dst))), a, b));
+    }
+  }
+  Store(dst, result);
+}
+
+// Returns the kernel for an instruction's types, or null.
+using KernelChooser = RepeatKernel (*)(const Instruction&);
+
+template <KernelChooser kChoose, bool kReadsSrc0, SecondSource kSecond>
+Semantics Elementwise() {
+  constexpr auto kLayout = [](const Instruction& instruction) {
+    return LayOut(instruction, {true, kReadsSrc0, kSecond == SecondSource::kTensor});
+  };
+  return {[](const Instruction& instruction, Footprint& footprint) {
+            if (kChoose(instruction) == nullptr) ThrowUnsupportedTypes(instruction);
+            AddTensors(instruction, decltype(kLayout)()(instruction), footprint);
+          },
+          [](const Instruction& instruction, const Machine& machine) {
+            RunRepeats(instruction, machine, decltype(kLayout)()(instruction), kChoose(instruction),
+                       instruction.As<VectorOperands>().src1);
+          },
+          kLayout};
+}
+
+template <class Dst, class Src = Dst>
+bool HasTypes(const Instruction& instruction) {
+  return instruction.dst_type == kDataTypeOf<Dst> && instruction.src_type == kDataTypeOf<Src>;
+}
+
+template <class Types, class Function, int kArity>
+RepeatKernel ChooseSameType(const Instruction& instruction) {
+  return [&]<class... T>(TypeList<T...>) {
+    RepeatKernel kernel = nullptr;
+    ((kernel = HasTypes<T>(instruction) ? LaneKernel<T, T, Function, kArity> : kernel), ...);
+    return kernel;
+  }(Types());
+}
+
+template <class Types, class Function>
+Semantics Unary(Function /*function*/) {
+  return Elementwise<ChooseSameType<Types, Function, 1>, true, SecondSource::kNone>();
+}
+
+template <class Types, class Function>
+Semantics Binary(Function /*function*/) {
+  return Elementwise<ChooseSameType<Types, Function, 2>, true, SecondSource::kTensor>();
+}
+
+template <class Types, class Function>
+Semantics WithScalar(Function /*function*/) {
+  return Elementwise<ChooseSameType<Types, Function, 2>, true, SecondSource::kScalar>();
+}
+
+template <class Function>
+RepeatKernel ChooseAccumulating(const Instruction& instruction) {
+  if (HasTypes<float, Half>(instruction)) return LaneKernel<float, Half, Function, 3>;
+  return ChooseSameType<FloatTypes, Function, 3>(instruction);
+}
+
+// Reads dst as well. Half sources may accumulate into float.
+template <SecondSource kSecond, class Function>
+Semantics Accumulating(Function /*function*/) {
+  return Elementwise<ChooseAccumulating<Function>, true, kSecond>();
+}
+
+using ArrayFunction = void (*)(std::span<float>);
+
+template <class T, ArrayFunction kFunction>
+void ArrayKernel(std::byte* dst, const std::byte* src0, const std::byte* /*src1*/,
+                 const LaneContext& /*context*/) {
+  auto lanes = LoadLanes<T, kLanes<T>>(src0);
+  kFunction(lanes);
+  StoreLanes<T>(dst, lanes);
+}
+
+template <ArrayFunction kFunction>
+RepeatKernel ChooseOverFloats(const Instruction& instruction) {
+  if (HasTypes<Half>(instruction)) return ArrayKernel<Half, kFunction>;
+  return HasTypes<float>(instruction) ? ArrayKernel<float, kFunction> : nullptr;
+}
+
+// For functions that are only fast on whole arrays.
+template <ArrayFunction kFunction>
+Semantics OverFloats() {
+  return Elementwise<ChooseOverFloats<kFunction>, true, SecondSource::kNone>();
+}
+
+// Whether both types are one and the same, of 16 or 32 bits.
+inline bool MovesWords(const Instruction& instruction) {
+  const int64_t bits = BitsOf(instruction.dst_type);
+  return instruction.dst_type == instruction.src_type && (bits == 16 || bits == 32);
+}
+
+inline RepeatKernel ChooseFill(const Instruction& instruction) {
+  if (!MovesWords(instruction)) return nullptr;
+  return [](std::byte* dst, const std::byte* /*src0*/, const std::byte* scalars,
+            const LaneContext& /*context*/) { std::memcpy(dst, scalars, kRepeatBytes); };
+}
+
+inline Semantics Fill() { return Elementwise<ChooseFill, false, SecondSource::kScalar>(); }
+
+}  // namespace pemsim

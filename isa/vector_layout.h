@@ -1,0 +1,92 @@
+// How a vector instruction walks UB: repeats of up to eight 32-byte blocks per operand, under a lane mask.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "isa/instruction.h"
+
+namespace pemsim {
+
+// One bit for each of up to 128 lanes.
+using LaneMask = unsigned __int128;
+
+constexpr LaneMask FirstLanes(int64_t count) {
+  return count >= 128 ? ~LaneMask{0} : (LaneMask{1} << count) - 1;
+}
+constexpr bool HasLane(LaneMask mask, int64_t lane) { return ((mask >> lane) & 1) != 0; }
+
+struct VectorOperand {
+  int64_t element_bits = 0;  // 0 if the instruction has no such tensor.
+  Address base;
+  Bytes block_stride;
+  Bytes repeat_stride;
+
+  bool present() const { return element_bits != 0; }
+  int64_t LanesPerBlock() const { return kBlockBytes * 8 / element_bits; }
+  // The lanes of `mask` that lie in one block, shifted down.
+  LaneMask InBlock(LaneMask mask, int64_t block) const {
+    return (mask >> (block * LanesPerBlock())) & FirstLanes(LanesPerBlock());
+  }
+  Address BlockAt(int64_t repeat, int64_t block) const {
+    return base + repeat_stride * repeat + block_stride * block;
+  }
+};
+
+struct VectorLayout {
+  int64_t lanes = 0;
+  int64_t repeats = 0;
+  LaneMask mask = 0;
+  LaneMask last_mask = 0;  // Differs from `mask` only when the mask register holds a count.
+  VectorOperand dst;
+  VectorOperand src0;
+  VectorOperand src1;
+
+  LaneMask MaskOf(int64_t repeat) const { return repeat == repeats - 1 ? last_mask : mask; }
+  int64_t Blocks(const VectorOperand& operand) const { return lanes / operand.LanesPerBlock(); }
+};
+
+// Which operands are tensors walked by lane.
+struct Tensors {
+  bool dst = false;
+  bool src0 = false;
+  bool src1 = false;
+};
+
+enum class SecondSource : uint8_t { kNone, kTensor, kScalar };
+
+// The wider of the instruction's two types decides the number of lanes.
+VectorLayout LayOut(const Instruction& instruction, Tensors tensors);
+VectorLayout LayOut(const Instruction& instruction, Tensors tensors, const ControlState& control);
+
+// Adds the tensors of `layout`. Masked lanes between the first and last active ones count as touched.
+void AddTensors(const Instruction& instruction, const VectorLayout& layout, Footprint& footprint);
+
+// One repeat of one operand, contiguous.
+struct alignas(32) RepeatBuffer {
+  std::array<std::byte, kRepeatBytes> bytes{};
+};
+
+RepeatBuffer Broadcast(uint64_t scalar, int64_t element_bits);
+
+// The lanes of one repeat: in UB if they lie there in one piece, else gathered into `buffer`.
+const std::byte* ReadRepeat(const Machine& machine, const VectorLayout& layout, const VectorOperand& operand,
+                            int64_t repeat, RepeatBuffer& buffer);
+
+// What a kernel gets beside its tensors.
+struct LaneContext {
+  const Instruction& instruction;
+  const Machine& machine;
+  int64_t repeat;
+};
+
+// Computes all lanes of one repeat. `dst` holds the old values and may overlap the sources.
+using RepeatKernel = void (*)(std::byte* dst, const std::byte* src0, const std::byte* src1,
+                              const LaneContext&);
+
+// Runs `kernel` on each repeat and keeps the active lanes. An absent src1 reads as `scalar` in every lane.
+void RunRepeats(const Instruction& instruction, const Machine& machine, const VectorLayout& layout,
+                RepeatKernel kernel, uint64_t scalar);
+
+}  // namespace pemsim

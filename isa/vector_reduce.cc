@@ -1,0 +1,137 @@
+#include "isa/vector_reduce.h"
+
+#include "isa/vector_elementwise.h"
+
+namespace pemsim {
+namespace {
+
+VectorLayout SourceLayout(const Instruction& instruction) { return LayOut(instruction, {.src0 = true}); }
+
+// Where `count` results of `size` bytes go.
+Access Results(const Instruction& instruction, int64_t size, int64_t count) {
+  const auto operands = instruction.As<VectorOperands>();
+  const auto stride =
+      static_cast<int64_t>(instruction.mode == kContiguous ? 1 : operands.repeat_strides & 0xFFFF);
+  return AccessAt(Space::kUb, Direction::kWrite, operands.dst, size, {count, Bytes(size * stride)});
+}
+
+using ResultsOf = Access (*)(const Instruction&, const VectorLayout&);
+
+template <ResultsOf kResults>
+void PlanReduction(const Instruction& instruction, Footprint& footprint) {
+  if (!HasTypes<Half>(instruction) && !HasTypes<float>(instruction)) ThrowUnsupportedTypes(instruction);
+  const VectorLayout layout = SourceLayout(instruction);
+  const Access results = kResults(instruction, layout);
+  AddTensors(instruction, layout, footprint);
+  AddAligned(instruction, footprint, results, results.length.count());
+}
+
+template <class T>
+auto LanesOf(const Machine& machine, const VectorLayout& layout, int64_t repeat) {
+  RepeatBuffer buffer;
+  return LoadLanes<T, kLanes<T>>(ReadRepeat(machine, layout, layout.src0, repeat, buffer));
+}
+
+bool SumsRepeats(const Instruction& instruction) { return instruction.As<VectorOperands>().argument != 0; }
+
+Access SumResults(const Instruction& instruction, const VectorLayout& layout) {
+  return Results(instruction, BitsOf(instruction.dst_type) / 8,
+                 SumsRepeats(instruction) ? std::min<int64_t>(layout.repeats, 1) : layout.repeats);
+}
+
+// Every addition rounds to T.
+template <class T>
+float Add(float a, float b) {
+  return static_cast<float>(static_cast<T>(a + b));
+}
+
+template <class T>
+float TreeSum(std::array<float, kLanes<T>> lanes, LaneMask mask) {
+  if (mask != FirstLanes(kLanes<T>)) {
+    for (int64_t i = 0; i < std::ssize(lanes); ++i) lanes[i] = HasLane(mask, i) ? lanes[i] : 0;
+  }
+  for (size_t width = lanes.size() / 2; width > 0; width /= 2) {
+    for (size_t i = 0; i < width; ++i) lanes[i] = Add<T>(lanes[2 * i], lanes[2 * i + 1]);
+  }
+  return lanes[0];
+}
+
+template <class T>
+void ExecuteSum(const Instruction& instruction, const Machine& machine) {
+  const VectorLayout layout = SourceLayout(instruction);
+  const Access results = SumResults(instruction, layout);
+  float total = 0;
+  for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
+    const float sum = TreeSum<T>(LanesOf<T>(machine, layout, repeat), layout.MaskOf(repeat));
+    total = Add<T>(total, sum);
+    if (!SumsRepeats(instruction))
+      Store(machine.At(results) + results.inner.pitch.count() * repeat, static_cast<T>(sum));
+  }
+  if (SumsRepeats(instruction)) Store(machine.At(results), static_cast<T>(total));
+}
+
+ExtremeLayout OrderOf(const Instruction& instruction) {
+  return static_cast<ExtremeLayout>(
+      AtMost(instruction, "order", instruction.As<VectorOperands>().argument, Index(ExtremeLayout::kIndex)));
+}
+
+Access ExtremeResults(const Instruction& instruction, const VectorLayout& layout) {
+  const int64_t element = BitsOf(instruction.dst_type) / 8;
+  const std::array<int64_t, 4> sizes = {2 * element, 2 * element, element, sizeof(uint32_t)};
+  return Results(instruction, sizes[Index(OrderOf(instruction))], layout.repeats);
+}
+
+// The first active lane that holds the extreme. A NaN beats every number.
+template <bool kLargest, size_t kCount>
+int64_t ExtremeLane(const std::array<float, kCount>& lanes, LaneMask mask) {
+  int64_t best = -1;
+  for (int64_t i = 0; i < std::ssize(lanes); ++i) {
+    if (!HasLane(mask, i)) continue;
+    if (std::isnan(lanes[i])) return i;
+    if (best < 0 || (kLargest ? lanes[i] > lanes[best] : lanes[i] < lanes[best])) best = i;
+  }
+  return best;
+}
+
+template <class T, bool kLargest>
+void ExecuteExtreme(const Instruction& instruction, const Machine& machine) {
+  const VectorLayout layout = SourceLayout(instruction);
+  const Access results = ExtremeResults(instruction, layout);
+  const ExtremeLayout order = OrderOf(instruction);
+  for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
+    const auto lanes = LanesOf<T>(machine, layout, repeat);
+    const int64_t lane = ExtremeLane<kLargest>(lanes, layout.MaskOf(repeat));
+    const auto value = std::bit_cast<BitsType<T>>(static_cast<T>(lanes[lane]));
+    const auto index = static_cast<BitsType<T>>(lane);
+    std::byte* to = machine.At(results) + results.inner.pitch.count() * repeat;
+    if (order == ExtremeLayout::kValueIndex) Store(to, std::array{value, index});
+    if (order == ExtremeLayout::kIndexValue) Store(to, std::array{index, value});
+    if (order == ExtremeLayout::kValue) Store(to, value);
+    if (order == ExtremeLayout::kIndex) Store(to, static_cast<uint32_t>(lane));
+  }
+}
+
+}  // namespace
+
+Semantics RepeatSum() {
+  return {PlanReduction<SumResults>,
+          [](const Instruction& instruction, const Machine& machine) {
+            (HasTypes<Half>(instruction) ? ExecuteSum<Half> : ExecuteSum<float>)(instruction, machine);
+          },
+          SourceLayout};
+}
+
+template <bool kLargest>
+Semantics RepeatExtreme() {
+  return {PlanReduction<ExtremeResults>,
+          [](const Instruction& instruction, const Machine& machine) {
+            (HasTypes<Half>(instruction) ? ExecuteExtreme<Half, kLargest>
+                                         : ExecuteExtreme<float, kLargest>)(instruction, machine);
+          },
+          SourceLayout};
+}
+
+template Semantics RepeatExtreme<true>();
+template Semantics RepeatExtreme<false>();
+
+}  // namespace pemsim

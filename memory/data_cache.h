@@ -1,0 +1,67 @@
+// The scalar unit's data cache. It holds real bytes of global memory and is coherent with nothing.
+#pragma once
+
+#include <vector>
+
+#include "memory/bus.h"
+#include "memory/cache_tags.h"
+#include "memory/global_memory.h"
+
+namespace pemsim {
+
+// Wherever a method takes `now`, that must be the event queue's time.
+class DataCache {
+ public:
+  // A write-back that undid what a transfer or another core wrote after the line was filled.
+  struct LostUpdate {
+    Site store;
+    Address line;
+  };
+
+  DataCache(const Chip& chip, CoreKind kind, GlobalMemory& memory, Bus& bus);
+
+  // The cached byte at a global address, or null on a miss. Needs no other unit, so it may run ahead.
+  std::byte* Hit(Address address, Direction direction, Site site) {
+    if (tags_.Find(address) == nullptr) return nullptr;
+    CacheTags::Line& line = tags_.Touch(address).line;
+    Contents& contents = contents_[line.payload - 1];
+    if (direction == Direction::kWrite) {
+      line.dirty = 1;
+      contents.last_store = site;
+    }
+    return &contents.bytes[address.value() & (contents.bytes.size() - 1)];
+  }
+
+  // Brings in the line of a valid global address. Returns when it has arrived.
+  Cycles Fill(const Access& access, Cycles now, Site site);
+
+  // The stack and statics take lines too, but their bytes live elsewhere.
+  bool HitsPrivate(Address address) { return tags_.Find(address) != nullptr && tags_.Touch(address).hit; }
+  void FillPrivate(Address address, Cycles now) { Allocate(address, now); }
+
+  // These write back and drop. They return when the writes have ended.
+  Cycles Flush(Address address, Cycles now);
+  Cycles FlushAll(Cycles now);
+
+  const std::vector<LostUpdate>& lost_updates() const { return lost_updates_; }
+
+ private:
+  struct Contents {
+    std::vector<std::byte> bytes;
+    std::vector<std::byte> as_filled;
+    Site last_store = kNoSite;
+  };
+
+  CacheTags::Line& Allocate(Address address, Cycles now);
+  Cycles WriteBack(const CacheTags::Line& line, Cycles now);
+  // The part of the line at `address` that lies in an allocation.
+  std::span<std::byte> Backing(Address address) const;
+
+  CacheTags tags_;  // A line's payload is 1 + its index in `contents_`, or 0 if it has none yet.
+  std::vector<Contents> contents_;
+  GlobalMemory& memory_;
+  Bus& bus_;
+  std::vector<LostUpdate> lost_updates_;
+};
+
+}  // namespace pemsim

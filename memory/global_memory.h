@@ -1,0 +1,63 @@
+// Device allocations and their contents.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "memory/zero_pages.h"
+#include "sim/footprint.h"
+#include "sim/units.h"
+
+namespace pemsim {
+
+struct Allocation {
+  Address base;
+  Bytes requested;
+  Bytes size;  // Rounded up to whole 32-byte blocks, as on a card.
+  ZeroPages pages;
+
+  bool Holds(Address address, Bytes length) const {
+    return address >= base && address <= base + size && length <= base + size - address;
+  }
+  std::byte* At(Address address) const { return pages.data() + (address - base).count(); }
+};
+
+class GlobalMemory {
+ public:
+  static constexpr int64_t kAlignment = 512;
+
+  GlobalMemory(Address base, Bytes capacity) : first_(base), next_(base), capacity_(capacity) {}
+
+  // Empty if the device is full. Addresses are never reused, so a stale pointer always faults.
+  std::optional<Address> Allocate(Bytes size);
+  // False unless `base` is the start of a live allocation.
+  bool Free(Address base);
+
+  Bytes capacity() const { return capacity_; }
+  Bytes used() const { return used_; }
+
+  // Whether `address` is or once was in an allocation, or between two.
+  bool Covers(Address address) const { return address >= first_ && address < next_; }
+
+  // The allocation that holds `address`, or null.
+  const Allocation* Find(Address address) const;
+
+  // The allocation that holds all of `access`. Otherwise throws KernelFault, saying what `who` did wrong.
+  const Allocation& Check(const Access& access, std::string_view who) const;
+
+  // Why [address, address + length) is in no allocation.
+  std::string ExplainMiss(Address address, Bytes length) const;
+
+ private:
+  // The last allocation that starts at or below `address`, or null.
+  const Allocation* Below(Address address) const;
+
+  Address first_;
+  Address next_;
+  Bytes capacity_;
+  Bytes used_;
+  std::map<Address, Allocation> allocations_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,38 @@
+#include "memory/local_buffers.h"
+
+#include <fmt/core.h>
+
+#include "sim/finding.h"
+#include "sim/text.h"
+
+namespace pemsim {
+
+LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) {
+  constexpr int64_t kPage = 4096;
+  std::array<int64_t, kSpaceCount> offsets{};
+  int64_t total = 0;
+  for (size_t space = Index(Space::kUb); space < kSpaceCount; ++space) {
+    if ((space == Index(Space::kUb)) != (kind == CoreKind::kVector)) continue;
+    sizes_[space] = chip.SizeOf(static_cast<Space>(space));
+    offsets[space] = total;
+    total += RoundUp(sizes_[space].count(), kPage);
+  }
+  pages_ = ZeroPages(Bytes(total));
+  for (size_t space = 0; space < kSpaceCount; ++space) {
+    if (sizes_[space] > Bytes(0)) data_[space] = pages_.data() + offsets[space];
+  }
+}
+
+void LocalBuffers::ThrowOutside(const Access& access, std::string_view who) const {
+  // Tensors hold 32-bit addresses, so a negative offset arrives as a large one.
+  const bool negative = access.base.value() > INT32_MAX;
+  const int64_t start =
+      negative ? static_cast<int32_t>(access.base.value()) : static_cast<int64_t>(access.base.value());
+  throw KernelFault(
+      FindingKind::kOutOfBounds,
+      fmt::format("{} {} bytes {} to {} of {}, which has {}", who, access.writes() ? "writes" : "reads",
+                  Grouped(start), Grouped(start + access.Span().count() - 1), Name(access.space),
+                  Counted(size(access.space).count(), "byte")));
+}
+
+}  // namespace pemsim

@@ -1,0 +1,45 @@
+load("//tools/build:cc.bzl", "pemsim_library", "users_of")
+
+package(default_visibility = users_of("profiler"))
+
+# What runs in the user's process: probes, and the spool that carries results out of it.
+pemsim_library(
+    name = "collect",
+    srcs = glob(["collect/*.cc"]),
+    hdrs = glob(["collect/*.h"]),
+    deps = ["//sim"],
+)
+
+# Results tied to instructions and source lines.
+pemsim_library(
+    name = "report",
+    srcs = glob(["report/*.cc"]),
+    hdrs = glob(["report/*.h"]),
+    deps = [
+        ":collect",
+        "//config",
+        "//isa",
+        "//isa:binary",
+        "//sim",
+    ],
+)
+
+# Reports on a terminal.
+pemsim_library(
+    name = "views",
+    srcs = glob(["views/*.cc"]),
+    hdrs = glob(["views/*.h"]),
+    deps = [":report"],
+)
+
+# Reports in files.
+pemsim_library(
+    name = "formats",
+    srcs = glob(["formats/*.cc"]),
+    hdrs = glob(["formats/*.h"]),
+    deps = [
+        ":report",
+        "//tools/build:boost_json",
+        "//tools/build:sqlite",
+    ],
+)

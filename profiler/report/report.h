@@ -1,0 +1,85 @@
+// Everything that a run found out. Every view and export is computed from this.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "isa/binary/line_table.h"
+#include "profiler/collect/l2_heatmap.h"
+#include "sim/counters.h"
+#include "sim/finding.h"
+
+namespace pemsim {
+
+// An instruction, as reached through one chain of calls. In a report, a Site is an index into these.
+struct CodeSite {
+  Address pc;
+  std::string name;
+  std::string text;
+  Pipe pipe = Pipe::kScalar;
+  std::vector<Frame> stack;  // Innermost first.
+  int32_t user_frame = -1;   // The innermost frame outside library code; -1 if there is none.
+
+  const Frame* UserFrame() const { return user_frame < 0 ? nullptr : &stack[user_frame]; }
+};
+
+struct SiteCounters {
+  Site site = kNoSite;
+  Counters counters;
+};
+
+struct LaunchReport {
+  std::string kernel;
+  std::string symbol;
+  std::string type;
+  int64_t block_dim = 0;
+  Cycles cycles;
+  std::string compiler;
+  std::string optimization;
+  std::string flags;
+  bool has_lines = false;
+  std::vector<SiteCounters> sites;
+  std::vector<CoreCounters> cores;
+  std::vector<L2Cell> l2;
+};
+
+struct ReportedFinding {
+  Finding finding;
+  int64_t launch = -1;  // The first in which it came up; -1 for a launch that was refused.
+  int64_t count = 1;    // Of launches.
+};
+
+struct Report {
+  int64_t model_version = 0;
+  std::string command;
+  int64_t exit_status = 0;
+
+  std::string soc;
+  std::string config;  // Every key, as TOML.
+  int64_t frequency_mhz = 1;
+  int64_t l2_sets = 1;
+  bool l2_enabled = true;
+
+  std::vector<CodeSite> sites;
+  std::vector<LaunchReport> launches;
+  std::vector<ReportedFinding> findings;
+  // By path. A file is left out if it has changed since it was compiled.
+  std::map<std::string, std::string> sources;
+
+  const CodeSite& At(Site site) const { return sites.at(Index(site)); }
+  double Microseconds(Cycles time) const {
+    return static_cast<double>(time.count()) / static_cast<double>(frequency_mhz);
+  }
+
+  // What the findings alone make of the exit status.
+  ExitStatus FindingsStatus() const {
+    for (const ReportedFinding& reported : findings) {
+      const ExitStatus status = StatusOf(reported.finding.kind, reported.finding.severity);
+      if (status != ExitStatus::kSuccess) return status;
+    }
+    return ExitStatus::kSuccess;
+  }
+};
+
+}  // namespace pemsim

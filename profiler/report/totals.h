@@ -1,0 +1,48 @@
+// A launch's counters, summed in the ways that views and exports need.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profiler/report/report.h"
+
+namespace pemsim {
+
+struct SourceLine {
+  std::string file;
+  int32_t line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+// Empty for a site with no line of the user's.
+SourceLine LineOf(const CodeSite& site);
+
+struct LineTotal {
+  SourceLine where;
+  Counters counters;
+  std::array<Cycles, kPipeCount> active_by_pipe{};
+};
+
+struct PipeTotal {
+  CoreKind core;
+  Pipe pipe;
+  TimeSplit time;  // Over the cores of that kind. It adds up to their number times the launch's cycles.
+  Cycles running;  // From each core's first start to its last end, summed.
+};
+
+// The lines that held pipes longest come first.
+std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& launch);
+
+// One row for each PC and source line, in the order of the code.
+std::vector<SiteCounters> InstructionTotals(const Report& report, const LaunchReport& launch);
+
+// The pipes that the launch's cores have.
+std::vector<PipeTotal> PipeTotals(const LaunchReport& launch);
+
+Counters LaunchTotal(const LaunchReport& launch);
+std::map<int32_t, HitsAndMisses> L2BySet(const LaunchReport& launch);
+
+}  // namespace pemsim

@@ -1,0 +1,53 @@
+load("//tools/build:cc.bzl", "pemsim_binary", "pemsim_library", "users_of")
+
+package(default_visibility = users_of("runtime"))
+
+filegroup(
+    name = "public_headers",
+    srcs = glob(["include/**/*.h"]),
+)
+
+# What `pemsim run` and the library in the user's process agree on.
+pemsim_library(
+    name = "run_folder",
+    srcs = ["run_folder.cc"],
+    hdrs = ["run_folder.h"],
+    deps = [
+        "//config",
+        "//sim",
+    ],
+)
+
+pemsim_library(
+    name = "ascendcl",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["run_folder.cc"],
+    ) + ["runtime.h"],
+    hdrs = [":public_headers"],
+    includes = ["include"],
+    linkopts = ["-ldl"],
+    deps = [
+        ":run_folder",
+        "//cores",
+        "//profiler:collect",
+        "//profiler:views",
+        "//tools/build:threads",
+    ],
+    alwayslink = True,
+)
+
+pemsim_binary(
+    name = "libascendcl.so",
+    linkopts = [
+        "-Wl,-soname,libascendcl.so",
+        "-Wl,-z,nodelete",
+        "-Wl,-z,defs",
+        "-Wl,--version-script=$(location exports.lds)",
+    ],
+    linkshared = True,
+    deps = [
+        "exports.lds",
+        ":ascendcl",
+    ],
+)

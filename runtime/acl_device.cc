@@ -1,0 +1,123 @@
+// AscendCL: initialisation, the device and contexts.
+#include <fmt/core.h>
+
+#include "acl/acl.h"
+#include "runtime/runtime.h"
+
+using pemsim::AclFailure;
+using pemsim::Out;
+using pemsim::Runtime;
+
+namespace {
+
+thread_local aclrtContext current_context = nullptr;
+
+void RequireDeviceZero(int64_t id) {
+  if (id != 0) {
+    throw AclFailure(ACL_ERROR_RT_INVALID_DEVICEID,
+                     fmt::format("there is no device {}: the simulator has only device 0", id));
+  }
+}
+
+int64_t Attribute(const pemsim::Chip& chip, aclrtDevAttr attribute) {
+  switch (attribute) {
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+      return chip.ai_cores;
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+      return chip.Cores(pemsim::CoreKind::kCube);
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM:
+      return chip.Cores(pemsim::CoreKind::kVector);
+    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
+      return chip.hbm_size.count();
+    case ACL_DEV_ATTR_L2_CACHE_SIZE:
+      return (chip.l2_line * chip.l2_sets * chip.l2_ways).count();
+  }
+  throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                   fmt::format("attribute {} is not supported", static_cast<int>(attribute)));
+}
+
+}  // namespace
+
+aclError aclInit(const char* /*configPath*/) {
+  return Runtime::Call(__func__, [](Runtime& /*runtime*/) {});
+}
+
+aclError aclFinalize() { return Runtime::Call(__func__, &Runtime::Drain); }
+
+const char* aclGetRecentErrMsg() { return Runtime::TakeErrorMessage(); }
+
+const char* aclrtGetSocName() {
+  const char* name = nullptr;
+  Runtime::Call(__func__, [&](Runtime& runtime) { name = runtime.device().chip().name.c_str(); });
+  return name;
+}
+
+aclError aclrtSetDevice(int32_t deviceId) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    RequireDeviceZero(deviceId);
+    current_context = runtime.default_context;
+  });
+}
+
+aclError aclrtResetDevice(int32_t deviceId) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    RequireDeviceZero(deviceId);
+    runtime.Drain();
+    current_context = nullptr;
+  });
+}
+
+aclError aclrtResetDeviceForce(int32_t deviceId) { return aclrtResetDevice(deviceId); }
+
+aclError aclrtGetDevice(int32_t* deviceId) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(deviceId, "deviceId") = 0; });
+}
+
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(count, "count") = 1; });
+}
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    RequireDeviceZero(deviceId);
+    Out(value, "value") = Attribute(runtime.device().chip(), attr);
+  });
+}
+
+aclError aclrtGetRunMode(aclrtRunMode* runMode) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(runMode, "runMode") = ACL_HOST; });
+}
+
+aclError aclrtSynchronizeDevice() { return Runtime::Call(__func__, &Runtime::Drain); }
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    RequireDeviceZero(deviceId);
+    current_context = Out(context, "context") = runtime.contexts.Create();
+  });
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.Drain();
+    if (context == runtime.default_context)
+      throw AclFailure(ACL_ERROR_RT_PARAM_INVALID, "the default context cannot be destroyed");
+    runtime.contexts.Destroy(context);
+    if (current_context == context) current_context = nullptr;
+  });
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.contexts.Get(context);
+    current_context = context;
+  });
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) {
+    if (current_context == nullptr)
+      throw AclFailure(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no context; call aclrtSetDevice");
+    Out(context, "context") = current_context;
+  });
+}

@@ -1,0 +1,174 @@
+// AscendCL: memory.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "acl/acl.h"
+#include "runtime/runtime.h"
+#include "sim/text.h"
+
+using pemsim::AclFailure;
+using pemsim::Address;
+using pemsim::Bytes;
+using pemsim::Out;
+using pemsim::Runtime;
+
+namespace {
+
+constexpr size_t kLargestSize = size_t{1} << 48;
+
+Address ToAddress(const void* pointer) { return Address(reinterpret_cast<uintptr_t>(pointer)); }
+
+Bytes CheckedSize(size_t size) {
+  if (size > kLargestSize)
+    throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("a size of {} bytes is impossible", size));
+  return Bytes(static_cast<int64_t>(size));
+}
+
+// One end of a copy, as host memory.
+struct Range {
+  std::byte* bytes;
+  // Whether the runtime owns it. Only then is it sure to be there when queued work runs.
+  bool owned;
+};
+
+Range Locate(Runtime& runtime, const char* name, const void* pointer, size_t size, bool must_be_device) {
+  if (pointer == nullptr) throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("{} is null", name));
+  const pemsim::GlobalMemory& memory = runtime.device().memory();
+  const Address address = ToAddress(pointer);
+  if (must_be_device || memory.Covers(address)) {
+    const pemsim::Allocation* allocation = memory.Find(address);
+    if (allocation != nullptr && allocation->Holds(address, CheckedSize(size)))
+      return {allocation->At(address), true};
+    throw AclFailure(ACL_ERROR_RT_PARAM_INVALID,
+                     fmt::format("{} is {} bytes at {:#x}, {}", name, size, address.value(),
+                                 memory.ExplainMiss(address, CheckedSize(size))));
+  }
+  auto* bytes = static_cast<std::byte*>(const_cast<void*>(pointer));
+  const auto after = runtime.host_blocks.upper_bound(bytes);
+  const bool owned = after != runtime.host_blocks.begin() &&
+                     bytes + size <= std::prev(after)->first + std::prev(after)->second.size;
+  return {bytes, owned};
+}
+
+void RequireRoom(size_t count, size_t room) {
+  if (count > room)
+    throw AclFailure(ACL_ERROR_INVALID_PARAM,
+                     fmt::format("count is {}, but the destination has {} bytes", count, room));
+}
+
+// These return whether the work may stay queued.
+bool EnqueueCopy(Runtime& runtime, void* dst, size_t room, const void* src, size_t count,
+                 aclrtMemcpyKind kind) {
+  RequireRoom(count, room);
+  if (count == 0) return true;
+  const bool both = kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
+  const Range to = Locate(runtime, "dst", dst, count, both || kind == ACL_MEMCPY_HOST_TO_DEVICE);
+  const Range from = Locate(runtime, "src", src, count, both || kind == ACL_MEMCPY_DEVICE_TO_HOST);
+  runtime.Enqueue([=] { std::memmove(to.bytes, from.bytes, count); });
+  return to.owned && from.owned;
+}
+
+bool EnqueueFill(Runtime& runtime, void* dst, size_t room, int32_t value, size_t count) {
+  RequireRoom(count, room);
+  if (count == 0) return true;
+  const Range to = Locate(runtime, "devPtr", dst, count, false);
+  runtime.Enqueue([=] { std::memset(to.bytes, value, count); });
+  return to.owned;
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    void*& result = Out(devPtr, "devPtr");
+    if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
+    pemsim::GlobalMemory& memory = runtime.device().memory();
+    const std::optional<Address> address =
+        memory.Allocate(Bytes(static_cast<int64_t>(std::min(size, kLargestSize))));
+    if (!address) {
+      throw AclFailure(
+          ACL_ERROR_RT_MEMORY_ALLOCATION,
+          fmt::format("cannot allocate {} bytes: {} of the device's {} are in use (DDR.total_size)", size,
+                      pemsim::Grouped(memory.used().count()), pemsim::Grouped(memory.capacity().count())));
+    }
+    result = reinterpret_cast<void*>(address->value());  // NOLINT(performance-no-int-to-ptr)
+  });
+}
+
+aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc(devPtr, size, policy);
+}
+
+aclError aclrtFree(void* devPtr) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.Drain();
+    if (!runtime.device().memory().Free(ToAddress(devPtr))) {
+      throw AclFailure(ACL_ERROR_INVALID_PARAM,
+                       fmt::format("{} is not the start of a live device allocation", devPtr));
+    }
+  });
+}
+
+aclError aclrtMallocHost(void** hostPtr, size_t size) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    void*& result = Out(hostPtr, "hostPtr");
+    if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
+    try {
+      pemsim::ZeroPages pages(CheckedSize(size));
+      std::byte* start = pages.data();
+      runtime.host_blocks.emplace(start, Runtime::HostBlock{size, std::move(pages)});
+      result = start;
+    } catch (const std::bad_alloc&) {
+      throw AclFailure(ACL_ERROR_RT_MEMORY_ALLOCATION, fmt::format("the host cannot spare {} bytes", size));
+    }
+  });
+}
+
+aclError aclrtFreeHost(void* hostPtr) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.Drain();
+    if (runtime.host_blocks.erase(static_cast<std::byte*>(hostPtr)) == 0) {
+      throw AclFailure(ACL_ERROR_INVALID_PARAM,
+                       fmt::format("{} did not come from aclrtMallocHost, or has been freed", hostPtr));
+    }
+  });
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    const pemsim::GlobalMemory& memory = runtime.device().memory();
+    Out(free, "free") = (memory.capacity() - memory.used()).count();
+    Out(total, "total") = memory.capacity().count();
+  });
+}
+
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    EnqueueCopy(runtime, dst, destMax, src, count, kind);
+    runtime.Drain();
+  });
+}
+
+// As on a card, a copy to or from ordinary host memory ends before the call returns.
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.CheckStream(stream);
+    if (!EnqueueCopy(runtime, dst, destMax, src, count, kind)) runtime.Drain();
+  });
+}
+
+aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    EnqueueFill(runtime, devPtr, maxCount, value, count);
+    runtime.Drain();
+  });
+}
+
+aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.CheckStream(stream);
+    if (!EnqueueFill(runtime, devPtr, maxCount, value, count)) runtime.Drain();
+  });
+}

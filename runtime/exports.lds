@@ -1,0 +1,4 @@
+{
+  global: acl*; pemsim*; __trunc*bf2;
+  local: *;
+};

@@ -1,0 +1,23 @@
+// 16-bit floats for host code.
+#include <bit>
+
+#include "acl/acl.h"
+#include "isa/numbers.h"
+
+using pemsim::Half;
+
+float aclFloat16ToFloat(aclFloat16 value) { return static_cast<float>(std::bit_cast<Half>(value)); }
+aclFloat16 aclFloatToFloat16(float value) { return std::bit_cast<aclFloat16>(static_cast<Half>(value)); }
+
+// Clang calls these to make a bfloat16_t, and libgcc 12 does not have them. A bfloat16_t is returned in the
+// same register as a half.
+namespace {
+
+Half ToBfloat16Bits(double value) {
+  return std::bit_cast<Half>(pemsim::RoundToFloat<pemsim::Bfloat16>(value, pemsim::Rounding::kNearestEven));
+}
+
+}  // namespace
+
+ACL_FUNC_VISIBILITY Half __truncsfbf2(float value) { return ToBfloat16Bits(value); }
+ACL_FUNC_VISIBILITY Half __truncdfbf2(double value) { return ToBfloat16Bits(value); }

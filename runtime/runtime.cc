@@ -1,0 +1,154 @@
+#include "runtime/runtime.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+
+#include "config/resolve.h"
+#include "profiler/report/report_builder.h"
+#include "profiler/views/findings.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+std::mutex runtime_mutex;
+
+// Never destroyed: calls may come from the destructors of the user's own globals.
+std::string& ErrorMessage() {
+  thread_local auto& message = *new std::string;
+  return message;
+}
+
+// Skips exit handlers, which would call back into a runtime that is in the middle of a launch.
+[[noreturn]] void EndProcess(ExitStatus status) {
+  std::cout.flush();
+  std::fflush(nullptr);
+  _exit(static_cast<int>(status));
+}
+
+// The library lies in lib64/ of the installed tree.
+std::filesystem::path InstalledTree() {
+  Dl_info info{};
+  dladdr(reinterpret_cast<void*>(&InstalledTree), &info);
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(info.dli_fname, ignored).parent_path().parent_path();
+}
+
+RunSettings SettingsFromEnvironment() {
+  const Config config = ResolveConfig(InstalledTree(), {});
+  for (const std::string& notice : config.notices()) fmt::print(stderr, "pemsim: note: {}\n", notice);
+  return {config.Validated()};
+}
+
+}  // namespace
+
+Runtime::Runtime(std::optional<std::filesystem::path> run_folder, const RunSettings& settings)
+    : run_folder_(std::move(run_folder)), settings_(settings), device_(settings.chip) {}
+
+Runtime& Runtime::Instance() {
+  static Runtime& instance = []() -> Runtime& {
+    const std::optional<std::filesystem::path> folder = Environment(kRunFolderVariable);
+    Runtime& runtime = *new Runtime(folder, folder ? ReadRunSettings(*folder) : SettingsFromEnvironment());
+    std::atexit([] { Call("exit", &Runtime::Drain); });
+    // A child must not run its parent's queued work again.
+    pthread_atfork([] { runtime_mutex.lock(); }, [] { runtime_mutex.unlock(); },
+                   [] {
+                     Instance().queue_.clear();
+                     runtime_mutex.unlock();
+                   });
+    return runtime;
+  }();
+  return instance;
+}
+
+aclError Runtime::Call(const char* function, const std::function<void(Runtime&)>& body) {
+  const std::lock_guard lock(runtime_mutex);
+  try {
+    body(Instance());
+    return ACL_SUCCESS;
+  } catch (const AclFailure& failure) {
+    ErrorMessage() = fmt::format("{}: {}", function, failure.what());
+    fmt::print(stderr, "pemsim: {} (error {})\n", ErrorMessage(), failure.code());
+    return failure.code();
+  } catch (const UserError& error) {
+    fmt::print(stderr, "pemsim: error: {}\n", error.what());
+    EndProcess(ExitStatus::kBadUsage);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "pemsim: internal error in {}: {}\n", function, error.what());
+    EndProcess(ExitStatus::kProgramFailed);
+  }
+}
+
+const char* Runtime::TakeErrorMessage() {
+  thread_local auto& taken = *new std::string;
+  taken = std::exchange(ErrorMessage(), "");
+  return taken.empty() ? nullptr : taken.c_str();
+}
+
+void Runtime::CheckStream(aclrtStream stream) const {
+  if (stream != nullptr) streams.Get(stream);
+}
+
+void Runtime::Drain() {
+  for (; !queue_.empty(); queue_.pop_front()) queue_.front()();
+}
+
+void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t blocks, std::string arguments) {
+  if (blocks < 1 || blocks > kMaxBlocks) {
+    RefuseLaunch(fmt::format("{} is launched with {} blocks; the number must be from 1 to {}",
+                             DisplayName(symbol), Grouped(blocks), Grouped(kMaxBlocks)));
+  }
+  const std::string_view bytes = BundleBytes(bundle);
+  auto loaded = modules_.find(BundleFingerprint(bytes));
+  if (loaded == modules_.end())
+    loaded = modules_.emplace(BundleFingerprint(bytes), LoadedModule{std::string(bytes)}).first;
+  Module& module = loaded->second.module;
+  Enqueue([this, loaded,
+           request = LaunchRequest{&module, &module.Kernel(symbol), blocks, std::move(arguments),
+                                   settings_.max_cycles}] { RunLaunch(loaded->second, request); });
+}
+
+void Runtime::RefuseLaunch(const std::string& why) {
+  Drain();
+  Publish({.findings = {{FindingKind::kUnsupported, Severity::kError, why}}}, nullptr);
+  EndProcess(ExitStatus::kKernelFault);
+}
+
+void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request) {
+  if (settings_.empty_caches) device_.EmptyL2();
+  L2Heatmap heatmap;
+  Probes probes;
+  if (run_folder_) probes.Add(heatmap);
+  LaunchResult result = device_.Run(request, probes);
+  clock_ += result.cycles;
+  std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
+  if (!run_folder_ && result.findings.empty()) return;
+  Publish({std::string(BundleFingerprint(loaded.bytes)), request.kernel->symbol, request.blocks,
+           result.cycles, ReachedSites(result), result.cores, heatmap.Cells(), result.findings},
+          &loaded);
+}
+
+void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {
+  if (run_folder_) {
+    if (loaded != nullptr && !std::exchange(loaded->spooled, true))
+      SpoolBundle(SpoolIn(*run_folder_), loaded->bytes);
+    SpoolLaunch(SpoolIn(*run_folder_), record);
+  } else {
+    ReportBuilder builder(device_.chip());
+    if (loaded != nullptr) builder.AddBundle(loaded->bytes);
+    builder.AddLaunch(record);
+    const std::string text = FormatFindings(builder.report(), Terminal::Of(STDERR_FILENO));
+    std::fflush(stdout);
+    if (printed_findings_.insert(text).second) fmt::print(stderr, "{}", text);
+  }
+  for (const Finding& finding : record.findings) {
+    if (finding.severity == Severity::kError) EndProcess(StatusOf(finding.kind, finding.severity));
+  }
+}
+
+}  // namespace pemsim

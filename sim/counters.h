@@ -1,0 +1,101 @@
+// What the model counts. Each wait and tally is declared here once; reports and views derive from the lists.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "sim/names.h"
+#include "sim/units.h"
+
+// X(enumerator, name in reports, whether the instruction holds its pipe meanwhile, meaning)
+#define PEMSIM_WAITS(X)                                                                        \
+  X(kFlag, "flag", false, "A `WAIT_FLAG`, or an automatic wait for another pipe")              \
+  X(kBarrier, "barrier", false, "A barrier, written or automatic")                             \
+  X(kQueueFull, "queue_full", false, "The scalar unit cannot issue into a full queue")         \
+  X(kBusLimit, "bus_limit", true, "The core has as many requests outstanding as it may")       \
+  X(kL2, "l2", true, "Requests queue for L2 bandwidth")                                        \
+  X(kHbm, "hbm", true, "HBM latency and bandwidth, for misses and write-backs")                \
+  X(kBankConflict, "bank_conflict", true, "Vector operands collide in UB banks")               \
+  X(kCacheMiss, "cache_miss", true, "The scalar unit waits for its instruction or data cache") \
+  X(kNoWork, "no_work", false, "Nothing has been issued, or the core has no block; charged to no line")
+
+// X(enumerator, name in reports, meaning)
+#define PEMSIM_TALLIES(X)                                                                           \
+  X(kL2Hits, "l2_hits", "L2 lines found, once for each line of each contiguous piece")              \
+  X(kL2Misses, "l2_misses", "L2 lines not found, counted likewise")                                 \
+  X(kIcacheMisses, "icache_misses", "Fills of the instruction cache")                               \
+  X(kDcacheHits, "dcache_hits", "Scalar loads and stores that the data cache served")               \
+  X(kDcacheMisses, "dcache_misses", "Scalar loads and stores that filled a line of the data cache") \
+  X(kGmBytes, "gm_bytes", "Bytes that transfers moved to or from global memory")
+
+namespace pemsim {
+
+#define PEMSIM_ENUMERATOR(id, ...) id,
+enum class Wait : uint8_t { PEMSIM_WAITS(PEMSIM_ENUMERATOR) };
+enum class Tally : uint8_t { PEMSIM_TALLIES(PEMSIM_ENUMERATOR) };
+#undef PEMSIM_ENUMERATOR
+
+struct WaitInfo {
+  Wait id;
+  std::string_view name;
+  bool holds_pipe;
+  std::string_view meaning;
+};
+
+struct TallyInfo {
+  Tally id;
+  std::string_view name;
+  std::string_view meaning;
+};
+
+#define PEMSIM_WAIT_INFO(id, ...) WaitInfo{Wait::id, __VA_ARGS__},
+#define PEMSIM_TALLY_INFO(id, ...) TallyInfo{Tally::id, __VA_ARGS__},
+inline constexpr std::array kWaits = {PEMSIM_WAITS(PEMSIM_WAIT_INFO)};
+inline constexpr std::array kTallies = {PEMSIM_TALLIES(PEMSIM_TALLY_INFO)};
+#undef PEMSIM_WAIT_INFO
+#undef PEMSIM_TALLY_INFO
+
+// Time on a pipe, by cause.
+struct TimeSplit {
+  Cycles busy;
+  std::array<Cycles, kWaits.size()> waits{};
+
+  Cycles& operator[](Wait wait) { return waits[Index(wait)]; }
+  Cycles operator[](Wait wait) const { return waits[Index(wait)]; }
+  TimeSplit& operator+=(const TimeSplit& other);
+
+  Cycles Waiting() const;
+  // Busy time and the waits that hold the pipe: what a card reports as the pipe's time.
+  Cycles Active() const;
+  Cycles Total() const { return busy + Waiting(); }
+};
+
+struct Counters {
+  int64_t count = 0;
+  TimeSplit time;
+  std::array<int64_t, kTallies.size()> tallies{};
+
+  int64_t& operator[](Tally tally) { return tallies[Index(tally)]; }
+  int64_t operator[](Tally tally) const { return tallies[Index(tally)]; }
+  Counters& operator+=(const Counters& other);
+};
+
+// One core over one launch. The time of each pipe that it has adds up to the launch's cycles.
+struct CoreCounters {
+  CoreKind kind = CoreKind::kVector;
+  int32_t index = 0;
+  int32_t blocks = 0;
+  Cycles first_start;
+  Cycles last_end;
+  std::array<TimeSplit, kPipeCount> pipes{};
+};
+
+// The instruction behind a Site.
+struct SiteOrigin {
+  Address pc;
+  Site caller = kNoSite;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,80 @@
+// What can go wrong: with a kernel (findings and faults), and with what the user asked for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/names.h"
+
+namespace pemsim {
+
+enum class ExitStatus : uint8_t { kSuccess, kProgramFailed, kBadUsage, kTooSlow, kKernelFault, kOutOfBudget };
+
+// Bad usage, config or source. The message is complete and is shown as it is.
+class UserError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class FindingKind : uint8_t {
+  kRace,
+  kHang,
+  kOutOfBounds,
+  kMisaligned,
+  kBufferOverflow,
+  kUnconsumedFlag,
+  kUninitializedRead,
+  kUnsupported,
+  kBudget,
+};
+inline constexpr std::array<std::string_view, 9> kFindingKindNames = {"race",
+                                                                      "hang",
+                                                                      "out_of_bounds",
+                                                                      "misaligned",
+                                                                      "buffer_overflow",
+                                                                      "unconsumed_flag",
+                                                                      "uninitialized_read",
+                                                                      "unsupported",
+                                                                      "budget"};
+
+enum class Severity : uint8_t { kWarning, kError };
+inline constexpr std::array<std::string_view, 2> kSeverityNames = {"warning", "error"};
+
+constexpr std::string_view Name(FindingKind kind) { return kFindingKindNames[Index(kind)]; }
+constexpr std::string_view Name(Severity severity) { return kSeverityNames[Index(severity)]; }
+
+// A place in the kernel that a finding refers to, and the part it plays.
+struct Mention {
+  Site site = kNoSite;
+  std::string note;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::kUnsupported;
+  Severity severity = Severity::kError;
+  std::string message;
+  std::vector<Mention> mentions;  // The first is where the finding is reported.
+};
+
+// Stops the launch. Without mentions, it is charged to the instruction that was executing.
+class KernelFault : public std::runtime_error {
+ public:
+  KernelFault(FindingKind kind, const std::string& message, std::vector<Mention> mentions = {})
+      : std::runtime_error(message), finding_{kind, Severity::kError, message, std::move(mentions)} {}
+
+  Finding& finding() { return finding_; }
+
+ private:
+  Finding finding_;
+};
+
+constexpr ExitStatus StatusOf(FindingKind kind, Severity severity) {
+  if (severity != Severity::kError) return ExitStatus::kSuccess;
+  return kind == FindingKind::kBudget ? ExitStatus::kOutOfBudget : ExitStatus::kKernelFault;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,73 @@
+// The bytes that an instruction touches.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/names.h"
+#include "sim/units.h"
+
+namespace pemsim {
+
+enum class Direction : uint8_t { kRead, kWrite };
+
+struct Repetition {
+  int64_t count = 1;
+  Bytes pitch;  // Never negative.
+};
+
+// A contiguous piece, repeated along two dimensions. No count or length is zero.
+struct Access {
+  Space space = Space::kGm;
+  Direction direction = Direction::kRead;
+  Address base;
+  Bytes length;
+  Repetition inner;
+  Repetition outer;
+  bool bypasses_l2 = false;
+
+  bool writes() const { return direction == Direction::kWrite; }
+  int64_t Pieces() const { return inner.count * outer.count; }
+  Bytes Total() const { return length * Pieces(); }
+  // From the first byte to just past the last, gaps included.
+  Bytes Span() const { return inner.pitch * (inner.count - 1) + outer.pitch * (outer.count - 1) + length; }
+  Address End() const { return base + Span(); }
+
+  // Whether the order of the two matters, judged by their spans.
+  bool MayConflict(const Access& other) const {
+    return space == other.space && (writes() || other.writes()) && base < other.End() && other.base < End();
+  }
+};
+
+class Footprint {
+ public:
+  // Drops an empty access.
+  void Add(const Access& access) {
+    if (access.length > Bytes(0) && access.Pieces() > 0) accesses_.at(size_++) = access;
+  }
+
+  const Access* begin() const { return accesses_.data(); }
+  const Access* end() const { return accesses_.data() + size_; }
+  bool empty() const { return size_ == 0; }
+
+  // The first access to `space`, or null.
+  const Access* In(Space space) const {
+    for (const Access& access : *this) {
+      if (access.space == space) return &access;
+    }
+    return nullptr;
+  }
+
+  bool MayConflict(const Access& other) const {
+    for (const Access& access : *this) {
+      if (access.MayConflict(other)) return true;
+    }
+    return false;
+  }
+
+ private:
+  size_t size_ = 0;
+  std::array<Access, 8> accesses_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,57 @@
+load("//tools/build:cc.bzl", "pemsim_library", "users_of")
+load("//tools/build:generate.bzl", "generate")
+load("//tools/build:lint.bzl", "device_lint")
+
+package(default_visibility = users_of("toolkit"))
+
+exports_files([
+    "device/flags.txt",
+    "set_env.sh",
+])
+
+filegroup(
+    name = "kernel_headers",
+    srcs = glob(["include/**/*.h"]),
+)
+
+filegroup(
+    name = "device_sources",
+    srcs = glob(["device/*.cc"]),
+)
+
+# The device library is machine code, since the code generator adds calls to it after linking bitcode.
+generate(
+    name = "device_library",
+    srcs = [
+        "device/flags.txt",
+        ":device_sources",
+        ":kernel_headers",
+        "//isa:device_headers",
+    ],
+    out = "libdevice.a",
+    command = """
+        for source in $(locations :device_sources); do
+          clang-19 @$(location device/flags.txt) -std=c++20 -O2 -fno-builtin-memcpy -fno-builtin-memset \\
+            -fno-builtin-strlen -Wall -Werror -I. -Itoolkit/include -include pemsim/keywords.h \\
+            -c "$source" -o "$OUT.${source##*/}.o"
+        done
+        ar rcsD "$OUT" "$OUT".*.o
+        rm "$OUT".*.o""",
+)
+
+device_lint(
+    name = "lint",
+    srcs = [":device_sources"],
+)
+
+pemsim_library(
+    name = "driver",
+    srcs = glob(["driver/*.cc"]),
+    hdrs = glob(["driver/*.h"]),
+    deps = [
+        "//isa",
+        "//isa:binary",
+        "//sim",
+        "//tools/build:threads",
+    ],
+)

@@ -1,0 +1,24 @@
+// Where things lie in the installed tree.
+#pragma once
+
+#include <filesystem>
+
+namespace pemsim {
+
+struct Installation {
+  std::filesystem::path root;
+
+  // The tree whose bin/ holds the running program.
+  static Installation OfThisProgram() {
+    return {std::filesystem::canonical("/proc/self/exe").parent_path().parent_path()};
+  }
+
+  std::filesystem::path Program() const { return root / "bin/pemsim"; }
+  std::filesystem::path Headers() const { return root / "include"; }
+  std::filesystem::path Libraries() const { return root / "lib64"; }
+  std::filesystem::path DeviceLibrary() const { return Libraries() / "device/libdevice.a"; }
+  // The compiler options that all device code shares. docs/architecture.md gives their reasons.
+  std::filesystem::path DeviceFlags() const { return Libraries() / "device/flags.txt"; }
+};
+
+}  // namespace pemsim

@@ -1,0 +1,27 @@
+// Turns preprocessed Ascend C into plain C++, keeping every token on its line.
+//
+// `k<<<a, b, c>>>(x)` becomes `(Configure(a, b, c), k(x))`, so the compiler itself picks among templates and
+// overloads. On the host, a kernel's body becomes a call that queues it under its mangled name. On the
+// device, the body first reads its parameters from the launch frame.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace pemsim {
+
+struct Rewritten {
+  std::string text;
+  std::set<std::string> files;  // Every file that the source includes, and itself.
+  bool changed = false;         // False for ordinary C++.
+  bool has_device_code = false;
+  bool has_kernels = false;
+  bool may_use_cube = false;  // Some kernel is not declared to run on vector cores alone.
+};
+
+// What is malformed is left as it is, for the compiler to report.
+Rewritten RewriteForHost(std::string_view preprocessed, const std::string& bundle_symbol);
+Rewritten RewriteForDevice(std::string_view preprocessed);
+
+}  // namespace pemsim

@@ -1,0 +1,90 @@
+#include "toolkit/driver/tokens.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace pemsim {
+namespace {
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+bool IsWordCharacter(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
+}
+
+// Each of these measures what `text` starts with.
+size_t QuotedLength(std::string_view text) {
+  size_t i = 1;
+  while (i < text.size() && text[i] != text[0] && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
+  return std::min(i + 1, text.size());
+}
+
+size_t RawStringLength(std::string_view text) {
+  const size_t open = std::min(text.find('('), text.size());
+  const std::string close = ")" + std::string(text.substr(1, open - 1)) + "\"";
+  const size_t end = text.find(close, open);
+  return end == std::string_view::npos ? text.size() : end + close.size();
+}
+
+size_t WordLength(std::string_view text) {
+  size_t i = 1;
+  while (i < text.size() &&
+         (IsWordCharacter(text[i]) || (IsDigit(text[0]) && (text[i] == '\'' || text[i] == '.'))))
+    ++i;
+  const bool raw_prefix = i <= 3 && text[i - 1] == 'R' && text.substr(i).starts_with('"');
+  return raw_prefix ? i + RawStringLength(text.substr(i)) : i;
+}
+
+size_t TokenLength(std::string_view text) {
+  if (IsWordCharacter(text[0])) return WordLength(text);
+  if (text[0] == '"' || text[0] == '\'') return QuotedLength(text);
+  return text.starts_with("::") || text.starts_with("->") ? 2 : 1;
+}
+
+// A line marker writes other bytes than printable ASCII in octal.
+std::string Unescaped(std::string_view text) {
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\\' || i + 1 == text.size()) {
+      out += text[i];
+    } else if (i + 3 < text.size() && IsDigit(text[i + 1])) {
+      out += static_cast<char>((text[i + 1] - '0') * 64 + (text[i + 2] - '0') * 8 + (text[i + 3] - '0'));
+      i += 3;
+    } else {
+      ++i;
+      out += text[i] == 't' ? '\t' : text[i] == 'n' ? '\n' : text[i];
+    }
+  }
+  return out;
+}
+
+void ReadDirective(std::string_view line, std::set<std::string>& files) {
+  const size_t open = line.find('"');
+  const size_t close = line.rfind('"');
+  if (line.size() < 3 || !IsDigit(line[2]) || open == close || line[open + 1] == '<') return;
+  files.insert(Unescaped(line.substr(open + 1, close - open - 1)));
+}
+
+}  // namespace
+
+bool IsIdentifier(std::string_view token) {
+  return !token.empty() && IsWordCharacter(token[0]) && !IsDigit(token[0]) && token.back() != '"';
+}
+
+Tokens Tokenize(std::string_view preprocessed) {
+  Tokens result;
+  for (std::string_view rest = preprocessed; !rest.empty();) {
+    size_t length = 1;
+    if (rest[0] == '#') {
+      length = std::min(rest.find('\n'), rest.size());
+      ReadDirective(rest.substr(0, length), result.files);
+    } else if (std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
+      length = TokenLength(rest);
+      result.tokens.push_back(rest.substr(0, length));
+    }
+    rest.remove_prefix(length);
+  }
+  return result;
+}
+
+}  // namespace pemsim

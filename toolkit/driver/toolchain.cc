@@ -1,0 +1,180 @@
+#include "toolkit/driver/toolchain.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstddef>
+
+#include "isa/abi.h"
+#include "sim/finding.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+constexpr const char* kCompiler = "clang++-19";
+constexpr const char* kLinker = "ld.lld-19";
+
+// Warnings are passed on.
+void Run(const Command& command) {
+  const Termination termination = RunCaptured(command);
+  if (!termination.ok()) {
+    throw UserError(fmt::format("compilation failed\n{}", termination.output.empty()
+                                                              ? command.arguments[0] + " was killed"
+                                                              : Trimmed(termination.output)));
+  }
+  fmt::print(stderr, "{}", termination.output);
+}
+
+std::string LinkScript(CoreKind kind) {
+  return fmt::format(
+      R"(__pemsim_frame = {frame};
+block_idx = {frame} + {index};
+block_num = {frame} + {count};
+SECTIONS {{
+  . = {code};
+  .text : {{ *(.text .text.*) }}
+  . = {statics};
+  .rodata : {{ *(.rodata .rodata.* .srodata .srodata.*) }}
+  .data : {{ *(.data .data.* .sdata .sdata.* .got) }}
+  .bss : {{ *(.bss .bss.* .sbss .sbss.* COMMON) }}
+  /DISCARD/ : {{ *(.init_array* .fini_array* .eh_frame* .gcc_except_table* .note.*) }}
+}}
+)",
+      fmt::arg("frame", kStackTop), fmt::arg("index", offsetof(LaunchFrame, block_index)),
+      fmt::arg("count", offsetof(LaunchFrame, block_count)), fmt::arg("statics", kStaticsBase),
+      fmt::arg("code", kind == CoreKind::kCube ? kCubeCodeBase : kVectorCodeBase));
+}
+
+void RefuseVendorObject(const std::string& path) {
+  constexpr size_t kMachineOffset = 18;
+  constexpr std::string_view kVendorMachine = "\x29\x10";
+  std::error_code missing;
+  if (!path.ends_with(".o") || !std::filesystem::is_regular_file(path, missing)) return;
+  const std::string bytes = ReadFile(path);
+  if (bytes.starts_with("\177ELF") && bytes.find(kVendorMachine, kMachineOffset) == kMachineOffset) {
+    throw UserError(fmt::format(
+        "{} holds the vendor's machine code, which is unpublished and cannot run; compile its source instead",
+        path));
+  }
+}
+
+}  // namespace
+
+Toolchain::Toolchain(Installation installation, CompileOptions options)
+    : installation_(std::move(installation)), options_(std::move(options)) {}
+
+Toolchain::Path Toolchain::NewFile(std::string_view suffix) const {
+  static std::atomic<int> count = 0;
+  return folder_.path() / fmt::format("{}{}", count++, suffix);
+}
+
+Command Toolchain::Frontend(Pass pass) const {
+  Command command{{kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"}};
+  if (isatty(STDERR_FILENO) != 0 && !Environment("NO_COLOR")) command.Add({"-fcolor-diagnostics"});
+  if (!pass) return command.Add({"-fPIC"}).Add(options_.host);
+  command.Add({"@" + installation_.DeviceFlags().string()});
+  if (!options_.auto_sync) command.Add({"-D__PEMSIM_NO_AUTO_SYNC__"});
+  return pass == CoreKind::kCube ? command.Add({"-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"})
+                                 : command.Add({"-D__DAV_C220_VEC__", "-D__DAV_VEC__"});
+}
+
+Command Toolchain::WithHeaders(Command command, const std::string& source) const {
+  // A user's own -I of the toolkit's folder then changes nothing.
+  command.Add({"-isystem", installation_.Headers(), "-include", "pemsim/keywords.h"});
+  if (options_.all_ascendc || source.ends_with(".asc") || source.ends_with(".cce"))
+    command.Add({"-include", "pemsim/builtins.h"});
+  command.Add(options_.preprocessor);
+  return source.ends_with(".c") ? command.Add({"-std=gnu17", "-x", "c", source})
+                                : command.Add({"-x", "c++", source});
+}
+
+std::string Toolchain::Preprocess(const std::string& source, Pass pass) const {
+  const Path output = NewFile(".ii");
+  Run(WithHeaders(Frontend(pass), source).Add({"-w", "-E", "-o", output}));
+  return ReadFile(output);
+}
+
+Toolchain::Path Toolchain::CompilePlain(const std::string& source) const {
+  Path output = NewFile(".o");
+  Run(WithHeaders(Frontend(std::nullopt), source).Add({"-c", "-o", output}));
+  return output;
+}
+
+Toolchain::Path Toolchain::CompileRewritten(const std::string& text, Pass pass) const {
+  const Path input = NewFile(".ii");
+  Path output = NewFile(".o");
+  ReplaceFile(input, text);
+  Command command = Frontend(pass);
+  command.Add({"-fms-extensions", "-Wno-c++11-narrowing", "-Wno-format", "-Wno-parentheses-equality",
+               "-Wno-unused", "-Wno-deprecated-declarations"});
+  // The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
+  if (pass) command.Add({"-w", "-O2", "-flto", "-Xclang", "-disable-llvm-passes"});
+  if (pass && options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
+  Run(command.Add({"-c", input, "-o", output}));
+  return output;
+}
+
+std::string Toolchain::LinkDevice(const Path& bitcode, const std::vector<Path>& libraries, CoreKind kind,
+                                  const std::string& optimization) const {
+  const Path script = NewFile(".ld");
+  const Path output = NewFile(".elf");
+  ReplaceFile(script, LinkScript(kind));
+  const std::string level = optimization.substr(2);
+  Command command{{kLinker, "-static", "--gc-sections", "--no-relax", "--nmagic", "--threads=1", "-e", "0",
+                   "-T", script, "-o", output, "--lto-CGO" + level,
+                   fmt::format("--lto-newpm-passes=globaldce,default<O{}>", level)}};
+  // Kernels are inlined whole, as the vendor's are. Equal statements stay apart, each on its own line.
+  for (const char* option : {"-inline-threshold=5000", "-hoist-common-insts=false",
+                             "-sink-common-insts=false", "-enable-tail-merge=false", "-trap-unreachable"}) {
+    command.Add({"-mllvm", option});
+  }
+  command.Add({bitcode, installation_.DeviceLibrary()});
+  if (libraries.empty() || !RunCaptured(command).ok()) {
+    Run(command.Add({"--start-lib"}).Add({libraries.begin(), libraries.end()}).Add({"--end-lib"}));
+  }
+  return ReadFile(output);
+}
+
+Toolchain::Path Toolchain::Embed(const std::string& symbol, const std::string& bytes) const {
+  const Path data = NewFile(".bundle");
+  const Path source = NewFile(".s");
+  Path output = NewFile(".o");
+  ReplaceFile(data, bytes);
+  ReplaceFile(source, fmt::format(R"(.section .rodata.pemsim, "a"
+.weak {0}
+.hidden {0}
+.balign 16
+{0}: .incbin "{1}"
+.section .note.GNU-stack, "", %progbits
+)",
+                                  symbol, data.filename().string()));
+  Run({{kCompiler, "-c", source, "-I", folder_.path(), "-o", output}});
+  return output;
+}
+
+void Toolchain::LinkHost(const std::vector<Path>& objects) const {
+  for (const std::string& input : options_.linker) RefuseVendorObject(input);
+  if (options_.product == CompileOptions::Product::kObject) {
+    Run(Command{{kLinker, "-r", "-o", options_.output}}.Add({objects.begin(), objects.end()}));
+    return;
+  }
+  Command command = Frontend(std::nullopt);
+  if (options_.product == CompileOptions::Product::kSharedLibrary) command.Add({"-shared"});
+  command.Add({"-fuse-ld=lld", "-pthread", "-o", options_.output})
+      .Add({objects.begin(), objects.end()})
+      .Add(options_.linker);
+  Run(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
+                   installation_.Libraries(), "-Wl,--as-needed", "-lascendcl"}));
+}
+
+std::string Toolchain::CompilerVersion() {
+  return fmt::format("clang {}", Trimmed(RunCaptured({{kCompiler, "-dumpversion"}}).output));
+}
+
+std::vector<std::string> Toolchain::LibraryFolders() const {
+  return {installation_.Headers(), "/usr/include", "/usr/lib", "/usr/riscv64-linux-gnu", "/include", "/lib"};
+}
+
+}  // namespace pemsim

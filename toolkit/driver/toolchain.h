@@ -1,0 +1,59 @@
+// The clang and lld command lines behind each step of a build.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/files.h"
+#include "sim/names.h"
+#include "toolkit/driver/installation.h"
+#include "toolkit/driver/options.h"
+#include "toolkit/driver/process.h"
+
+namespace pemsim {
+
+// The host pass has no core kind.
+using Pass = std::optional<CoreKind>;
+
+// Steps may run on several threads at once. A step that fails throws UserError with the tool's diagnostics.
+// Those that return a path have written a new file in a temporary folder.
+class Toolchain {
+ public:
+  using Path = std::filesystem::path;
+
+  Toolchain(Installation installation, CompileOptions options);
+
+  const CompileOptions& options() const { return options_; }
+
+  std::string Preprocess(const std::string& source, Pass pass) const;
+  // Ordinary C or C++.
+  Path CompilePlain(const std::string& source) const;
+  // To a host object, or to unoptimised device bitcode.
+  Path CompileRewritten(const std::string& text, Pass pass) const;
+
+  // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's
+  // bytes.
+  std::string LinkDevice(const Path& bitcode, const std::vector<Path>& libraries, CoreKind kind,
+                         const std::string& optimization) const;
+  // A host object in which `symbol` names `bytes`.
+  Path Embed(const std::string& symbol, const std::string& bytes) const;
+  // Makes the output that the options ask for.
+  void LinkHost(const std::vector<Path>& objects) const;
+
+  static std::string CompilerVersion();
+  // Where the toolkit's and the system's headers lie.
+  std::vector<std::string> LibraryFolders() const;
+
+ private:
+  Command Frontend(Pass pass) const;
+  Command WithHeaders(Command command, const std::string& source) const;
+  Path NewFile(std::string_view suffix) const;
+
+  Installation installation_;
+  CompileOptions options_;
+  TemporaryDirectory folder_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,19 @@
+// The Ascend C kernel API. docs/ascendc.md lists what is here.
+#pragma once
+
+#ifndef PEMSIM_INLINE
+#error "kernel_operator.h is Ascend C: compile this file with `pemsim cc`"
+#endif
+
+#include "pemsim/ascendc/copy.h"
+#include "pemsim/ascendc/copy_layouts.h"
+#include "pemsim/ascendc/cube.h"
+#include "pemsim/ascendc/pipe.h"
+#include "pemsim/ascendc/queue.h"
+#include "pemsim/ascendc/sync.h"
+#include "pemsim/ascendc/system.h"
+#include "pemsim/ascendc/tensor.h"
+#include "pemsim/ascendc/tiling.h"
+#include "pemsim/ascendc/vector_arithmetic.h"
+#include "pemsim/ascendc/vector_compare.h"
+#include "pemsim/ascendc/vector_reduce.h"

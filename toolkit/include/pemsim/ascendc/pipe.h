@@ -1,0 +1,119 @@
+// TPipe: hands out on-chip memory and event ids.
+#pragma once
+
+#include "queue.h"
+#include "system.h"
+
+namespace pemsim {
+
+// A kernel has one TPipe at a time, so its state is global and queues need no pointer to it.
+inline AscendC::TPipe* current_pipe;
+inline uint32_t next_address[static_cast<int>(Hardware::MAX)];
+
+template <HardEvent... kEvents>
+PEMSIM_INLINE void ConsumeQueueFlags() {
+  const auto consume = [](auto wait, EventIds& ids) __attribute__((always_inline)) {
+    for (uint32_t raised = ids.taken & ~ids.taken_by_user; raised != 0; raised &= raised - 1)
+      wait(__builtin_ctz(raised));
+    ids = {};
+  };
+  (consume([](int32_t id) __attribute__((always_inline)) { AscendC::WaitFlag<kEvents>(id); }, IdsOf(kEvents)),
+   ...);
+}
+
+}  // namespace pemsim
+
+namespace AscendC {
+
+class TPipe {
+ public:
+  PEMSIM_INLINE TPipe() { Init(); }
+  TPipe(const TPipe&) = delete;
+  TPipe& operator=(const TPipe&) = delete;
+  PEMSIM_INLINE ~TPipe() { Destroy(); }
+
+  PEMSIM_INLINE void Init() {
+    pemsim::current_pipe = this;
+    ForgetBuffers();
+    InitSocState();
+  }
+
+  template <TPosition src, TPosition dst, int32_t depth, auto mask>
+  PEMSIM_INLINE bool InitBuffer(TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
+    const uint32_t bytes = pemsim::WholeBlocks(len);
+    que.Assign(Reserve<TQueBind<src, dst, depth, mask>::kPosition>(num, bytes), num, bytes);
+    return true;
+  }
+
+  template <TPosition pos>
+  PEMSIM_INLINE bool InitBuffer(TBuf<pos>& buf, uint32_t len) {
+    buf.bytes_ = pemsim::WholeBlocks(len);
+    buf.base_ = Reserve<pos>(1, buf.bytes_);
+    return true;
+  }
+
+  template <HardEvent evt>
+  PEMSIM_INLINE TEventID AllocEventID() {
+    const uint32_t id = pemsim::IdsOf(evt).Take();
+    pemsim::IdsOf(evt).taken_by_user |= 1U << id;
+    return static_cast<TEventID>(id);
+  }
+
+  template <HardEvent evt>
+  PEMSIM_INLINE void ReleaseEventID(TEventID id) {
+    pemsim::IdsOf(evt).Release(id);
+    pemsim::IdsOf(evt).taken_by_user &= ~(1U << id);
+  }
+
+  template <HardEvent evt>
+  PEMSIM_INLINE TEventID FetchEventID() {
+    return FetchEventID(evt);
+  }
+
+  PEMSIM_INLINE TEventID FetchEventID(HardEvent evt) {
+    return static_cast<TEventID>(pemsim::IdsOf(evt).Lowest());
+  }
+
+  PEMSIM_INLINE void DestroyWithoutPipeAll() {
+    using Event = HardEvent;
+    if ASCEND_IS_AIC {
+      pemsim::ConsumeQueueFlags<Event::MTE1_MTE2, Event::M_MTE1, Event::FIX_M, Event::M_MTE2,
+                                Event::MTE2_MTE1, Event::MTE1_M, Event::M_FIX>();
+    } else {
+      pemsim::ConsumeQueueFlags<Event::V_MTE2, Event::MTE3_V, Event::MTE3_MTE2, Event::MTE2_V, Event::V_MTE3,
+                                Event::MTE2_MTE3>();
+    }
+  }
+
+  PEMSIM_INLINE void Destroy() {
+    DestroyWithoutPipeAll();
+    PipeBarrier<PIPE_ALL>();
+  }
+
+  PEMSIM_INLINE void Reset() {
+    Destroy();
+    ForgetBuffers();
+  }
+
+ private:
+  template <TPosition kPosition>
+  static PEMSIM_INLINE uint32_t Reserve(uint32_t count, uint32_t bytes) {
+    constexpr int kSpace = static_cast<int>(pemsim::HardwareOf(kPosition));
+    const uint32_t address = pemsim::next_address[kSpace];
+    pemsim::Note<pemsim::NoteKind::kBuffer>(kSpace, address, bytes, count);
+    pemsim::next_address[kSpace] = address + count * bytes;
+    return address;
+  }
+
+  static PEMSIM_INLINE void ForgetBuffers() {
+    for (uint32_t& address : pemsim::next_address) address = 0;
+  }
+};
+
+}  // namespace AscendC
+
+PEMSIM_INLINE AscendC::TPipe* GetTPipePtr() { return pemsim::current_pipe; }
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

@@ -1,0 +1,54 @@
+// Which block is running, the workspace, and the state of the core.
+#pragma once
+
+#include "tensor.h"
+#include "vector_mask.h"
+
+namespace pemsim {
+
+inline uint8_t* system_workspace;
+constexpr uint64_t kSystemWorkspaceBytes = uint64_t{16} << 20;
+
+}  // namespace pemsim
+
+PEMSIM_INLINE uint8_t* GetSysWorkSpacePtr() { return pemsim::system_workspace; }
+
+namespace AscendC {
+
+using ::GetSysWorkSpacePtr;
+
+// The two vector cores of a mixed block get different indices.
+static PEMSIM_INLINE int64_t GetBlockIdx() { return block_idx * get_subblockdim() + get_subblockid(); }
+static PEMSIM_INLINE int64_t GetBlockNum() { return block_num; }
+PEMSIM_INLINE int64_t GetSubBlockIdx() { return get_subblockid(); }
+PEMSIM_INLINE int64_t GetSubBlockNum() { return get_subblockdim(); }
+PEMSIM_INLINE int64_t GetTaskRatio() { return get_subblockdim(); }
+PEMSIM_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
+PEMSIM_INLINE int64_t GetSystemCycle() {
+  return static_cast<int64_t>(pemsim::EmitRead<pemsim::Opcode::kGetCycle>());
+}
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+
+PEMSIM_INLINE void InitSocState() {
+  SetMaskNorm();
+  if ASCEND_IS_AIV {
+    ResetMask();
+  }
+}
+
+PEMSIM_INLINE void SetSysWorkspace(uint8_t* workspace) { pemsim::system_workspace = workspace; }
+
+PEMSIM_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
+  return (pemsim::system_workspace != nullptr ? pemsim::system_workspace : workspace) +
+         pemsim::kSystemWorkspaceBytes;
+}
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <class T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_OUT>
+PEMSIM_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst) {
+  pemsim::EmitMode<pemsim::Opcode::kFlushDcache, static_cast<uint32_t>(entireType)>(dst.address);
+}
+
+}  // namespace AscendC

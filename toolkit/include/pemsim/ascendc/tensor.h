@@ -1,0 +1,176 @@
+// Tensors: views of global memory and of the on-chip buffers.
+#pragma once
+
+#include "common.h"
+
+namespace pemsim {
+
+// Where a local tensor lies.
+struct Place {
+  uint32_t address;
+  uint32_t bytes;
+  TPosition position;
+  uint8_t slot;  // Which of its queue's buffers it is.
+};
+
+// Orders an accessor against the pipes, where the vendor's compiler would.
+template <bool kWrites, class T>
+PEMSIM_INLINE T* Accessed(uint64_t address) {
+#if defined(__DAV_C220_VEC__) && !defined(__PEMSIM_NO_AUTO_SYNC__)
+  EmitMode<Opcode::kAutoSync, kWrites>(address, sizeof(T));
+#endif
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// `a + b` or `a < b` on whole tensors, until it is assigned.
+template <class Apply>
+struct TensorExpression {
+  Apply apply;
+};
+template <class Apply>
+TensorExpression(Apply) -> TensorExpression<Apply>;
+
+}  // namespace pemsim
+
+namespace AscendC {
+
+template <class T>
+class LocalTensor {
+ public:
+  using PrimType = T;
+
+  LocalTensor() = default;
+  PEMSIM_INLINE explicit LocalTensor(const pemsim::Place& where) : place(where) {}
+  PEMSIM_INLINE LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
+      : place{addr, pemsim::BytesOf<T>(tileSize), pos, 0} {}
+
+  template <class Apply>
+  PEMSIM_INLINE LocalTensor& operator=(const pemsim::TensorExpression<Apply>& expression) {
+    expression.apply(*this);
+    return *this;
+  }
+
+  PEMSIM_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
+    return place.address + pemsim::BytesOf<T>(offset);
+  }
+  PEMSIM_INLINE int32_t GetPosition() const { return static_cast<int32_t>(place.position); }
+  PEMSIM_INLINE uint32_t GetSize() const { return pemsim::ElementsIn<T>(place.bytes); }
+  PEMSIM_INLINE uint32_t GetLength() const { return place.bytes; }
+  PEMSIM_INLINE void SetSize(uint32_t size) { place.bytes = pemsim::BytesOf<T>(size); }
+  PEMSIM_INLINE void SetBufferLen(uint32_t dataLen) { place.bytes = dataLen; }
+
+  PEMSIM_INLINE T GetValue(uint32_t index) const { return *pemsim::Accessed<false, T>(GetPhyAddr(index)); }
+  PEMSIM_INLINE T& operator()(uint32_t index) const { return *pemsim::Accessed<true, T>(GetPhyAddr(index)); }
+  template <class Value>
+  PEMSIM_INLINE void SetValue(uint32_t index, Value value) const {
+    (*this)(index) = static_cast<T>(value);
+  }
+
+  PEMSIM_INLINE LocalTensor operator[](uint32_t offset) const {
+    const uint32_t skipped = pemsim::BytesOf<T>(offset);
+    return LocalTensor(
+        pemsim::Place{place.address + skipped, place.bytes - skipped, place.position, place.slot});
+  }
+
+  template <class U>
+  PEMSIM_INLINE LocalTensor<U> ReinterpretCast() const {
+    return LocalTensor<U>(place);
+  }
+
+  // These two are not part of Ascend C.
+  PEMSIM_INLINE Hardware hardware() const { return pemsim::HardwareOf(place.position); }
+  pemsim::Place place;
+};
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1 };
+enum CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+template <class T>
+class GlobalTensor {
+ public:
+  using PrimType = T;
+
+  PEMSIM_INLINE void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+    address = reinterpret_cast<uint64_t>(buffer);
+    size_ = bufferSize;
+  }
+
+  PEMSIM_INLINE T* GetPhyAddr(uint64_t offset = 0) const {
+    return reinterpret_cast<T*>(address + pemsim::BytesOf<T>(offset));  // NOLINT(performance-no-int-to-ptr)
+  }
+  PEMSIM_INLINE uint64_t GetSize() const { return size_; }
+
+  PEMSIM_INLINE T GetValue(uint64_t offset) const {
+    return *pemsim::Accessed<false, T>((*this)[offset].address);
+  }
+  PEMSIM_INLINE T& operator()(uint64_t offset) const {
+    return *pemsim::Accessed<true, T>((*this)[offset].address);
+  }
+  // The documents leave this one out of automatic synchronisation.
+  PEMSIM_INLINE void SetValue(uint64_t offset, T value) const { *GetPhyAddr(offset) = value; }
+
+  PEMSIM_INLINE GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor rest;
+    rest.SetGlobalBuffer(GetPhyAddr(offset), size_ == 0 ? 0 : size_ - offset);
+    return rest;
+  }
+
+  template <class U>
+  PEMSIM_INLINE GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> other;
+    other.SetGlobalBuffer(reinterpret_cast<U*>(GetPhyAddr()),
+                          pemsim::BytesOf<T>(size_ * 2) / pemsim::BytesOf<U>(2));
+    return other;
+  }
+
+  template <CacheRwMode rwMode = RW>
+  PEMSIM_INLINE void SetL2CacheHint(CacheMode mode) {
+    address = mode == CacheMode::CACHE_MODE_DISABLE ? address | pemsim::kBypassL2Bit
+                                                    : address & ~pemsim::kBypassL2Bit;
+  }
+
+  // Not part of Ascend C.
+  uint64_t address = 0;
+
+ private:
+  uint64_t size_ = 0;
+};
+
+template <Hardware hard = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  PEMSIM_INLINE uint32_t GetCurAddr() const { return next_; }
+
+  template <TPosition pos, class T>
+  PEMSIM_INLINE LocalTensor<T> Alloc(uint32_t tileSize) {
+    static_assert(pemsim::HardwareOf(pos) == hard, "the position is not in this allocator's buffer");
+    const LocalTensor<T> tensor(pos, next_, tileSize);
+    const uint32_t bytes = pemsim::WholeBlocks(tensor.GetLength());
+    pemsim::Note<pemsim::NoteKind::kBuffer>(static_cast<uint64_t>(hard), next_, bytes, 1);
+    next_ += bytes;
+    return tensor;
+  }
+
+  template <class T>
+  PEMSIM_INLINE LocalTensor<T> Alloc(uint32_t tileSize) {
+    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                        TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                        TPosition::C2, TPosition::C2PIPE2GM};
+    return Alloc<kPositions[static_cast<int>(hard)], T>(tileSize);
+  }
+
+  template <TPosition pos, class T, uint32_t tileSize>
+  PEMSIM_INLINE LocalTensor<T> Alloc() {
+    return Alloc<pos, T>(tileSize);
+  }
+
+  template <class T, uint32_t tileSize>
+  PEMSIM_INLINE LocalTensor<T> Alloc() {
+    return Alloc<T>(tileSize);
+  }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+}  // namespace AscendC

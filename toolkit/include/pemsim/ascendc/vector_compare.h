@@ -1,0 +1,115 @@
+// Comparing into bits, and selecting by them.
+#pragma once
+
+#include "vector_arithmetic.h"
+
+namespace AscendC {
+
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+
+// On Atlas A2 a comparison ignores the mask, and the count form covers whole repeats only.
+#define PEMSIM_COMPARE(Name, opcode, Second, Params, second_operand)                                 \
+  template <class T, class U>                                                                        \
+  PEMSIM_INLINE void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, Second src1,        \
+                          CMPMODE cmpMode, uint32_t count) {                                         \
+    pemsim::Emit<pemsim::Opcode::opcode, T, T, pemsim::kContiguous>(                                 \
+        dst.GetPhyAddr(), src0.GetPhyAddr(), second_operand,                                         \
+        count / pemsim::ElementsIn<T>(ONE_REPEAT_BYTE_SIZE), 0, 0, cmpMode);                         \
+  }                                                                                                  \
+  template <class T, class U, bool isSetMask = true>                                                 \
+  PEMSIM_INLINE void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, Second src1,        \
+                          CMPMODE cmpMode, pemsim::Mask mask, uint8_t repeatTime,                    \
+                          const Params& repeatParams) {                                              \
+    pemsim::OverRepeats<pemsim::Opcode::opcode, T, T, false>(                                        \
+        {dst.GetPhyAddr(), src0.GetPhyAddr(), second_operand, static_cast<uint64_t>(cmpMode)}, mask, \
+        repeatTime, pemsim::StridesOf(repeatParams));                                                \
+  }
+PEMSIM_COMPARE(Compare, kVcmpv, const LocalTensor<T>&, BinaryRepeatParams, src1.GetPhyAddr())
+PEMSIM_COMPARE(Compares, kVcmpvs, pemsim::Given<T>, UnaryRepeatParams, pemsim::BitsOf(src1))
+PEMSIM_COMPARE(CompareScalar, kVcmpvs, pemsim::Given<T>, UnaryRepeatParams, pemsim::BitsOf(src1))
+#undef PEMSIM_COMPARE
+
+PEMSIM_OPERATOR(<, Compare(dst, src0, src1, CMPMODE::LT, src0.GetSize()))
+PEMSIM_OPERATOR(>, Compare(dst, src0, src1, CMPMODE::GT, src0.GetSize()))
+PEMSIM_OPERATOR(==, Compare(dst, src0, src1, CMPMODE::EQ, src0.GetSize()))
+PEMSIM_OPERATOR(<=, Compare(dst, src0, src1, CMPMODE::LE, src0.GetSize()))
+PEMSIM_OPERATOR(>=, Compare(dst, src0, src1, CMPMODE::GE, src0.GetSize()))
+PEMSIM_OPERATOR(!=, Compare(dst, src0, src1, CMPMODE::NE, src0.GetSize()))
+
+// One repeat, into the compare register.
+template <class T, bool isSetMask = true>
+PEMSIM_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
+                           pemsim::Mask mask, const BinaryRepeatParams& repeatParams) {
+  pemsim::OverRepeats<pemsim::Opcode::kVcmp, T, T, isSetMask>(
+      {0, src0.GetPhyAddr(), src1.GetPhyAddr(), static_cast<uint64_t>(cmpMode)}, mask, 1,
+      pemsim::StridesOf(repeatParams));
+}
+
+template <class T>
+PEMSIM_INLINE void SetCmpMask(const LocalTensor<T>& src) {
+  pemsim::Emit<pemsim::Opcode::kLoadCompareMask>(src.GetPhyAddr());
+}
+
+template <class T>
+PEMSIM_INLINE void GetCmpMask(const LocalTensor<T>& dst) {
+  pemsim::Emit<pemsim::Opcode::kStoreCompareMask>(dst.GetPhyAddr());
+}
+
+// In mode VSEL_CMPMASK_SPR every repeat uses the first bits of selMask.
+template <class T, class U>
+PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
+                          const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode,
+                          uint32_t count) {
+  const pemsim::VectorCall call{dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr(), selMask.GetPhyAddr()};
+  if (selMode == SELMODE::VSEL_CMPMASK_SPR) {
+    SetCmpMask(selMask);
+    pemsim::OverCount<pemsim::Opcode::kVselRegister, T, T>(call, count);
+  } else {
+    pemsim::OverCount<pemsim::Opcode::kVsel, T, T>(call, count);
+  }
+}
+
+template <class T, class U, bool isSetMask = true>
+PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
+                          const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE selMode,
+                          pemsim::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+  const pemsim::VectorCall call{dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr(), selMask.GetPhyAddr()};
+  if (selMode == SELMODE::VSEL_CMPMASK_SPR) {
+    SetCmpMask(selMask);
+    pemsim::OverRepeats<pemsim::Opcode::kVselRegister, T, T, isSetMask>(call, mask, repeatTime,
+                                                                        pemsim::StridesOf(repeatParams));
+  } else {
+    pemsim::OverRepeats<pemsim::Opcode::kVsel, T, T, isSetMask>(call, mask, repeatTime,
+                                                                pemsim::StridesOf(repeatParams));
+  }
+}
+
+PEMSIM_VECTOR_CALL(Select, kVselScalar, (class T, class U), T, T,
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
+                    pemsim::Given<T> src1, SELMODE /*selMode*/),
+                   BinaryRepeatParams, dst.GetPhyAddr(), src0.GetPhyAddr(), pemsim::BitsOf(src1),
+                   selMask.GetPhyAddr())
+
+// With the scalar that SetCmpMask loaded, under the mask that is already set.
+template <class T, class U>
+PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
+                          const LocalTensor<T>& src0, uint8_t repeatTime,
+                          const BinaryRepeatParams& repeatParams) {
+  pemsim::OverRepeats<pemsim::Opcode::kVselRegisterScalar, T, T, false>(
+      {dst.GetPhyAddr(), src0.GetPhyAddr(), 0, selMask.GetPhyAddr()}, 0, repeatTime,
+      pemsim::StridesOf(repeatParams));
+}
+
+// By the compare register, under the mask that is already set.
+template <class T, SELMODE selMode>
+PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+                          uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+  static_assert(selMode == SELMODE::VSEL_CMPMASK_SPR,
+                "Select without selMask is supported only in mode VSEL_CMPMASK_SPR");
+  pemsim::OverRepeats<pemsim::Opcode::kVselRegister, T, T, false>(
+      {dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr()}, 0, repeatTime,
+      pemsim::StridesOf(repeatParams));
+}
+
+}  // namespace AscendC

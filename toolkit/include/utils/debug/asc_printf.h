@@ -1,0 +1,4 @@
+// printf for kernels.
+#pragma once
+
+#include "pemsim/builtins.h"

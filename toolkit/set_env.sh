@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# Source this file to use the pemsim tree that it lies in, wherever that has been moved.
+ASCEND_HOME_PATH="$(cd "$(dirname "${BASH_SOURCE[0]:-$0}")" && pwd)"
+export ASCEND_HOME_PATH
+export ASCEND_TOOLKIT_HOME="$ASCEND_HOME_PATH"
+export PATH="$ASCEND_HOME_PATH/bin:$PATH"
+export LD_LIBRARY_PATH="$ASCEND_HOME_PATH/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
