@@ -65,17 +65,22 @@ Image::Image(const std::string& elf) {
     for (size_t offset = 0; offset + sizeof(Elf64_Sym) <= bytes.size(); offset += sizeof(Elf64_Sym)) {
       Elf64_Sym symbol;
       std::memcpy(&symbol, &bytes[offset], sizeof symbol);
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) continue;
-      const std::string name(StringAt(file.get(), section->sh_link, symbol.st_name));
-      const Address start(symbol.st_value);
-      functions_.try_emplace(start, name, start, Address(symbol.st_value + symbol.st_size));
-      symbols_.emplace(name, start);
+      AddSymbol(std::string(StringAt(file.get(), section->sh_link, symbol.st_name)),
+                ELF64_ST_TYPE(symbol.st_info), Address(symbol.st_value), symbol.st_size);
     }
   }
   for (const auto& [start, function] : functions_) {
     if (WordsFrom(start).size_bytes() < function.end.value() - start.value())
       Reject("a function lies outside the code");
   }
+}
+
+void Image::AddSymbol(const std::string& name, int type, Address start, uint64_t size) {
+  // The optimiser splits a struct into variables named like "x.0".
+  if (type == STT_OBJECT) variables_.insert(name.substr(0, name.find('.')));
+  if (type != STT_FUNC || size < sizeof(uint32_t)) return;
+  functions_.try_emplace(start, name, start, Address(start.value() + size));
+  symbols_.emplace(name, start);
 }
 
 void Image::AddSection(const Section& section) {

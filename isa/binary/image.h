@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,6 +43,7 @@ class Image {
 
   const Function* FunctionAt(Address pc) const;
   const Function* FunctionNamed(std::string_view symbol) const;
+  bool HasVariable(const std::string& symbol) const { return variables_.contains(symbol); }
   const std::map<Address, Note>& notes() const { return notes_; }
 
   // Constants and then variables, as they are when a block starts. They lie at kStaticsBase.
@@ -51,6 +53,7 @@ class Image {
  private:
   struct Section;
   void AddSection(const Section& section);
+  void AddSymbol(const std::string& name, int type, Address start, uint64_t size);
   void AddNotes(std::string_view records);
 
   Address code_base_;
@@ -59,6 +62,7 @@ class Image {
   Bytes constants_size_;
   std::map<Address, Function> functions_;
   std::map<std::string, Address, std::less<>> symbols_;
+  std::set<std::string> variables_;
   std::map<Address, Note> notes_;
 };
 

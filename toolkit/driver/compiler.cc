@@ -24,7 +24,7 @@ struct Unit {
   std::string bundle_symbol;
   Rewritten host;
   std::future<Path> host_object;
-  std::array<Path, kCoreKinds.size()> bitcode;
+  std::array<Toolchain::Bitcode, kCoreKinds.size()> bitcode;
   std::set<std::string> device_files;
 };
 
@@ -77,15 +77,14 @@ class Build {
     if (&unit != units_.data()) (&unit - 1)->host_object.wait();
     if (tools_.options().product != CompileOptions::Product::kDeviceBundle) {
       unit.host_object = std::async(std::launch::async, [this, &unit] {
-        return unit.host.changed ? tools_.CompileRewritten(unit.host.text, std::nullopt)
-                                 : tools_.CompilePlain(unit.source);
+        return unit.host.changed ? tools_.CompileHost(unit.host.text) : tools_.CompilePlain(unit.source);
       });
     }
     if (!unit.host.has_kernels && (!unit.host.has_device_code || units_.size() == 1)) return;
     std::array<std::set<std::string>, kCoreKinds.size()> files;
     ForEachKind(kinds_, [&](CoreKind kind) {
       Rewritten device = RewriteForDevice(tools_.Preprocess(unit.source, kind));
-      unit.bitcode[Index(kind)] = tools_.CompileRewritten(device.text, kind);
+      unit.bitcode[Index(kind)] = tools_.CompileDevice(device.text, kind);
       files[Index(kind)] = std::move(device.files);
     });
     for (std::set<std::string>& of_kind : files) unit.device_files.merge(of_kind);
@@ -105,10 +104,20 @@ class Build {
   std::string LinkDevice(const Unit& unit, CoreKind kind, const std::string& optimization) const {
     std::vector<Path> others;
     for (const Unit& other : units_) {
-      if (&other != &unit && !other.bitcode[Index(kind)].empty())
-        others.push_back(other.bitcode[Index(kind)]);
+      if (&other != &unit && !other.bitcode[Index(kind)].file.empty())
+        others.push_back(other.bitcode[Index(kind)].file);
     }
-    return tools_.LinkDevice(unit.bitcode[Index(kind)], others, kind, optimization);
+    return tools_.LinkDevice(unit.bitcode[Index(kind)].file, others, kind, optimization);
+  }
+
+  static void RefuseUninitialized(const Unit& unit, CoreKind kind, const Image& image) {
+    for (const std::string& symbol : unit.bitcode[Index(kind)].uninitialized) {
+      if (!image.HasVariable(symbol)) continue;
+      throw UserError(
+          fmt::format("{}: a kernel uses the global {}, which is initialised at run time; make it constexpr "
+                      "or pass it as an argument",
+                      unit.source, DisplayName(symbol)));
+    }
   }
 
   Bundle MakeBundle(const Unit& unit) const {
@@ -124,6 +133,7 @@ class Build {
       bundle.elf[Index(kind)] = LinkDevice(unit, kind, options.optimization);
       images[Index(kind)].emplace(relinks ? LinkDevice(unit, kind, kInferenceLevel)
                                           : bundle.elf[Index(kind)]);
+      RefuseUninitialized(unit, kind, *images[Index(kind)]);
     });
     bundle.kernels = FindKernels(images);
     for (const CoreKind kind : kCoreKinds) {

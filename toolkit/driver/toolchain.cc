@@ -9,6 +9,7 @@
 #include "isa/abi.h"
 #include "sim/finding.h"
 #include "sim/text.h"
+#include "toolkit/driver/initializers.h"
 
 namespace pemsim {
 namespace {
@@ -39,7 +40,7 @@ SECTIONS {{
   .rodata : {{ *(.rodata .rodata.* .srodata .srodata.*) }}
   .data : {{ *(.data .data.* .sdata .sdata.* .got) }}
   .bss : {{ *(.bss .bss.* .sbss .sbss.* COMMON) }}
-  /DISCARD/ : {{ *(.init_array* .fini_array* .eh_frame* .gcc_except_table* .note.*) }}
+  /DISCARD/ : {{ *(.eh_frame* .gcc_except_table* .note.*) }}
 }}
 )",
       fmt::arg("frame", kStackTop), fmt::arg("index", offsetof(LaunchFrame, block_index)),
@@ -102,18 +103,32 @@ Toolchain::Path Toolchain::CompilePlain(const std::string& source) const {
   return output;
 }
 
-Toolchain::Path Toolchain::CompileRewritten(const std::string& text, Pass pass) const {
+Command Toolchain::ForRewritten(const std::string& text, Pass pass) const {
   const Path input = NewFile(".ii");
-  Path output = NewFile(".o");
   ReplaceFile(input, text);
-  Command command = Frontend(pass);
-  command.Add({"-fms-extensions", "-Wno-c++11-narrowing", "-Wno-format", "-Wno-parentheses-equality",
-               "-Wno-unused", "-Wno-deprecated-declarations"});
-  // The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
-  if (pass) command.Add({"-w", "-O2", "-flto", "-Xclang", "-disable-llvm-passes"});
-  if (pass && options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
-  Run(command.Add({"-c", input, "-o", output}));
+  return Frontend(pass).Add({"-fms-extensions", "-Wno-c++11-narrowing", "-Wno-format",
+                             "-Wno-parentheses-equality", "-Wno-unused", "-Wno-deprecated-declarations",
+                             input});
+}
+
+Toolchain::Path Toolchain::CompileHost(const std::string& text) const {
+  Path output = NewFile(".o");
+  Run(ForRewritten(text, std::nullopt).Add({"-c", "-o", output}));
   return output;
+}
+
+// The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
+Toolchain::Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind) const {
+  const std::vector<std::string> unoptimized = {"-w", "-O2", "-flto", "-Xclang", "-disable-llvm-passes"};
+  const Path assembly = NewFile(".ll");
+  Command command = ForRewritten(text, kind).Add(unoptimized);
+  if (options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
+  Run(command.Add({"-S", "-o", assembly}));
+  StrippedModule module = StripInitializers(ReadFile(assembly));
+  ReplaceFile(assembly, module.ir);
+  Bitcode bitcode{NewFile(".bc"), std::move(module.uninitialized)};
+  Run(Frontend(kind).Add(unoptimized).Add({"-c", assembly, "-o", bitcode.file}));
+  return bitcode;
 }
 
 std::string Toolchain::LinkDevice(const Path& bitcode, const std::vector<Path>& libraries, CoreKind kind,

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,11 @@ class Toolchain {
  public:
   using Path = std::filesystem::path;
 
+  struct Bitcode {
+    Path file;
+    std::set<std::string> uninitialized;  // Variables whose initialisers only the host runs.
+  };
+
   Toolchain(Installation installation, CompileOptions options);
 
   const CompileOptions& options() const { return options_; }
@@ -30,8 +36,9 @@ class Toolchain {
   std::string Preprocess(const std::string& source, Pass pass) const;
   // Ordinary C or C++.
   Path CompilePlain(const std::string& source) const;
-  // To a host object, or to unoptimised device bitcode.
-  Path CompileRewritten(const std::string& text, Pass pass) const;
+  // These take rewritten text.
+  Path CompileHost(const std::string& text) const;
+  Bitcode CompileDevice(const std::string& text, CoreKind kind) const;
 
   // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's
   // bytes.
@@ -49,6 +56,7 @@ class Toolchain {
  private:
   Command Frontend(Pass pass) const;
   Command WithHeaders(Command command, const std::string& source) const;
+  Command ForRewritten(const std::string& text, Pass pass) const;
   Path NewFile(std::string_view suffix) const;
 
   Installation installation_;

@@ -1,0 +1,112 @@
+#include "config/config.h"
+
+#include <set>
+
+#include "config/builtin_files.h"
+#include "config/describe.h"
+#include "config/toml_reader.h"
+#include "sim/text.h"
+#include "tests/support/checks.h"
+
+namespace pemsim {
+namespace {
+
+Config With(const std::string& toml) {
+  Config config("Ascend910B1");
+  config.OverlayText(toml, "my.toml");
+  config.Validated();
+  return config;
+}
+
+std::string ErrorIn(const std::string& toml) {
+  return ErrorOf([&] { With(toml); });
+}
+
+// Laid out as the vendor's are, with more keys than a typo could explain.
+std::string VendorFile(const std::string& extra) {
+  std::string text =
+      "title=\"PV Config\"\n[Project]\n  name=\"A2A3\"\n[LOG]\n  enable_list=[\"a\",]\n[ARCH]  # 架构\n  "
+      "vec_core_num=2\n"
+      "  inorder_acc=1\n[UB_Buffer]\n  total_size=262144\n  wrap_en=1\n[BIU]\n  256B_tag_backpressure=1\n"
+      "[L2CACHE]\n  cache_enable=0\n[SIMT.SYS]\n[STAT]\n";
+  for (int i = 0; i < 20; ++i) text += "key" + std::to_string(i) + "=true\n";
+  return text + extra;
+}
+
+TEST_CASE("the defaults give every key once") {
+  std::multiset<std::string> given;
+  for (const Setting& setting : ReadSettings(DefaultsToml(), "defaults")) given.insert(setting.name);
+  const std::vector<std::string> names = AllKeyNames();
+  CHECK(given == std::multiset<std::string>(names.begin(), names.end()));
+}
+
+TEST_CASE("the presets hold the published figures") {
+  const auto figures = [](const std::string& soc) {
+    const Chip chip = Config(soc).Validated();
+    return std::vector{chip.Cores(CoreKind::kCube), chip.Cores(CoreKind::kVector), chip.frequency_mhz,
+                       (chip.l2_line * chip.l2_sets * chip.l2_ways).count() >> 20,
+                       chip.hbm_size.count() >> 30};
+  };
+  CHECK(figures("Ascend910B1") == std::vector<int64_t>{24, 48, 1850, 192, 64});
+  CHECK(figures("Ascend910B2") == std::vector<int64_t>{24, 48, 1800, 192, 64});
+  CHECK(figures("Ascend910B3") == std::vector<int64_t>{20, 40, 1800, 192, 64});
+  CHECK(figures("Ascend910B4") == std::vector<int64_t>{20, 40, 1650, 96, 32});
+  CHECK(figures("Ascend910_9362") == std::vector<int64_t>{20, 40, 1500, 168, 64});
+}
+
+TEST_CASE("a printed config reads back as the same chip") {
+  for (const std::string& soc : PresetNames()) {
+    Config config(soc);
+    config.Assign("MTE.biu_to_ub_bandwidth=100.25");
+    CHECK(PlainToml(With(CommentedToml(config)).Validated()) == PlainToml(config.Validated()));
+  }
+}
+
+TEST_CASE("later layers win, and each key remembers its layer") {
+  Config config = With("[ARCH]\ncube_core_num = 1\nvec_core_num = 1\ncore_ostd_num = 2\n");
+  CHECK(config.notices().empty());
+  config.Assign("ARCH.core_ostd_num = 3");
+  CHECK(config.Validated().blocks_per_core == 3);
+  CHECK(config.Validated().Cores(CoreKind::kVector) == 24);
+  CHECK_CONTAINS(Explain(config, "vec_core_num"), "my.toml:3");
+  CHECK_CONTAINS(Explain(config, "ARCH.cube_core_num"), "the Ascend910B1 preset");
+}
+
+TEST_CASE("a vendor file applies what is modelled, with one notice for the rest") {
+  const Config config = With(VendorFile("[MTE]\nkey_of_another_release=1\n"));
+  CHECK(config.Validated().ub_size == Bytes(262144));
+  CHECK_FALSE(config.Validated().l2_enabled);
+  REQUIRE(config.notices().size() == 1);
+  CHECK_CONTAINS(config.notices()[0], "27 vendor keys not modelled");
+  CHECK_CONTAINS(ErrorIn(VendorFile("[CCU]\nflag_latncy=1\n")), "did you mean CCU.flag_latency");
+}
+
+TEST_CASE("an error gives the file, line, key, what is allowed and the nearest name") {
+  CHECK(
+      ErrorIn("[ARCH]\n\ncore_otsd_num = 2") ==
+      "my.toml:3: unknown key ARCH.core_otsd_num; did you mean ARCH.core_ostd_num, an integer from 1 to 16?");
+  CHECK(ErrorIn("[ARCH]\ncore_ostd_num = 0") ==
+        "my.toml:2: ARCH.core_ostd_num must be an integer from 1 to 16, not 0");
+  CHECK_CONTAINS(ErrorIn("core_ostd_num = 2"), "did you mean ARCH.core_ostd_num");
+  CHECK_CONTAINS(ErrorIn("[arch]\ncore_ostd_num = 2"), "did you mean ARCH.core_ostd_num");
+  CHECK_CONTAINS(ErrorIn("[ARCH]\ncore_ostd_num = \"2\""), "not the text \"2\"");
+  CHECK_CONTAINS(ErrorIn("[ARCH]\ncore_ostd_num = 1.5"), "not 1.5");
+  CHECK_CONTAINS(ErrorIn("[ARCH]\ncore_ostd_num = true"), "not true");
+  CHECK_CONTAINS(ErrorIn("[ARCH.core_ostd_num]"), "not a table");
+  CHECK_CONTAINS(ErrorIn("[DDR]\ntotal_bandwidth_gbps = nan"), "a number from");
+  CHECK_CONTAINS(ErrorIn("[L2CACHE]\ncache_line_size = 500"), "a power of two");
+  CHECK_CONTAINS(ErrorIn("[UB]\nbank_conflict_chk = 2"), "true or false");
+  CHECK_CONTAINS(ErrorIn("[ARCH]\ncore_ostd_num 2"), "my.toml:2: not valid TOML");
+  CHECK_CONTAINS(ErrorIn("\n[UB]\nbank_group_number = 32"),
+                 "my.toml:3: the number of banks must be a multiple");
+  CHECK_CONTAINS(ErrorOf([] { With("").Assign("ARCH.core_ostd_num"); }), "expected SECTION.key=VALUE");
+  CHECK_CONTAINS(ErrorOf([] { With("").Assign("ARCH.core_ostd_num=two"); }), "not the text \"two\"");
+}
+
+TEST_CASE("files as Windows saves them") {
+  CHECK(With("\xEF\xBB\xBF[ARCH]\r\n\tcore_ostd_num = 2\r\n").Validated().blocks_per_core == 2);
+  CHECK_CONTAINS(ErrorIn(std::string("\xFF\xFE[\0A\0", 6)), "UTF-16");
+}
+
+}  // namespace
+}  // namespace pemsim
