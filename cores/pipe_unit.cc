@@ -30,19 +30,28 @@ void PushBounded(std::deque<Release>& latest, const Release& release, size_t lim
   latest.push_back(release);
 }
 
-// Splits the time that a job adds to its pipe. Overlap with earlier jobs hides its latency first, then its
-// waits in proportion, and its own work last.
-TimeSplit Visible(const TimeSplit& own, Cycles length) {
-  Cycles waiting = own.Waiting();
-  Cycles shown = std::clamp(length - own.busy, Cycles(), waiting);
-  TimeSplit visible{.busy = length - shown};
+// Turns up to `room` of the busy time in `visible` into the waits of `part`, keeping their proportions.
+void ShowWaits(const TimeSplit& part, Cycles& room, TimeSplit& visible) {
+  Cycles waiting = part.Waiting();
+  Cycles shown = std::clamp(room, Cycles(), waiting);
+  room -= shown;
+  visible.busy -= shown;
   for (size_t cause = 0; shown > Cycles(); ++cause) {
-    if (own.waits[cause] == Cycles()) continue;
-    visible.waits[cause] =
-        Cycles(static_cast<int64_t>(__int128{shown.count()} * own.waits[cause].count() / waiting.count()));
-    shown -= visible.waits[cause];
-    waiting -= own.waits[cause];
+    const Cycles share(
+        static_cast<int64_t>(__int128{shown.count()} * part.waits[cause].count() / waiting.count()));
+    visible.waits[cause] += share;
+    shown -= share;
+    waiting -= part.waits[cause];
   }
+}
+
+// Splits the `length` that a job adds to its pipe's time. Overlap with earlier jobs hides its latency
+// first, then the waits in its tail, then those while it occupies the pipe, and its own work last.
+TimeSplit Visible(const TimeSplit& occupying, const TimeSplit& tail, Cycles length) {
+  TimeSplit visible{.busy = length};
+  Cycles room = length - occupying.busy;
+  ShowWaits(occupying, room, visible);
+  ShowWaits(tail, room, visible);
   return visible;
 }
 
@@ -142,11 +151,12 @@ void PipeUnit::Start(Job& job, const Release& start) {
   PushBounded(starts_, free_, depth_);
 }
 
-void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& own) {
+void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying,
+                      const TimeSplit& tail) {
   job.end = std::max(end, last_end_.time);
   free_.time = free_at;
   last_end_ = {job.end, job.id};
-  const TimeSplit visible = Visible(own, job.end - accounted_);
+  const TimeSplit visible = Visible(occupying, tail, job.end - accounted_);
   core_.counters.pipes[Index(pipe_)] += visible;
   core_.launch.CountersOf(job.site).time += visible;
   accounted_ = job.end;
@@ -182,7 +192,7 @@ bool PipeUnit::Time(Job& job) {
       own[Wait::kBankConflict] = cost.bank_conflict;
       const Cycles free_at = ready.time + own.Total();
       Start(job, ready);
-      Occupy(job, free_at, free_at + cost.latency, own);
+      Occupy(job, free_at, free_at + cost.latency, own, {});
       return true;
     }
   }
@@ -207,7 +217,7 @@ bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
     return false;
   }
   core_.launch.CountersOf(job.site)[Tally::kGmBytes] += access.Total().count();
-  Occupy(job, transfer_->port_free(), transfer_->end(), transfer_->Time());
+  Occupy(job, transfer_->port_free(), transfer_->end(), transfer_->Sending(), transfer_->Tail());
   PushBounded(transfer_ends_, last_end_, max_transfers_);
   transfer_.reset();
   return true;

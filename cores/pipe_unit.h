@@ -59,7 +59,7 @@ class PipeUnit : public Process {
 
   Release Ready(const Job& job);
   void Start(Job& job, const Release& start);
-  void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& own);
+  void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying, const TimeSplit& tail);
   void WaitUntil(Cycles time, Wait cause, Site site);
   void Execute(const Job& job);
 

@@ -18,11 +18,16 @@ uint64_t AlignUp(uint64_t address, Bytes boundary) {
 
 }  // namespace
 
-TimeSplit BusTransfer::Time() const {
+TimeSplit BusTransfer::Sending() const {
   TimeSplit time = stalls_;
   time.busy = CeilCycles(sending_);
+  return time;
+}
+
+TimeSplit BusTransfer::Tail() const {
   const Cycles late = end_ - unloaded_end_;
   const Cycles queued = std::min(late, slowest_.queued);
+  TimeSplit time;
   time[slowest_.cause] += queued;
   time[Wait::kHbm] += late - queued;
   return time;

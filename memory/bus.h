@@ -22,8 +22,10 @@ class BusTransfer {
 
   // These are final once all requests are sent.
   Cycles end() const { return end_; }
-  // `busy` is the time spent sending. What `end` has beyond all of this is the latency of a hit.
-  TimeSplit Time() const;
+  // Until the last request has left.
+  TimeSplit Sending() const;
+  // The waits from then until the end, beyond the latency of a hit.
+  TimeSplit Tail() const;
 
  private:
   friend class Bus;

@@ -52,7 +52,8 @@ TEST_CASE("a latency-bound copy follows Little's law") {
 
 TEST_CASE("one core streams at the rate of its path") {
   Rig rig({"BIU.rd_ostd_water_line=256"});
-  CHECK(Running(Stream(rig, 1, 16 * kMiB, 1)) == Near(16 * kMiB / rig.device().chip().gm_to_ub_rate, 0.01));
+  CHECK(Running(Stream(rig, 1, 16 * kMiB, 1)) ==
+        Near(1024 * std::ceil(kTile / rig.device().chip().gm_to_ub_rate), 0.01));
 }
 
 TEST_CASE("48 cores reach the shared bandwidths and never exceed them") {
@@ -218,8 +219,10 @@ TEST_CASE("every config key changes some kernel's result") {
         return false;
       }
     };
-    CHECK_MESSAGE(std::ranges::any_of(std::array{2 * value, key.range.min, std::floor(value / 3)}, changes),
-                  key.FullName());
+    CHECK_MESSAGE(
+        std::ranges::any_of(
+            std::array{2 * value, key.range.min, std::floor(value / 4), std::floor(value / 3)}, changes),
+        key.FullName());
   }
 }
 

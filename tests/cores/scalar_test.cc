@@ -45,8 +45,10 @@ class Generator {
       for (const uint8_t source : {op.rs1, op.rs2, op.rs3}) {
         if (source != 0 && source != 31 && random_() % 4 != 0) text += Refill(source, info);
       }
+      // qemu 7.2's ctzw wrongly counts on into the upper half.
+      if (op.opcode == ScalarOpcode::kCtzw) text += fmt::format("zext.w {0}, {0}\n", RegisterName(op.rs1));
       if (op.opcode == ScalarOpcode::kJalr) text += "auipc x29, 0\n";
-      text += Disassemble(std::span(&word, 1), Address()).text + "\n";
+      text += logged_.emplace_back(Disassemble(std::span(&word, 1), Address()).text) + "\n";
       // A branch or jump skips this.
       text += fmt::format("{} {}, 0(x30)\n",
                           op.rd >= kFirstFloatRegister && op.rd != kSinkRegister ? "fsd" : "sd",
@@ -55,6 +57,11 @@ class Generator {
       text += "addi x30, x30, 8\n";
     }
     return text;
+  }
+
+  // The instruction whose result goes to that byte.
+  std::string Behind(size_t byte) const {
+    return byte < kDataBytes ? "a store" : logged_.at((byte - kDataBytes) / 8);
   }
 
  private:
@@ -106,6 +113,7 @@ class Generator {
   }
 
   std::mt19937_64 random_;
+  std::vector<std::string> logged_;
 };
 
 // `kernel` gets the memory as its argument. `_start` reads it from standard input and writes it back.
@@ -170,7 +178,7 @@ TEST_CASE("the scalar unit agrees with qemu on random programs") {
     const std::string actual = RunOnScalarUnit(workspace.Read("program"), memory);
     REQUIRE(expected.size() == actual.size());
     const auto first_difference = std::ranges::mismatch(expected, actual).in1 - expected.begin();
-    REQUIRE(first_difference == kMemoryBytes);
+    REQUIRE_MESSAGE(first_difference == kMemoryBytes, generator.Behind(first_difference));
   }
   CHECK(std::ssize(used) == std::ranges::count_if(AllScalarInstructions(), IsCompared));
 }

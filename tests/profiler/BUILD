@@ -3,7 +3,10 @@ load("//tools/build:cc.bzl", "pemsim_test")
 pemsim_test(
     name = "profiler",
     srcs = glob(["*.cc"]),
-    data = ["//examples"],
+    data = [
+        "format1.pemrep",
+        "//examples",
+    ],
     deps = [
         "//profiler:formats",
         "//tests/support:rig",

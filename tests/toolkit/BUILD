@@ -2,7 +2,10 @@ load("//tools/build:cc.bzl", "pemsim_test")
 
 pemsim_test(
     name = "toolkit",
-    srcs = glob(["*.cc"]),
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     env = {"RC_PARAMS": "seed=1 max_success=2000"},
     deps = [
         "//tests/kernels:cases",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "toolkit/driver/syntax.h"
 
@@ -81,9 +82,19 @@ class Rewriter {
     }
   }
 
+  // Unnamed ones get a name, so that the arguments are laid out as the signature says.
+  std::vector<std::string> NameParameters(const KernelSyntax& kernel) {
+    std::vector<std::string> names;
+    for (const auto& [position, is_named] : kernel.parameters) {
+      names.push_back(is_named ? std::string(syntax_[position]) : fmt::format("__pemsim_{}", names.size()));
+      if (!is_named) edits_[position].before += " " + names.back();
+    }
+    return names;
+  }
+
   void ReplaceBodyWithLaunch(const KernelSyntax& kernel) {
     std::string call = fmt::format(" ::pemsim::LaunchKernel({}, __FUNCDNAME__", bundle_symbol_);
-    for (const std::string_view parameter : kernel.parameters) call += fmt::format(", {}", parameter);
+    for (const std::string& parameter : NameParameters(kernel)) call += fmt::format(", {}", parameter);
     edits_[kernel.body].after += call + ");";
     Remove(kernel.body + 1, kernel.body_end - 1);
   }
@@ -93,7 +104,7 @@ class Rewriter {
     std::string entry = " ::pemsim::Note<::pemsim::NoteKind::kKernel>();";
     if (!kernel.cores.empty()) entry += fmt::format(" ::pemsim::DeclareCores<{}>();", kernel.cores);
     entry += " ::pemsim::ArgumentReader __pemsim_arguments; {";
-    for (const std::string_view parameter : kernel.parameters) {
+    for (const std::string& parameter : NameParameters(kernel)) {
       entry += fmt::format(" decltype({0}) {0} = __pemsim_arguments.Next<decltype({0})>();", parameter);
     }
     edits_[kernel.body].after += entry + " {";
@@ -103,9 +114,12 @@ class Rewriter {
   std::string Apply() const {
     std::string out;
     const char* copied = text_.begin();
+    bool follows_removal = false;
     for (const auto& [index, edit] : edits_) {
       const std::string_view token = syntax_[index];
-      out.append(copied, token.begin());
+      const std::string_view gap(copied, token.begin());
+      if (!(follows_removal && edit.removes && gap == " ")) out += gap;
+      follows_removal = edit.removes && edit.after.empty();
       out += edit.before;
       if (edit.removes) {
         out.append(std::ranges::count(token, '\n'), '\n');

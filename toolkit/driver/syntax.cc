@@ -67,21 +67,22 @@ bool IsBuiltinType(std::string_view token) {
 void ReadParameters(const Syntax& syntax, int64_t open, KernelSyntax& kernel) {
   const int64_t close = syntax.Closer(open);
   bool has_type = false;
-  bool named = false;
+  bool done = syntax[open + 1] == "void" && close == open + 2;
   int angle_depth = 0;
-  for (int64_t i = open + 1; i < close; i = Next(syntax, i)) {
+  for (int64_t i = open + 1; i <= close; i = Next(syntax, i)) {
     const std::string_view token = syntax[i];
-    if (!named) angle_depth += AngleNesting(token);
+    if (!done) angle_depth += AngleNesting(token);
     if (angle_depth > 0) continue;
-    if (token == ",") has_type = named = false;
-    if (token == "=") named = true;
-    if (named) continue;
-    kernel.has_pack |= token == ".";
-    if (!IsIdentifier(token) || IsQualifier(token)) continue;
-    named = has_type && !IsBuiltinType(token) && syntax[i - 1] != "::" && syntax[i - 1] != "template" &&
-            syntax[i + 1] != "::";
-    if (named) kernel.parameters.push_back(token);
-    has_type = true;
+    const bool is_word = IsIdentifier(token) && !IsQualifier(token);
+    const bool is_name = is_word && !IsBuiltinType(token) && !IsOneOf(syntax[i - 1], {"::", "template"}) &&
+                         syntax[i + 1] != "::";
+    if (!done && has_type && (is_name || IsOneOf(token, {",", ")", "=", "["}))) {
+      kernel.parameters.push_back({i, is_name});
+      done = true;
+    }
+    kernel.has_pack |= !done && token == ".";
+    has_type |= is_word;
+    if (token == ",") has_type = done = false;
   }
 }
 
@@ -111,6 +112,7 @@ std::string Syntax::Spelling(int64_t begin, int64_t end) const {
     if (i > begin && tokens[i - 1].end() != tokens[i].begin()) text += ' ';
     text += tokens[i];
   }
+  std::ranges::replace(text, '\n', ' ');
   return text;
 }
 

@@ -16,7 +16,12 @@ inline constexpr std::string_view kDeviceMark = "__pemsim_device";
 inline constexpr std::string_view kCoresMark = "__pemsim_cores";
 
 struct KernelSyntax {
-  std::vector<std::string_view> parameters;  // Those that have names; the others cannot be used.
+  struct Parameter {
+    int64_t position;  // Of its name, or of the token before which a name would go.
+    bool is_named;
+  };
+
+  std::vector<Parameter> parameters;
   bool has_pack = false;
   std::string cores;  // The arguments of __mix__, if it is there.
   int64_t body = 0;

@@ -1,0 +1,37 @@
+#include "tools/docs/reference.h"
+
+#include <fmt/core.h>
+
+#include "config/describe.h"
+#include "isa/disassemble.h"
+#include "sim/counters.h"
+#include "sim/files.h"
+
+namespace pemsim {
+namespace {
+
+constexpr std::string_view kMark = "<!-- tools/update-docs generates the rest of this page. -->";
+
+std::string CounterReferenceMarkdown() {
+  std::string out = "## Waits\n\n| Cause | Holds the pipe | Meaning |\n|---|---|---|\n";
+  for (const WaitInfo& wait : kWaits)
+    out += fmt::format("| `{}` | {} | {} |\n", wait.name, wait.holds_pipe ? "yes" : "no", wait.meaning);
+  out += "\n## Tallies\n\n| Name | Meaning |\n|---|---|\n";
+  for (const TallyInfo& tally : kTallies) out += fmt::format("| `{}` | {} |\n", tally.name, tally.meaning);
+  return out;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> CurrentPages() {
+  std::map<std::string, std::string> pages = {{"docs/config.md", KeyReferenceMarkdown()},
+                                              {"docs/isa.md", IsaReferenceMarkdown()},
+                                              {"docs/reports.md", CounterReferenceMarkdown()}};
+  for (auto& [path, page] : pages) {
+    const std::string written = ReadFile(path);
+    page = fmt::format("{}{}\n\n{}", written.substr(0, written.find(kMark)), kMark, page);
+  }
+  return pages;
+}
+
+}  // namespace pemsim
