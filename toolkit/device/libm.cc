@@ -49,8 +49,8 @@ double pow(double base, double exponent) {
   return odd ? -pow(-base, exponent) : pow(-base, exponent);
 }
 
-float expf(float x) { return static_cast<float>(exp(x)); }
-float logf(float x) { return static_cast<float>(log(x)); }
-float powf(float base, float exponent) { return static_cast<float>(pow(base, exponent)); }
+float expf(float x) { return static_cast<float>(exp(double{x})); }
+float logf(float x) { return static_cast<float>(log(double{x})); }
+float powf(float base, float exponent) { return static_cast<float>(pow(double{base}, double{exponent})); }
 
 }  // extern "C"

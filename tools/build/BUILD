@@ -26,3 +26,15 @@ config_setting(
         "tomlplusplus": ["-ltomlplusplus"],
     }.items()
 ]
+
+# What linting a kernel reads.
+filegroup(
+    name = "device_lint_inputs",
+    srcs = [
+        "//isa:device_headers",
+        "//runtime:public_headers",
+        "//toolkit:device/flags.txt",
+        "//toolkit:kernel_headers",
+    ],
+    visibility = ["//visibility:public"],
+)

@@ -18,11 +18,11 @@ def _clang_tidy_impl(target, context):
     flags = ["-std=c++20"]
     flags += ["-iquote " + path for path in compilation.quote_includes.to_list()]
     flags += ["-I" + path for path in compilation.system_includes.to_list() + compilation.includes.to_list()]
-    return OutputGroupInfo(lint = depset([
+    return [OutputGroupInfo(lint = depset([
         _tidy(context, source, compilation.headers, "clang-tidy-19 --quiet %s -- %s" % (source.path, " ".join(flags)))
         for source in context.rule.files.srcs
         if source.extension == "cc"
-    ]))
+    ]))]
 
 _CONFIG = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)}
 
@@ -31,10 +31,10 @@ clang_tidy = aspect(implementation = _clang_tidy_impl, attrs = _CONFIG)
 def _device_lint_impl(context):
     script = context.file._script
     inputs = depset(context.files.hdrs + context.files._toolkit + [script])
-    return OutputGroupInfo(lint = depset([
+    return [OutputGroupInfo(lint = depset([
         _tidy(context, source, inputs, "%s %s" % (script.path, source.path))
         for source in context.files.srcs
-    ]))
+    ]))]
 
 # Lints Ascend C sources, and the toolkit's headers through them, as the vector pass sees them.
 device_lint = rule(
@@ -44,11 +44,6 @@ device_lint = rule(
         hdrs = attr.label_list(allow_files = True),
         srcs = attr.label_list(allow_files = True),
         _script = attr.label(default = "//tools/build:lint_device.sh", allow_single_file = True),
-        _toolkit = attr.label_list(allow_files = True, default = [
-            "//isa:device_headers",
-            "//runtime:public_headers",
-            "//toolkit:device/flags.txt",
-            "//toolkit:kernel_headers",
-        ]),
+        _toolkit = attr.label(default = "//tools/build:device_lint_inputs"),
     ),
 )

@@ -99,7 +99,7 @@ template <class T>
 PEMSIM_INLINE uint64_t BitsOf(const T& value) {
   static_assert(sizeof(T) <= sizeof(uint64_t));
   uint64_t bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof(T));
+  __builtin_memcpy(&bits, static_cast<const void*>(&value), sizeof(T));
   return bits;
 }
 
