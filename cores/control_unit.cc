@@ -67,6 +67,17 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       Trap(mode, Address(first));
     case Opcode::kFlushDcache:
       return memory_.FlushDataCache(mode == 1 ? std::nullopt : std::optional(Address(first & ~kBypassL2Bit)));
+    case Opcode::kLoadUncached:
+    case Opcode::kStoreUncached: {
+      const bool loads = instruction_.info->opcode == Opcode::kLoadUncached;
+      uint64_t value = first;
+      const Outcome outcome =
+          memory_.Bypass(AccessAt(Space::kGm, loads ? Direction::kRead : Direction::kWrite, second,
+                                  DivideUp(BitsOf(instruction_.dst_type), 8)),
+                         value);
+      if (encoded.registers[0] != 0) registers[encoded.registers[0]] = value;
+      return outcome;
+    }
     default:
       return issue_.Issue(instruction_);
   }

@@ -12,6 +12,7 @@ Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
       on_block_end_(std::move(on_block_end)),
       program_(launch.request.module->program(place.kind)) {
   state_.units[Index(Pipe::kScalar)] = this;
+  launch.cross_core_flags.Join(place.kind, place.group, [this] { state_.NudgeScalar(); });
 }
 
 std::string Core::Label() const {

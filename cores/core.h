@@ -14,6 +14,7 @@ class Core : public Process {
   struct Place {
     CoreKind kind;
     int32_t index;  // Among the chip's cores of this kind.
+    int64_t group;  // Shared by the cores that run a block together.
     int64_t sub_block;
   };
 

@@ -5,6 +5,7 @@
 
 #include "cores/flags.h"
 #include "cores/launch.h"
+#include "cores/unit_flags.h"
 #include "memory/bus.h"
 #include "memory/local_buffers.h"
 
@@ -33,6 +34,7 @@ struct CoreState {
 
   Bus bus{launch.chip, launch.memory_system, launch.result.sites, launch.probes, id};
   Flags flags;
+  UnitFlags unit_flags;
   VectorRegisters vector_registers;
   std::array<Process*, kPipeCount> units{};
   // The scalar unit waits for something whose time no pipe has settled yet.
@@ -58,6 +60,13 @@ struct CoreState {
     } else {
       units[Index(flag.to)]->WakeAt(setter.time);
     }
+  }
+
+  // The same for a SET_CROSS_CORE.
+  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter) {
+    const auto [scope, flag] = instruction.As<PairOperands>();
+    launch.cross_core_flags.Set(id, static_cast<CrossCoreScope>(scope), flag % kCrossCoreFlags,
+                                {setter.time + launch.chip.cross_core_latency, setter.by});
   }
 };
 

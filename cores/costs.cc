@@ -28,6 +28,12 @@ constexpr std::array kPaths = {
     Path{Space::kL1, Space::kL0A, &Chip::l1_to_l0a_rate},
     Path{Space::kL1, Space::kL0B, &Chip::l1_to_l0b_rate},
     Path{Space::kL0C, Space::kGm, &Chip::fixpipe_to_gm_rate},
+    Path{Space::kL0C, Space::kL1, &Chip::fixpipe_to_l1_rate},
+    Path{Space::kL1, Space::kBias, &Chip::l1_to_bias_rate},
+    Path{Space::kL1, Space::kFixpipe, &Chip::l1_to_fixpipe_rate},
+    Path{Space::kL1, Space::kL1, &Chip::fill_l1_rate},
+    Path{Space::kL0A, Space::kL0A, &Chip::fill_l0a_rate},
+    Path{Space::kL0B, Space::kL0B, &Chip::fill_l0b_rate},
 };
 
 BankUse BanksOf(const Chip& chip, const VectorLayout& layout, int64_t repeat,
@@ -109,9 +115,10 @@ Cost VectorCost(const Chip& chip, const Instruction& instruction) {
 
 Cost MatrixCost(const Chip& chip, const Instruction& instruction) {
   const auto operands = instruction.As<MmadOperands>();
-  const int64_t depth = instruction.src_type == DataType::kF32
-                            ? kFractalRows / chip.cube_fp32_slowdown
-                            : kBlockBytes * 8 / BitsOf(instruction.src_type);
+  const int64_t depth =
+      instruction.src_type == DataType::kF32
+          ? kFractalRows / chip.cube_fp32_slowdown * (instruction.control[Control::kHf32] != 0 ? 2 : 1)
+          : kBlockBytes * 8 / BitsOf(instruction.src_type);
   const int64_t blocks = DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
                          DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
                          DivideUp(static_cast<int64_t>(operands.k), depth);
@@ -135,7 +142,7 @@ Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint
   if (footprint.empty()) return {.occupancy = Cycles(1)};
   switch (instruction.info->cost) {
     case CostClass::kTransfer:
-      return {.occupancy = CeilCycles(PathRate(chip, footprint).TimeFor(footprint.begin()->Total())),
+      return {.occupancy = CeilCycles(PathRate(chip, footprint).TimeFor(std::prev(footprint.end())->Total())),
               .latency =
                   instruction.info->pipe == Pipe::kVector ? chip.vector_logic_latency : chip.load_2d_latency};
     case CostClass::kMatrix:

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/operand_checks.h"
+
 namespace pemsim {
 
 IssueStage::IssueStage(CoreState& core, ScalarClock& clock) : core_(core), clock_(clock) {
@@ -15,6 +17,8 @@ IssueStage::IssueStage(CoreState& core, ScalarClock& clock) : core_(core), clock
 
 Outcome IssueStage::Issue(const Instruction& instruction) {
   const InstructionInfo& info = *instruction.info;
+  if (info.opcode == Opcode::kSetCrossCore) return SetCrossCore(instruction);
+  if (info.opcode == Opcode::kWaitCrossCore) return WaitCrossCore(instruction);
   if (info.cost == CostClass::kSync) return Synchronise(instruction);
   if (info.RunsOnKind(core_.kind())) return Enqueue(instruction, info.pipe);
   // In a mixed kernel both kinds of core run the same source, and each leaves the other's work to it.
@@ -44,6 +48,37 @@ Outcome IssueStage::Synchronise(const Instruction& instruction) {
   }
   const std::optional<Release> raised = core_.flags.Lower(flag);
   scalar_waits_for_ = raised ? std::nullopt : std::optional(flag);
+  if (!raised) return clock_.Block(Wait::kFlag);
+  clock_.Stall(*raised, Wait::kFlag);
+  clock_.released_by = ReportOnScalar(instruction, issued);
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
+  AtMost(instruction, "modeId", instruction.operands[0], Index(CrossCoreScope::kOtherKind));
+  const Cycles issued = clock_.Now();
+  const Pipe pipe = instruction.pipe();
+  if (!HasPipe(core_.kind(), pipe)) return Outcome::kDone;
+  if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe);
+  if (!instruction.From() && Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
+  core_.SetCrossCoreFlag(instruction, {clock_.Now(), ReportOnScalar(instruction, issued)});
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  const Cycles issued = clock_.Now();
+  const uint32_t id = instruction.operands[0] % kCrossCoreFlags;
+  CrossCoreFlags& flags = core_.launch.cross_core_flags;
+  if (const int64_t count = flags.Count(core_.id, id, issued); count > kCrossCoreFlagLimit) {
+    core_.launch.Warn(
+        FindingKind::kUnconsumedFlag, clock_.site,
+        fmt::format("cross-core flag {} has been raised {} times before this wait; a card stops "
+                    "with an error beyond {}",
+                    id, count, kCrossCoreFlagLimit));
+  }
+  const std::optional<Release> raised = flags.Lower(core_.id, id);
+  scalar_waits_across_ = raised ? std::nullopt : std::optional(id);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
   clock_.released_by = ReportOnScalar(instruction, issued);
@@ -125,6 +160,7 @@ Outcome IssueStage::Drain(Wait cause) {
 }
 
 void IssueStage::FinishBlock() {
+  core_.unit_flags.Clear();
   for (const auto& [flag, sets] : core_.flags.TakeLeftovers()) {
     if (sets.empty()) continue;
     core_.launch.Warn(
@@ -161,7 +197,27 @@ std::vector<Mention> IssueStage::Waiters() const {
                                                  : "which nothing has set")}});
   };
   for (const PipeUnit& unit : pipes_) {
-    if (const Job* job = unit.Stuck()) add(FlagOf(job->instruction), job->id, job->site);
+    const Job* job = unit.Stuck();
+    if (job == nullptr) continue;
+    if (job->instruction.info->opcode == Opcode::kWaitFlag) {
+      add(FlagOf(job->instruction), job->id, job->site);
+      continue;
+    }
+    const bool reads = job->instruction.info->pipe == Pipe::kFixpipe;
+    waiters.push_back(
+        {false,
+         job->id,
+         {job->site, fmt::format("{} waits for {} with unitFlag 3 to hand over its part of L0C",
+                                 Name(job->instruction.info->pipe), reads ? "an Mmad" : "a Fixpipe")}});
+  }
+  if (scalar_waits_across_) {
+    waiters.push_back(
+        {false,
+         InstructionId{UINT64_MAX},
+         {clock_.site,
+          fmt::format(
+              "a {} core waits for cross-core flag {}, which not every core on the other side has set",
+              Name(core_.kind()), *scalar_waits_across_)}});
   }
   if (scalar_waits_for_) add(*scalar_waits_for_, InstructionId{UINT64_MAX}, clock_.site);
   std::ranges::sort(waiters, {},

@@ -35,6 +35,8 @@ class IssueStage {
 
  private:
   Outcome Synchronise(const Instruction& instruction);
+  Outcome SetCrossCore(const Instruction& instruction);
+  Outcome WaitCrossCore(const Instruction& instruction);
   Outcome Enqueue(const Instruction& instruction, Pipe pipe);
   void Plan(Job& job);
   bool DependsOnRecentVectorWork(const Footprint& footprint);
@@ -47,6 +49,7 @@ class IssueStage {
   std::array<PipeUnit*, kPipeCount> pipe_of_{};  // Null for the scalar unit and for pipes the core lacks.
   std::vector<Access> since_vector_barrier_;
   std::optional<Flag> scalar_waits_for_;
+  std::optional<uint32_t> scalar_waits_across_;
 };
 
 }  // namespace pemsim

@@ -7,6 +7,7 @@
 
 #include "config/chip.h"
 #include "cores/call_tree.h"
+#include "cores/cross_core_flags.h"
 #include "cores/program.h"
 #include "memory/global_memory.h"
 #include "memory/memory_system.h"
@@ -37,6 +38,7 @@ struct Launch {
   EventQueue events;
   LaunchResult result;
   CallTree call_tree{result};
+  CrossCoreFlags cross_core_flags;
   uint64_t instructions_issued = 0;
 
   // printf output, by block and core.

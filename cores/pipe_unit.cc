@@ -144,6 +144,15 @@ Release PipeUnit::Ready(const Job& job) {
   return drained;
 }
 
+// For a job with a unit flag: `ready`, or later if the other pipe is still at work on its part of L0C.
+std::optional<Release> PipeUnit::AwaitUnits(const Job& job, const Release& ready, Cycles duration) {
+  if (job.footprint.empty() || UnitFlagOf(job.instruction) == UnitFlag::kOff) return ready;
+  const std::optional<Release> granted = core_.unit_flags.Start(*job.footprint.In(Space::kL0C), duration);
+  if (!granted) return std::nullopt;
+  if (granted->time > ready.time) WaitUntil(granted->time, Wait::kFlag, job.site);
+  return Later(ready, *granted);
+}
+
 void PipeUnit::Start(Job& job, const Release& start) {
   job.start = start;
   job.end = start.time;
@@ -160,6 +169,9 @@ void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occ
   core_.counters.pipes[Index(pipe_)] += visible;
   core_.launch.CountersOf(job.site).time += visible;
   accounted_ = job.end;
+  if (job.footprint.empty() || UnitFlagOf(job.instruction) != UnitFlag::kHandOver) return;
+  core_.unit_flags.Hand(*job.footprint.In(Space::kL0C), job.start.time, last_end_);
+  core_.units[Index(pipe_ == Pipe::kCube ? Pipe::kFixpipe : Pipe::kCube)]->WakeAt(now());
 }
 
 bool PipeUnit::Time(Job& job) {
@@ -169,14 +181,19 @@ bool PipeUnit::Time(Job& job) {
     case Opcode::kBarrier:
       Start(job, ready);
       return true;
-    case Opcode::kSetFlag: {
+    case Opcode::kSetFlag:
+    case Opcode::kSetCrossCore: {
       // The pipe goes on at once; the flag follows the end of the earlier jobs.
       const Release before = free_;
       Start(job, ready);
       job.start = Later(ready, last_end_);
       job.end = job.start.time;
       if (before.time == ready.time) free_ = before;
-      core_.RaiseFlag(FlagOf(job.instruction), {job.end, job.id}, job.site);
+      if (job.instruction.info->opcode == Opcode::kSetCrossCore) {
+        core_.SetCrossCoreFlag(job.instruction, {job.end, job.id});
+      } else {
+        core_.RaiseFlag(FlagOf(job.instruction), {job.end, job.id}, job.site);
+      }
       return true;
     }
     case Opcode::kWaitFlag: {
@@ -190,8 +207,10 @@ bool PipeUnit::Time(Job& job) {
       const Cost cost = LocalCost(core_.launch.chip, job.instruction, job.footprint);
       TimeSplit own{.busy = cost.occupancy};
       own[Wait::kBankConflict] = cost.bank_conflict;
-      const Cycles free_at = ready.time + own.Total();
-      Start(job, ready);
+      const std::optional<Release> start = AwaitUnits(job, ready, own.Total());
+      if (!start) return false;
+      const Cycles free_at = start->time + own.Total();
+      Start(job, *start);
       Occupy(job, free_at, free_at + cost.latency, own, {});
       return true;
     }
@@ -201,14 +220,18 @@ bool PipeUnit::Time(Job& job) {
 // Other cores share the bus, so a transfer can only be timed as the clock reaches it.
 bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
   if (!transfer_) {
-    Release start = Ready(job);
+    const Rate rate = PathRate(core_.launch.chip, job.footprint);
+    const std::optional<Release> granted =
+        AwaitUnits(job, Ready(job), FloorCycles(rate.TimeFor(access.Total())));
+    if (!granted) return false;
+    Release start = *granted;
     if (transfer_ends_.size() == max_transfers_) start = Later(start, transfer_ends_.front());
     if (start.time > now()) {
       WakeAt(start.time);
       return false;
     }
     Start(job, start);
-    transfer_.emplace(access, PathRate(core_.launch.chip, job.footprint), start.time);
+    transfer_.emplace(access, rate, start.time);
     core_.NudgeScalar();
   }
   core_.bus.SendBurst(now(), *transfer_, job.site);

@@ -42,7 +42,7 @@ class PipeUnit : public Process {
   // The same for the jobs that conflict with `access`.
   std::optional<Release> Settled(const Access& access) const;
 
-  // The first job that has not been timed, or null. When nothing can advance, it is a WAIT_FLAG.
+  // The first job that has not been timed, or null. When nothing can advance, it waits for a flag.
   const Job* Stuck() const { return timed_ < jobs_.size() ? &jobs_[timed_] : nullptr; }
   bool WillSet(Flag flag) const;
 
@@ -58,6 +58,7 @@ class PipeUnit : public Process {
   bool TimeTransfer(Job& job, const Access& access);
 
   Release Ready(const Job& job);
+  std::optional<Release> AwaitUnits(const Job& job, const Release& ready, Cycles duration);
   void Start(Job& job, const Release& start);
   void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying, const TimeSplit& tail);
   void WaitUntil(Cycles time, Wait cause, Site site);

@@ -127,6 +127,21 @@ ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {
   return {Outcome::kDone, bytes, core_.launch.chip.load_latency};
 }
 
+Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
+  std::byte* bytes = core_.launch.global_memory.Check(access, kWho).At(access.base);
+  RequireAligned(access);
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  if (access.writes()) {
+    std::memcpy(bytes, &value, access.length.count());
+  } else {
+    value = 0;
+    std::memcpy(&value, bytes, access.length.count());
+  }
+  const Request request{access.base, access.length, access.direction, access.bypasses_l2, clock_.Now()};
+  clock_.Stall(core_.bus.SendOne(clock_.Now(), request, clock_.site).done, Wait::kCacheMiss);
+  return Outcome::kDone;
+}
+
 Outcome ScalarMemory::FlushDataCache(std::optional<Address> line) {
   if (clock_.IsAhead()) return Outcome::kAhead;
   clock_.Stall(line ? dcache_.Flush(*line, clock_.Now()) : dcache_.FlushAll(clock_.Now()), Wait::kCacheMiss);

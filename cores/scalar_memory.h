@@ -34,6 +34,9 @@ class ScalarMemory {
   // Any access. Stalls the clock for a miss, and throws KernelFault for a bad address.
   Grant Reach(Address address, int64_t size, Direction direction);
 
+  // Moves `value` to or from global memory, past the data cache.
+  Outcome Bypass(const Access& access, uint64_t& value);
+
   Outcome FlushDataCache(std::optional<Address> line);
 
   // Code is fetched in pieces, numbered by this.

@@ -20,6 +20,8 @@ constexpr uint64_t kBypassL2Bit = uint64_t{1} << 56;
 
 constexpr uint32_t kMaxArgumentBytes = 32768;
 constexpr uint32_t kEventIds = 8;
+constexpr uint32_t kCrossCoreFlags = 16;
+constexpr int64_t kCrossCoreFlagLimit = 15;  // What one can count up to.
 
 struct LaunchFrame {
   int64_t block_index;

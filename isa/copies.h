@@ -1,6 +1,7 @@
 // The semantics of copies between global memory and the on-chip buffers.
 #pragma once
 
+#include "isa/atomics.h"
 #include "isa/instruction.h"
 #include "isa/operand_checks.h"
 
@@ -16,7 +17,11 @@ Semantics Transfer() {
             AddRoute(instruction, footprint, kRoute(instruction));
           },
           [](const Instruction& instruction, const Machine& machine) {
-            kMove(instruction, kRoute(instruction), machine);
+            const Route route = kRoute(instruction);
+            if (!IsAtomic(instruction, route.to)) return kMove(instruction, route, machine);
+            const std::vector<std::byte> saved = SavePieces(route.to, machine);
+            kMove(instruction, route, machine);
+            CombinePieces(instruction, route.to, machine, saved);
           }};
 }
 

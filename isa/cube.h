@@ -21,7 +21,19 @@ Semantics LoadSquares() {
   return Transfer<Between<SquareRoute, Space::kL1, kTo>, MoveSquares>();
 }
 
+Route Im2colRoute(const Instruction& instruction, Space from, Space to);
+void MoveIm2col(const Instruction& instruction, const Route& route, const Machine& machine);
+
+template <Space kTo>
+Semantics Load3d() {
+  return Transfer<Between<Im2colRoute, Space::kL1, kTo>, MoveIm2col>();
+}
+
+template <Space kSpace>
+Semantics FillBlocks();
+Semantics LoadBias();
 Semantics Mmad();
+template <Space kTo>
 Semantics Fixpipe();
 
 }  // namespace pemsim

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "isa/cube.h"
-#include "isa/numbers.h"
+#include "isa/quantization.h"
 
 namespace pemsim {
 namespace {
@@ -10,82 +10,140 @@ namespace {
 // One row of one 16-wide column in L0C.
 constexpr int64_t kResultRowBytes = kFractalRows * sizeof(float);
 
-bool IsRowMajor(const Instruction& instruction) {
-  return (instruction.As<FixpipeOperands>().flags & kFixpipeRowMajor) != 0;
+bool Has(const Instruction& instruction, uint64_t flag) {
+  return (instruction.As<FixpipeOperands>().flags & flag) != 0;
+}
+
+Quantization QuantizationOf(const Instruction& instruction) {
+  return static_cast<Quantization>(AtMost(instruction, "quantPre",
+                                          instruction.As<FixpipeOperands>().quantization,
+                                          Index(Quantization::kIntegerToByteByColumn)));
+}
+
+// Empty unless each column has its own scale.
+Access ScaleTable(const Instruction& instruction) {
+  const Quantization mode = QuantizationOf(instruction);
+  const bool by_column = mode == Quantization::kIntegerToHalfByColumn ||
+                         mode == Quantization::kFloatToByteByColumn ||
+                         mode == Quantization::kIntegerToByteByColumn;
+  const auto n = static_cast<int64_t>(instruction.As<FixpipeOperands>().n);
+  return AccessAt(Space::kFixpipe, Direction::kRead, instruction.control[Control::kFixpipeTable],
+                  by_column ? RoundUp(n, kFractalRows) * int64_t{sizeof(uint64_t)} : 0);
+}
+
+// How many elements wide the destination's columns are, when it keeps the fractal layout.
+int64_t ColumnWidth(const Instruction& instruction) {
+  if (Has(instruction, kFixpipeSplitsChannels) && instruction.dst_type == DataType::kF32)
+    return kFractalRows / 2;
+  const bool merges = BitsOf(instruction.dst_type) == 8 && instruction.As<FixpipeOperands>().n > kFractalRows;
+  return merges ? 2 * kFractalRows : kFractalRows;
+}
+
+template <class Dst, class Src>
+constexpr bool kQuantizes = sizeof(Dst) == 1 || (std::is_integral_v<Src> && std::is_same_v<Dst, Half>);
+
+template <class Dst, class Src>
+Dst Narrow(Src value, uint64_t scale) {
+  if constexpr (kQuantizes<Dst, Src>) {
+    const QuantizationWord word(scale);
+    if constexpr (sizeof(Dst) == 1) return word.ToByte(word.Scaled(value));
+    return static_cast<Dst>(QuantizationWord::ToHalf(word.Scaled(value)));
+  } else {
+    return static_cast<Dst>(value);
+  }
+}
+
+// Stores one row of the source's `column`. `to` is where that row of the destination starts.
+template <class Dst>
+void StoreRow(std::byte* to, const std::array<Dst, kFractalRows>& values, int64_t column, int64_t n,
+              int64_t width, Bytes column_pitch) {
+  const int64_t first = column * kFractalRows;
+  if (width == kFractalRows && first + kFractalRows <= n)
+    return Store(to + column_pitch.count() * column, values);
+  for (int64_t j = first; j < std::min(n, first + kFractalRows); ++j)
+    Store(to + column_pitch.count() * (j / width) + j % width * sizeof(Dst), values[j - first]);
 }
 
 template <class Dst, class Src>
 void Drain(const Instruction& instruction, const Route& route, const Machine& machine) {
   const auto operands = instruction.As<FixpipeOperands>();
-  const bool relu = (operands.flags & kFixpipeRelu) != 0;
-  const bool row_major = IsRowMajor(instruction);
-  constexpr int64_t kDstRowBytes = kFractalRows * sizeof(Dst);
-  const int64_t row_pitch = row_major ? route.to.inner.pitch.count() : kDstRowBytes;
-  const int64_t column_pitch = row_major ? kDstRowBytes : route.to.inner.pitch.count();
-  const int64_t width = row_major ? route.to.length.count() : route.to.inner.count * kDstRowBytes;
+  const bool relu = Has(instruction, kFixpipeRelu);
+  const bool row_major = Has(instruction, kFixpipeRowMajor);
+  const int64_t width = row_major ? kFractalRows : ColumnWidth(instruction);
+  const int64_t n = RoundUp(static_cast<int64_t>(operands.n), row_major ? 1 : std::min(width, kFractalRows));
+  const Bytes row_pitch = row_major ? route.to.inner.pitch : Bytes(sizeof(Dst)) * width;
+  const Bytes column_pitch = row_major ? Bytes(sizeof(Dst)) * width : route.to.inner.pitch;
+  const Access table = ScaleTable(instruction);
+  std::array<uint64_t, kFractalRows> scales;
+  scales.fill(instruction.control[Control::kFixpipeScale]);
   for (int64_t matrix = 0; matrix < route.from.outer.count; ++matrix) {
     for (int64_t row = 0; row < static_cast<int64_t>(operands.m); ++row) {
       const std::byte* from =
           machine.At(route.from) + route.from.outer.pitch.count() * matrix + kResultRowBytes * row;
-      std::byte* to = machine.At(route.to) + route.to.outer.pitch.count() * matrix + row_pitch * row;
+      std::byte* to = machine.At(route.to) + route.to.outer.pitch.count() * matrix + row_pitch.count() * row;
       for (int64_t column = 0; column < route.from.inner.count; ++column) {
+        if (kQuantizes<Dst, Src> && table.length > Bytes(0))
+          scales = Load<decltype(scales)>(machine.At(table) + column * sizeof scales);
         const auto values =
             Load<std::array<Src, kFractalRows>>(from + route.from.inner.pitch.count() * column);
         std::array<Dst, kFractalRows> narrowed;
         for (size_t i = 0; i < values.size(); ++i)
-          narrowed[i] = static_cast<Dst>(relu && values[i] < 0 ? 0 : values[i]);
-        const int64_t left = width - column * kDstRowBytes;
-        if (left >= kDstRowBytes) {
-          Store(to + column_pitch * column, narrowed);
-        } else {
-          std::memcpy(to + column_pitch * column, narrowed.data(), left);
-        }
+          narrowed[i] = Narrow<Dst, Src>(relu && values[i] < 0 ? 0 : values[i], scales[i]);
+        StoreRow(to, narrowed, column, n, width, column_pitch);
       }
     }
   }
 }
 
 MoveData ChooseDrain(const Instruction& instruction) {
-  const uint64_t quantization = instruction.As<FixpipeOperands>().quantization;
-  const auto has = [&](DataType from, DataType to, Quantization mode) {
-    return instruction.src_type == from && instruction.dst_type == to && quantization == Index(mode);
-  };
-  if (has(DataType::kF32, DataType::kF32, Quantization::kNone)) return Drain<float, float>;
-  if (has(DataType::kF32, DataType::kF16, Quantization::kToHalf)) return Drain<Half, float>;
-  if (has(DataType::kF32, DataType::kBf16, Quantization::kToBfloat16)) return Drain<Bfloat16, float>;
-  if (has(DataType::kS32, DataType::kS32, Quantization::kNone)) return Drain<int32_t, int32_t>;
-  if (quantization > Index(Quantization::kToBfloat16))
-    ThrowUnsupported(instruction, "a quantising quantPre mode");
+  using enum Quantization;
+  const Quantization mode = QuantizationOf(instruction);
+  const DataType to = instruction.dst_type == DataType::kS8 ? DataType::kU8 : instruction.dst_type;
+  if (instruction.src_type == DataType::kF32) {
+    if (to == DataType::kF32 && mode == kNone) return Drain<float, float>;
+    if (to == DataType::kF16 && mode == kToHalf) return Drain<Half, float>;
+    if (to == DataType::kBf16 && mode == kToBfloat16) return Drain<Bfloat16, float>;
+    if (to == DataType::kU8 && (mode == kFloatToByte || mode == kFloatToByteByColumn))
+      return Drain<uint8_t, float>;
+  } else if (instruction.src_type == DataType::kS32) {
+    if (to == DataType::kS32 && mode == kNone) return Drain<int32_t, int32_t>;
+    if (to == DataType::kF16 && (mode == kIntegerToHalf || mode == kIntegerToHalfByColumn))
+      return Drain<Half, int32_t>;
+    if (to == DataType::kU8 && (mode == kIntegerToByte || mode == kIntegerToByteByColumn))
+      return Drain<uint8_t, int32_t>;
+  }
+  constexpr std::array kNames = {"NoQuant",     "F322F16",      "F322BF16", "DEQF16", "VDEQF16",
+                                 "QF322B8_PRE", "VQF322B8_PRE", "REQ8",     "VREQ8"};
   ThrowUnsupported(instruction, std::string(Name(instruction.src_type)) + " to " +
                                     std::string(Name(instruction.dst_type)) + " with quantPre " +
-                                    std::array{"NoQuant", "F322F16", "F322BF16"}[quantization]);
+                                    kNames[Index(mode)]);
 }
 
-Route FixpipeRoute(const Instruction& instruction) {
+Route FixpipeRoute(const Instruction& instruction, Space /*from*/, Space to) {
   const auto operands = instruction.As<FixpipeOperands>();
   ChooseDrain(instruction);
-  if (operands.unit_flag != 0) ThrowUnsupported(instruction, "unitFlag");
-  if ((operands.flags & kFixpipeSplitsChannels) != 0) ThrowUnsupported(instruction, "isChannelSplit");
+  CheckUnitFlag(instruction, operands.unit_flag);
   const auto field = [&](std::string_view name, uint64_t value) {
     return AtMost(instruction, name, value, UINT16_MAX);
   };
+  const bool row_major = Has(instruction, kFixpipeRowMajor);
   const Bytes element(BitsOf(instruction.dst_type) / 8);
   const int64_t n = AtMost(instruction, "nSize", operands.n, 4095);
   const int64_t m = field("mSize", operands.m);
-  const int64_t columns = DivideUp(n, kFractalRows);
   const int64_t dst_stride = AtMost(instruction, "dstStride", operands.dst_stride, UINT32_MAX);
-  const int64_t matrices = IsRowMajor(instruction) ? field("ndNum", operands.matrices) : 1;
-  const Access from = AccessAt(
-      Space::kL0C, Direction::kRead, operands.src, m * kResultRowBytes,
-      {columns, Bytes(kResultRowBytes) * field("srcStride", operands.src_stride)},
-      {matrices, Bytes(kResultRowBytes * kFractalRows) * field("srcNdStride", operands.src_matrix_stride)});
-  if (IsRowMajor(instruction)) {
-    return {from, AccessAt(Space::kGm, Direction::kWrite, operands.dst, n * element.count(),
-                           {m, element * dst_stride},
-                           {matrices, element * field("dstNdStride", operands.dst_matrix_stride)})};
+  const int64_t matrices = row_major ? field("ndNum", operands.matrices) : 1;
+  const Access from =
+      AccessAt(Space::kL0C, Direction::kRead, operands.src, m * kResultRowBytes,
+               {DivideUp(n, kFractalRows), Bytes(kResultRowBytes) * field("srcStride", operands.src_stride)},
+               {matrices, Bytes(kResultFractalBytes) * field("srcNdStride", operands.src_matrix_stride)});
+  if (row_major) {
+    return {from,
+            AccessAt(to, Direction::kWrite, operands.dst, n * element.count(), {m, element * dst_stride},
+                     {matrices, element * field("dstNdStride", operands.dst_matrix_stride)})};
   }
-  return {from, AccessAt(Space::kGm, Direction::kWrite, operands.dst, m * kFractalRows * element.count(),
-                         {columns, Bytes(kBlockBytes) * dst_stride})};
+  const int64_t width = ColumnWidth(instruction);
+  return {from, AccessAt(to, Direction::kWrite, operands.dst, m * width * element.count(),
+                         {DivideUp(n, width), Bytes(kBlockBytes) * dst_stride})};
 }
 
 void MoveResults(const Instruction& instruction, const Route& route, const Machine& machine) {
@@ -94,6 +152,16 @@ void MoveResults(const Instruction& instruction, const Route& route, const Machi
 
 }  // namespace
 
-Semantics Fixpipe() { return Transfer<FixpipeRoute, MoveResults>(); }
+template <Space kTo>
+Semantics Fixpipe() {
+  Semantics semantics = Transfer<Between<FixpipeRoute, Space::kL0C, kTo>, MoveResults>();
+  semantics.plan = [](const Instruction& instruction, Footprint& footprint) {
+    AddRoute(instruction, footprint, FixpipeRoute(instruction, Space::kL0C, kTo), ScaleTable(instruction));
+  };
+  return semantics;
+}
+
+template Semantics Fixpipe<Space::kGm>();
+template Semantics Fixpipe<Space::kL1>();
 
 }  // namespace pemsim

@@ -10,7 +10,6 @@ namespace pemsim {
 namespace {
 
 constexpr uint64_t kMaxSide = 4095;
-constexpr int64_t kResultFractalBytes = kFractalRows * kFractalRows * sizeof(float);
 // Sums of this many int8 products stay below 2^24, so float holds them exactly.
 constexpr int64_t kExactDepth = 1024;
 
@@ -29,6 +28,7 @@ struct Product {
   Tile left;
   Tile right;
   Access result;
+  Access bias;  // Empty if there is none.
 };
 
 Product Describe(const Instruction& instruction) {
@@ -54,7 +54,9 @@ Product Describe(const Instruction& instruction) {
                    n_fractals * kFractalRows, Bytes(kFractalBytes), Bytes(kFractalBytes) * n_fractals};
   return {
       k, left, right,
-      AccessAt(Space::kL0C, Direction::kWrite, operands.dst, m_fractals * n_fractals * kResultFractalBytes)};
+      AccessAt(Space::kL0C, Direction::kWrite, operands.dst, m_fractals * n_fractals * kResultFractalBytes),
+      read(Space::kBias, operands.bias,
+           (operands.flags & kMmadAddsBias) != 0 ? right.rows * int64_t{sizeof(float)} : 0)};
 }
 
 template <class T>
@@ -91,12 +93,14 @@ void Unpack(const Tile& tile, const Machine& machine, int64_t first, int64_t dep
 
 // L0C holds columns of 16 elements, each with its rows padded to whole fractals.
 template <class Sum>
-void Accumulate(const float* product, int64_t m, int64_t n, bool clears, std::byte* result) {
+void Accumulate(const float* product, int64_t m, int64_t n, bool clears, const std::byte* bias,
+                std::byte* result) {
   using Row = std::array<Sum, kFractalRows>;
   for (int64_t column = 0; column < n; column += kFractalRows) {
     std::byte* to = result + column * RoundUp(m, kFractalRows) * sizeof(Sum);
+    const Row initial = bias != nullptr ? Load<Row>(bias + column * sizeof(Sum)) : Row{};
     for (int64_t row = 0; row < m; ++row, to += sizeof(Row)) {
-      Row sums = clears ? Row{} : Load<Row>(to);
+      Row sums = clears ? initial : Load<Row>(to);
       const float* terms = product + row * n + column;
       for (size_t i = 0; i < sums.size(); ++i) {
         if constexpr (std::is_integral_v<Sum>) {
@@ -107,6 +111,16 @@ void Accumulate(const float* product, int64_t m, int64_t n, bool clears, std::by
       }
       Store(to, sums);
     }
+  }
+}
+
+// HF32 is float with 10 bits of fraction.
+void RoundToHf32(std::span<float> values, bool ties_to_zero) {
+  constexpr int kDropped = 13;
+  for (float& value : values) {
+    const auto bits = std::bit_cast<uint32_t>(value);
+    const uint32_t bias = (1U << (kDropped - 1)) - (ties_to_zero ? 1 : (~bits >> kDropped) & 1);
+    if (std::isfinite(value)) value = std::bit_cast<float>((bits + bias) >> kDropped << kDropped);
   }
 }
 
@@ -126,9 +140,18 @@ void Multiply(const Instruction& instruction, const Machine& machine, Scratch& s
     const int64_t depth = std::min(kExactDepth, shape.k - first);
     Unpack<T>(shape.left, machine, first, depth, scratch.left);
     Unpack<T>(shape.right, machine, first, depth, scratch.right);
+    if (std::is_same_v<T, float> && instruction.control[Control::kHf32] != 0) {
+      RoundToHf32(std::span(scratch.left).first(m * depth),
+                  instruction.control[Control::kHf32TiesToZero] != 0);
+      RoundToHf32(std::span(scratch.right).first(n * depth),
+                  instruction.control[Control::kHf32TiesToZero] != 0);
+    }
     MultiplyTransposed(scratch.product.data(), scratch.left.data(), scratch.right.data(), m, n, depth);
-    const bool clears = first == 0 && (instruction.As<MmadOperands>().flags & kMmadClears) != 0;
-    Accumulate<Sum>(scratch.product.data(), m, n, clears, machine.At(shape.result));
+    const bool clears =
+        first == 0 && (instruction.As<MmadOperands>().flags & (kMmadClears | kMmadAddsBias)) != 0;
+    Accumulate<Sum>(scratch.product.data(), m, n, clears,
+                    shape.bias.length > Bytes(0) ? machine.At(shape.bias) : nullptr,
+                    machine.At(shape.result));
   }
 }
 
@@ -147,12 +170,12 @@ auto ChooseMultiply(const Instruction& instruction) {
 void PlanMmad(const Instruction& instruction, Footprint& footprint) {
   const auto operands = instruction.As<MmadOperands>();
   ChooseMultiply(instruction);
-  if (operands.unit_flag != 0) ThrowUnsupported(instruction, "unitFlag");
-  if ((operands.flags & kMmadAddsBias) != 0) ThrowUnsupported(instruction, "a bias (cmatrixSource)");
+  CheckUnitFlag(instruction, operands.unit_flag);
   const Product shape = Describe(instruction);
   if (operands.m == 0 || operands.n == 0 || operands.k == 0) return;
   AddAligned(instruction, footprint, shape.left.access, kFractalBytes);
   AddAligned(instruction, footprint, shape.right.access, kFractalBytes);
+  AddAligned(instruction, footprint, shape.bias, AlignmentOf(Space::kBias));
   AddAligned(instruction, footprint, shape.result, kResultFractalBytes);
 }
 

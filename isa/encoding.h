@@ -59,9 +59,12 @@ PEMSIM_OPERANDS(PaddedCopyOperands, dst, src, bursts, bytes, src_gap, dst_gap, l
 PEMSIM_OPERANDS(Nd2NzOperands, dst, src, matrices, rows, columns, src_matrix_stride, src_row_stride,
                 dst_column_stride, dst_row_stride, dst_matrix_stride);
 PEMSIM_OPERANDS(Load2dOperands, dst, src, start, repeats, src_stride, dst_gap, dst_fractal_gap, flags);
-PEMSIM_OPERANDS(MmadOperands, dst, left, right, m, n, k, flags, unit_flag);
+PEMSIM_OPERANDS(MmadOperands, dst, left, right, m, n, k, flags, unit_flag, bias);
 PEMSIM_OPERANDS(FixpipeOperands, dst, src, n, m, src_stride, dst_stride, matrices, src_matrix_stride,
                 dst_matrix_stride, flags, quantization, unit_flag);
+// `filter` has a byte each for the stride, size and dilation, first along the width and then the height.
+PEMSIM_OPERANDS(Load3dOperands, dst, src, channels, columns, rows, first_column, first_row, filter, flags);
+PEMSIM_OPERANDS(FillOperands, dst, value, repeats, blocks, dst_gap);
 
 #undef PEMSIM_OPERANDS
 
@@ -69,7 +72,33 @@ PEMSIM_OPERANDS(FixpipeOperands, dst, src, n, m, src_stride, dst_stride, matrice
 constexpr uint32_t kContiguous = 1;
 
 // State that the scalar unit holds and that an instruction captures when it issues.
-enum class Control : uint8_t { kMaskLow, kMaskHigh, kMaskCounts, kPadValue, kDeqScale, kCount };
+enum class Control : uint8_t {
+  kMaskLow,
+  kMaskHigh,
+  kLoadRepeat,  // From the low end: 16 bits of stride, 8 of count, and whether it runs along a row.
+  kMaskCounts,
+  kPadValue,
+  kDeqScale,
+  kAtomicOperation,
+  kAtomicType,
+  kFixpipeScale,
+  kFixpipeTable,  // The address of a scale for each column.
+  kFeatureMap,    // 16 bits each of width and height, then 8 each of left, right, top and bottom padding.
+  kLoadPadding,
+  kHf32,
+  kHf32TiesToZero,
+  kCount
+};
+
+constexpr uint64_t kLoadOnce = 1 << 16;
+
+enum class Atomic : uint8_t { kOff, kAdd, kMax, kMin };
+
+// Who takes part in a cross-core flag. The values are Ascend C's modeId.
+enum class CrossCoreScope : uint8_t { kAllOfKind, kBlock, kOtherKind, kCount };
+
+// An instruction with either of the last two waits for its part of L0C. The values are Ascend C's.
+enum class UnitFlag : uint8_t { kOff, kKeep = 2, kHandOver = 3 };
 
 // Pipes in the mode of a flag or barrier. The values are those of Ascend C's pipe_t.
 enum class PipeCode : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAll, kFixpipe = 10 };
@@ -84,6 +113,8 @@ enum class ExtremeLayout : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
 // Bits of the `flags` operands.
 constexpr uint64_t kLoadTransposes = 1;
 constexpr uint64_t kLoadDescends = 2;
+constexpr uint64_t kLoadWideFilter = 4;
+constexpr uint64_t kLoadTallFilter = 8;
 constexpr uint64_t kMmadClears = 1;
 constexpr uint64_t kMmadAddsBias = 2;
 constexpr uint64_t kMmadAlignsK = 4;
@@ -92,7 +123,17 @@ constexpr uint64_t kFixpipeRelu = 2;
 constexpr uint64_t kFixpipeSplitsChannels = 4;
 
 // The values are those of Ascend C's QuantMode_t.
-enum class Quantization : uint8_t { kNone, kToHalf, kToBfloat16 };
+enum class Quantization : uint8_t {
+  kNone,
+  kToHalf,
+  kToBfloat16,
+  kIntegerToHalf,
+  kIntegerToHalfByColumn,
+  kFloatToByte,
+  kFloatToByteByColumn,
+  kIntegerToByte,
+  kIntegerToByteByColumn
+};
 
 // Why a kernel stops itself, in the mode of TRAP.
 enum class TrapKind : uint8_t { kUnsupported, kHang, kOutOfBounds };

@@ -19,6 +19,7 @@ inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kRepeatBytes = 256;
 inline constexpr int64_t kFractalBytes = 512;
 inline constexpr int64_t kFractalRows = 16;
+inline constexpr int64_t kResultFractalBytes = kFractalRows * kFractalRows * sizeof(float);
 
 inline constexpr std::array<std::string_view, 14> kDataTypeNames = {
     "", "s4", "s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
@@ -44,7 +45,7 @@ enum class CostClass : uint8_t {
 };
 
 struct ControlState {
-  std::array<uint64_t, Index(Control::kCount)> values = {UINT64_MAX, UINT64_MAX};
+  std::array<uint64_t, Index(Control::kCount)> values = {UINT64_MAX, UINT64_MAX, kLoadOnce};
 
   uint64_t& operator[](Control control) { return values[Index(control)]; }
   uint64_t operator[](Control control) const { return values[Index(control)]; }

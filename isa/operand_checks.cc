@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "isa/abi.h"
+#include "isa/atomics.h"
 #include "sim/finding.h"
 
 namespace pemsim {
@@ -41,10 +42,16 @@ Access AccessAt(Space space, Direction direction, uint64_t operand, int64_t leng
           outer, bypasses};
 }
 
-void AddRoute(const Instruction& instruction, Footprint& footprint, const Route& route) {
+void AddRoute(const Instruction& instruction, Footprint& footprint, const Route& route, const Access& table) {
   if (route.from.Total() == Bytes(0) || route.to.Total() == Bytes(0)) return;
-  AddAligned(instruction, footprint, route.from, AlignmentOf(route.from.space));
-  AddAligned(instruction, footprint, route.to, AlignmentOf(route.to.space));
+  CheckAtomic(instruction, route.to);
+  for (const Access* access : {&route.from, &table, &route.to})
+    AddAligned(instruction, footprint, *access, AlignmentOf(access->space));
+}
+
+void CheckUnitFlag(const Instruction& instruction, uint64_t operand) {
+  if (AtMost(instruction, "unitFlag", operand, Index(UnitFlag::kHandOver)) == 1)
+    ThrowUnsupported(instruction, "unitFlag 1");
 }
 
 }  // namespace pemsim

@@ -44,7 +44,10 @@ struct Route {
   Access to;
 };
 
-// Adds both ends, unless either is empty.
-void AddRoute(const Instruction& instruction, Footprint& footprint, const Route& route);
+// Adds both ends, and between them a table that is read on the way, unless either end is empty.
+void AddRoute(const Instruction& instruction, Footprint& footprint, const Route& route,
+              const Access& table = {});
+
+void CheckUnitFlag(const Instruction& instruction, uint64_t operand);
 
 }  // namespace pemsim

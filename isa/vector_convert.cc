@@ -13,7 +13,7 @@ Rounding RoundingOf(const Instruction& instruction) {
 
 template <class Dst, class Src>
 Dst ConvertLane(Src value, Rounding rounding) {
-  const auto wide = static_cast<Wide<Src>>(value);
+  const auto wide = static_cast<Wide<Src>>(value);  // NOLINT(bugprone-signed-char-misuse): it is a number.
   if constexpr (std::is_integral_v<Dst> && std::is_integral_v<Src>) {
     using Limits = std::numeric_limits<Dst>;
     return static_cast<Dst>(std::clamp<int64_t>(wide, Limits::min(), Limits::max()));

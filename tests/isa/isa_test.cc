@@ -122,6 +122,11 @@ Instruction RandomInstruction(const InstructionInfo& info, std::mt19937_64& rand
   instruction.control[Control::kMaskLow] =
       instruction.control[Control::kMaskCounts] != 0 ? random() % 500 : random();
   instruction.control[Control::kMaskHigh] = random();
+  instruction.control[Control::kFeatureMap] = random() & 0x01010101000F001F;
+  instruction.control[Control::kLoadRepeat] = random() & 0x01030003;
+  instruction.control[Control::kAtomicOperation] = random() % 4;
+  instruction.control[Control::kAtomicType] = Index(instruction.dst_type);
+  if (info.name == "LOAD_3D") instruction.operands[7] = random() & 0x030303030303;
   return instruction;
 }
 

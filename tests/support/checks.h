@@ -12,7 +12,7 @@
 
 #define CHECK_CONTAINS(text, part)                                             \
   do {                                                                         \
-    const std::string checked_text(text);                                      \
+    const std::string& checked_text = std::string(text);                       \
     CHECK_MESSAGE(checked_text.find(part) != std::string::npos, checked_text); \
   } while (false)
 

@@ -297,11 +297,12 @@ void CheckReduce(const std::string& type) {
     c.repeat_stride = 8 + random() % 2;
     c.repeats = c.by_repeats ? 1 + random() % 110 : 1;
     std::vector<uint32_t> indices;
+    indices.reserve(c.repeats * c.count);
     for (uint32_t i = 0; i < c.repeats * c.count; ++i)
       indices.push_back(i / c.count * c.repeat_stride * 32 / sizeof(T) + i % c.count);
     std::vector<float> values(kCapacity, 99);
     for (const uint32_t index : indices) values[index] = static_cast<float>(random() % 3) - 1;
-    for (const float extreme : {5, 5, -5, -5}) values[indices[random() % indices.size()]] = extreme;
+    for (const float extreme : {5.F, 5.F, -5.F, -5.F}) values[indices[random() % indices.size()]] = extreme;
     ByteImage image(cases::kImageBytes);
     for (size_t i = 0; i < values.size(); ++i)
       Write(image, cases::kSrc1 + i * sizeof(T), static_cast<T>(values[i]));

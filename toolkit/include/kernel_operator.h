@@ -7,7 +7,10 @@
 
 #include "pemsim/ascendc/copy.h"
 #include "pemsim/ascendc/copy_layouts.h"
+#include "pemsim/ascendc/cross_core.h"
 #include "pemsim/ascendc/cube.h"
+#include "pemsim/ascendc/fixpipe.h"
+#include "pemsim/ascendc/load_3d.h"
 #include "pemsim/ascendc/pipe.h"
 #include "pemsim/ascendc/queue.h"
 #include "pemsim/ascendc/sync.h"

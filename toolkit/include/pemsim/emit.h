@@ -78,14 +78,15 @@ PEMSIM_INLINE void EmitMode(Operands... operands) {
   Emit<kOpcode, void, void, kMode>(operands...);
 }
 
-// For an instruction whose one operand is its result.
-template <Opcode kOpcode>
-PEMSIM_INLINE uint64_t EmitRead() {
+// For an instruction whose first operand is its result.
+template <Opcode kOpcode, class T = void>
+PEMSIM_INLINE uint64_t EmitRead([[maybe_unused]] uint64_t operand = 0) {
   uint64_t value = 0;
 #ifdef __PEMSIM_DEVICE__
-  asm volatile(".word %1\n.insn r4 %2, 0, 0, %0, zero, zero, zero"
+  asm volatile(".word %1\n.insn r4 %2, 0, 0, %0, %z3, zero, zero"
                : "=r"(value)
-               : "i"(HeaderWord(kOpcode, DataType::kNone, DataType::kNone, 0)), "i"(kOperandsMajorOpcode));
+               : "i"(HeaderWord(kOpcode, TypeOf<T>(), TypeOf<T>(), 0)), "i"(kOperandsMajorOpcode),
+                 "rJ"(operand));
 #endif
   return value;
 }

@@ -1,6 +1,8 @@
 // Positions, constants and the kind of core.
 #pragma once
 
+#include <initializer_list>
+
 #include "../builtins.h"
 
 #define ASCEND_IS_AIV constexpr(::g_coreType == ::AscendC::AIV)

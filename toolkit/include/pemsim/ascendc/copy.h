@@ -104,10 +104,23 @@ PEMSIM_INLINE void CopyBursts(const AscendC::GlobalTensor<T>& dst, const AscendC
 template <class T>
 PEMSIM_INLINE void CopyBursts(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                               const Bursts& bursts) {
+  if (dst.hardware() == Hardware::BIAS)
+    return EmitCopy<Opcode::kL1ToBias, T>(dst.GetPhyAddr(), src.GetPhyAddr(), bursts);
+  if (dst.hardware() == Hardware::FIXBUF)
+    return EmitCopy<Opcode::kL1ToFixpipe, T>(dst.GetPhyAddr(), src.GetPhyAddr(), bursts);
   if (dst.hardware() != Hardware::UB || src.hardware() != Hardware::UB) {
-    Unsupported("DataCopy between local tensors is supported only within UB");
+    Unsupported("DataCopy between local tensors is supported only within UB, and from L1 to C2 or C2PIPE2GM");
   }
   EmitCopy<Opcode::kUbToUb, T>(dst.GetPhyAddr(), src.GetPhyAddr(), bursts);
+}
+
+// The bias table counts lengths and its own gaps in 64 bytes, and the fixpipe buffer in 128.
+template <template <class> class Tensor, class T>
+PEMSIM_INLINE Bursts BurstsInto(const Tensor<T>& dst, const AscendC::DataCopyParams& params) {
+  uint64_t blocks = 1;
+  if constexpr (__is_same(Tensor<T>, AscendC::LocalTensor<T>))
+    blocks = dst.hardware() == Hardware::BIAS ? 2 : dst.hardware() == Hardware::FIXBUF ? 4 : 1;
+  return {params.blockCount, params.blockLen * blocks, params.srcStride, params.dstStride * blocks};
 }
 
 template <class T>
@@ -135,19 +148,29 @@ PEMSIM_INLINE void LoadPadded(const AscendC::LocalTensor<T>& dst, const AscendC:
 namespace AscendC {
 
 // The count form drops what does not fill a whole block.
-#define PEMSIM_DATA_COPY(Dst, Src)                                                                          \
-  template <class T>                                                                                        \
-  PEMSIM_INLINE void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) {         \
-    pemsim::CopyBursts(dst, src, {params.blockCount, params.blockLen, params.srcStride, params.dstStride}); \
-  }                                                                                                         \
-  template <class T>                                                                                        \
-  PEMSIM_INLINE void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {                       \
-    pemsim::CopyBursts(dst, src, {1, pemsim::BytesOf<T>(uint64_t{count}) / pemsim::kBlock, 0, 0});          \
+#define PEMSIM_DATA_COPY(Dst, Src)                                                                  \
+  template <class T>                                                                                \
+  PEMSIM_INLINE void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) { \
+    pemsim::CopyBursts(dst, src, pemsim::BurstsInto(dst, params));                                  \
+  }                                                                                                 \
+  template <class T>                                                                                \
+  PEMSIM_INLINE void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {               \
+    pemsim::CopyBursts(dst, src, {1, pemsim::BytesOf<T>(uint64_t{count}) / pemsim::kBlock, 0, 0});  \
   }
 PEMSIM_DATA_COPY(LocalTensor, GlobalTensor)
 PEMSIM_DATA_COPY(GlobalTensor, LocalTensor)
 PEMSIM_DATA_COPY(LocalTensor, LocalTensor)
 #undef PEMSIM_DATA_COPY
+
+// A bias of half becomes float on its way to the bias table.
+template <class T, class U, pemsim::If<__is_same(T, float) && __is_same(U, half)> = 0>
+PEMSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                            const DataCopyParams& params) {
+  if (dst.hardware() != Hardware::BIAS) pemsim::Unsupported("DataCopy converts half to float only into C2");
+  const pemsim::Bursts bursts = pemsim::BurstsInto(dst, params);
+  pemsim::Emit<pemsim::Opcode::kL1ToBias, T, U>(dst.GetPhyAddr(), src.GetPhyAddr(), bursts.count,
+                                                bursts.blocks, bursts.src_gap, bursts.dst_gap);
+}
 
 template <class T>
 PEMSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,

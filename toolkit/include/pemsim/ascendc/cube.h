@@ -1,4 +1,4 @@
-// The cube core: loading fractals, multiplying them, and writing the result out.
+// The cube core: loading fractals and multiplying them.
 #pragma once
 
 #include "tensor.h"
@@ -80,48 +80,6 @@ struct MmadParams {
   bool disableGemv = false;
 };
 
-enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
-
-struct FixpipeConfig {
-  CO2Layout format;
-  bool isToUB = false;
-};
-inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
-inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
-
-struct FixpipeParamsV220 {
-  FixpipeParamsV220() = default;
-  PEMSIM_INLINE constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride,
-                                            uint32_t destinationStride, bool relu,
-                                            QuantMode_t quantization = NoQuant, int64_t scale = 0,
-                                            uint16_t matrices = 1, uint16_t srcMatrixStride = 0,
-                                            uint16_t dstMatrixStride = 0, uint8_t unit = 0)
-      : nSize(columns),
-        mSize(rows),
-        srcStride(sourceStride),
-        dstStride(destinationStride),
-        quantPre(quantization),
-        deqScalar(scale),
-        ndNum(matrices),
-        srcNdStride(srcMatrixStride),
-        dstNdStride(dstMatrixStride),
-        reluEn(relu),
-        unitFlag(unit) {}
-
-  uint16_t nSize = 0;
-  uint16_t mSize = 0;
-  uint16_t srcStride = 0;
-  uint32_t dstStride = 0;
-  QuantMode_t quantPre = NoQuant;
-  uint64_t deqScalar = 0;
-  uint16_t ndNum = 1;
-  uint16_t srcNdStride = 0;
-  uint16_t dstNdStride = 0;
-  bool reluEn = false;
-  uint8_t unitFlag = 0;
-  bool isChannelSplit = false;
-};
-
 }  // namespace AscendC
 
 namespace pemsim {
@@ -149,6 +107,19 @@ PEMSIM_INLINE void LoadIntoL0(const AscendC::LocalTensor<T>& dst, uint64_t src, 
   } else {
     Unsupported("LoadData: the destination must be at position A2 or B2");
   }
+}
+
+template <class T, class U, class S>
+PEMSIM_INLINE void EmitMmad(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& left,
+                            const AscendC::LocalTensor<S>& right, const AscendC::MmadParams& params,
+                            bool from_bias, uint64_t bias) {
+  static_assert(__is_same(U, S), "Mmad: the two matrices must have the same type");
+  const bool clears = params.cmatrixInitVal && !params.isBias;
+  Emit<Opcode::kMmad, T, U>(dst.GetPhyAddr(), left.GetPhyAddr(), right.GetPhyAddr(), params.m, params.n,
+                            params.k,
+                            FlagIf(clears, kMmadClears) | FlagIf(from_bias && !clears, kMmadAddsBias) |
+                                FlagIf(params.kDirectionAlign, kMmadAlignsK),
+                            params.unitFlag, bias);
 }
 
 }  // namespace pemsim
@@ -181,26 +152,61 @@ PEMSIM_INLINE void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalT
 template <class T, class U, class S>
 PEMSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                         const MmadParams& params) {
-  static_assert(__is_same(U, S), "Mmad: the two matrices must have the same type");
-  const bool clears = params.cmatrixInitVal && !params.isBias;
-  pemsim::Emit<pemsim::Opcode::kMmad, T, U>(
-      dst.GetPhyAddr(), fm.GetPhyAddr(), filter.GetPhyAddr(), params.m, params.n, params.k,
-      pemsim::FlagIf(clears, pemsim::kMmadClears) |
-          pemsim::FlagIf(params.cmatrixSource && !clears, pemsim::kMmadAddsBias) |
-          pemsim::FlagIf(params.kDirectionAlign, pemsim::kMmadAlignsK),
-      params.unitFlag);
+  pemsim::EmitMmad(dst, fm, filter, params, params.cmatrixSource, 0);
 }
 
-template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-PEMSIM_INLINE void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src,
-                           const FixpipeParamsV220& params) {
-  pemsim::Emit<pemsim::Opcode::kL0CToGm, T, U>(
-      dst.address, src.GetPhyAddr(), params.nSize, params.mSize, params.srcStride, params.dstStride,
-      params.ndNum, params.srcNdStride, params.dstNdStride,
-      pemsim::FlagIf(config.format == CO2Layout::ROW_MAJOR, pemsim::kFixpipeRowMajor) |
-          pemsim::FlagIf(params.reluEn, pemsim::kFixpipeRelu) |
-          pemsim::FlagIf(params.isChannelSplit, pemsim::kFixpipeSplitsChannels),
-      params.quantPre, params.unitFlag);
+// A bias in L0C can only be dst itself, which is then added to.
+template <class T, class U, class S, class V>
+PEMSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                        const LocalTensor<V>& bias, const MmadParams& params) {
+  pemsim::EmitMmad(dst, fm, filter, params, bias.hardware() == Hardware::BIAS, bias.GetPhyAddr());
+}
+
+enum class HF32Mode : uint8_t { DISABLE, ENABLE };
+enum class HF32TransMode : uint8_t { NEAREST_EVEN, NEAREST_ZERO };
+
+PEMSIM_INLINE void SetHF32Mode(bool hf32Mode) { pemsim::SetControl<pemsim::Control::kHf32>(hf32Mode); }
+PEMSIM_INLINE void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
+PEMSIM_INLINE void SetHF32TransMode(bool hf32TransMode) {
+  pemsim::SetControl<pemsim::Control::kHf32TiesToZero>(hf32TransMode);
+}
+PEMSIM_INLINE void SetHF32TransMode(HF32TransMode mode) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
+}
+
+// The order in which fractals are computed changes no value, and the model's timing ignores it.
+PEMSIM_INLINE void SetMMLayoutTransform(bool /*mmLayoutMode*/) {}
+PEMSIM_INLINE void SetMMRowMajor() {}
+PEMSIM_INLINE void SetMMColumnMajor() {}
+
+template <class T>
+struct InitConstValueParams {
+  InitConstValueParams() = default;
+  PEMSIM_INLINE constexpr InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
+      : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
+
+  uint16_t repeatTimes = 0;
+  uint16_t blockNum = 0;
+  uint16_t dstGap = 0;
+  T initValue{};
+};
+
+template <class T>
+PEMSIM_INLINE void Fill(const LocalTensor<T>& dst, const InitConstValueParams<pemsim::Given<T>>& params) {
+#define PEMSIM_FILL(opcode)                                                                   \
+  pemsim::Emit<pemsim::Opcode::opcode, T>(dst.GetPhyAddr(), pemsim::BitsOf(params.initValue), \
+                                          params.repeatTimes, params.blockNum, params.dstGap)
+  if (dst.hardware() == Hardware::L1) return PEMSIM_FILL(kFillL1);
+  if (dst.hardware() == Hardware::L0A) return PEMSIM_FILL(kFillL0A);
+  if (dst.hardware() == Hardware::L0B) return PEMSIM_FILL(kFillL0B);
+#undef PEMSIM_FILL
+  pemsim::Unsupported("Fill: the destination must be in L1, L0A or L0B");
+}
+
+template <class T>
+PEMSIM_INLINE void InitConstValue(const LocalTensor<T>& dst,
+                                  const InitConstValueParams<pemsim::Given<T>>& params) {
+  Fill(dst, params);
 }
 
 }  // namespace AscendC

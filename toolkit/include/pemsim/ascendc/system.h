@@ -1,6 +1,7 @@
 // Which block is running, the workspace, and the state of the core.
 #pragma once
 
+#include "atomics.h"
 #include "tensor.h"
 #include "vector_mask.h"
 
@@ -31,6 +32,7 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 PEMSIM_INLINE void InitSocState() {
   SetMaskNorm();
+  DisableDmaAtomic();
   if ASCEND_IS_AIV {
     ResetMask();
   }
@@ -50,5 +52,38 @@ template <class T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_OU
 PEMSIM_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst) {
   pemsim::EmitMode<pemsim::Opcode::kFlushDcache, static_cast<uint32_t>(entireType)>(dst.address);
 }
+
+template <class T>
+PEMSIM_INLINE T ReadGmByPassDCache(T* addr) {
+  return static_cast<T>(pemsim::EmitRead<pemsim::Opcode::kLoadUncached, T>(reinterpret_cast<uint64_t>(addr)));
+}
+
+template <class T>
+PEMSIM_INLINE void WriteGmByPassDCache(T* addr, pemsim::Given<T> value) {
+  pemsim::Emit<pemsim::Opcode::kStoreUncached, T>(pemsim::BitsOf(value), reinterpret_cast<uint64_t>(addr));
+}
+
+// A load stands in for the prefetch, so the scalar unit pays for the miss here and not at the first use.
+template <class T>
+PEMSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& src, T cacheOffset) {
+  [[maybe_unused]] const uint8_t byte =
+      reinterpret_cast<const volatile uint8_t*>(src.GetPhyAddr())[cacheOffset];
+}
+
+// The model fetches code on demand, so there is never a prefetch to wait for.
+PEMSIM_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
+PEMSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
+
+// The scalar unit's accesses already end in order.
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+template <MemDsbT kind>
+PEMSIM_INLINE void DataSyncBarrier() {
+  asm volatile("" ::: "memory");
+}
+
+// These matter only inside a fused SuperKernel. Launches here never overlap.
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX>
+PEMSIM_INLINE void SetNextTaskStart() {}
+PEMSIM_INLINE void WaitPreTaskEnd() {}
 
 }  // namespace AscendC
