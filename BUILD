@@ -2,6 +2,22 @@ load("//tools/build:tree.bzl", "tree")
 
 exports_files([".clang-tidy"])
 
+# libascendcl.so holds all of the host's side. The other names that projects link are linker scripts for it.
+LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split(" ")] + [
+    "lib%s.so" % name
+    for name in ("acl_rt alog ascend_dump ascend_hal ascendalog c_sec error_manager exe_graph graph graph_base " +
+                 "mmpa msprofiler nnopbase platform profapi register runtime slog unified_dlog").split(" ")
+]
+
+# Scripts link or preload these to choose the vendor's simulator, so they are real, empty libraries.
+SIMULATOR_LIBRARY_NAMES = [
+    "libnpu_drv_camodel.so",
+    "libruntime_camodel.so",
+]
+
+# The vendor's release whose documentation the toolkit follows. cmake/ASCConfig.cmake needs a folder of this name.
+RELEASE = "9.0.0"
+
 # The relocatable tree that tools/install copies. It is laid out like the vendor's toolkit.
 tree(
     name = "home",
@@ -10,16 +26,31 @@ tree(
         "//isa:device_headers": "include/pemsim/isa/",
         "//runtime:libascendcl.so": "lib64/",
         "//runtime:public_headers": "include/ < runtime/include/",
+        "//toolkit:cmake_modules": "cmake/",
         "//toolkit:device/flags.txt": "lib64/device/",
         "//toolkit:device_library": "lib64/device/",
         "//toolkit:kernel_headers": "include/ < toolkit/include/",
+        "//toolkit:scripts": "bin/",
         "//toolkit:set_env.sh": "",
     },
     finish = """
+        cp "$TREE/bin/bisheng" "$TREE/bin/ccec"
+        mkdir "$TREE/cann-{release}"
+        echo "Version={release}" > "$TREE/cann-{release}/version.info"
+        for name in {libraries}; do
+          echo "INPUT(libascendcl.so)" > "$TREE/lib64/$name"
+        done
         for soc in $($TREE/bin/pemsim config list); do
           config=$($TREE/bin/pemsim config --soc-version "$soc")
           mkdir -p "$TREE/tools/simulator/$soc/lib"
           echo "$config" > "$TREE/tools/simulator/$soc/lib/pem_config_cloud.toml"
-        done""",
+          for name in {simulator_libraries}; do
+            clang-19 -x c /dev/null -shared -nostdlib -fuse-ld=lld -Wl,-soname,"$name" -o "$TREE/tools/simulator/$soc/lib/$name"
+          done
+        done""".format(
+        libraries = " ".join(LIBRARY_NAMES),
+        release = RELEASE,
+        simulator_libraries = " ".join(SIMULATOR_LIBRARY_NAMES),
+    ),
     visibility = ["//visibility:public"],
 )

@@ -52,6 +52,8 @@ ExitStatus RunCommand(const RunArguments& arguments) {
   request.settings.empty_caches = arguments.cache_control == "all";
   for (const std::string& define : arguments.defines) request.compiler_flags.push_back("-D" + define);
   for (const std::string& folder : arguments.include_folders) request.compiler_flags.push_back("-I" + folder);
+  for (const std::string& folder : arguments.library_folders)
+    request.compiler_flags.push_back("--library-headers=" + folder);
   if (arguments.auto_sync == "off") request.compiler_flags.emplace_back("--cce-auto-sync=off");
   CheckOutputs(arguments.output);
   const RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);

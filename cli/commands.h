@@ -14,6 +14,7 @@ struct RunArguments {
   OutputOptions output;
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
+  std::vector<std::string> library_folders;
   std::string auto_sync = "on";
   int64_t max_cycles = 0;
   std::string cache_control = "none";

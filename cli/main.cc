@@ -16,12 +16,16 @@ constexpr const char* kCompileHelp = R"(Builds a host program with its kernels.
 Usage: pemsim cc [OPTIONS] SOURCE... -o OUT
 
 Options:
-  -g                   Keep source lines for profiles and faults
-  -O0 ... -O3          Optimisation level; the default is -O2
-  -D, -U, -I, -std=    As for any C++ compiler; the default is C++17
-  -shared, -c          Build a shared library, or an object file
-  --device-only        Write just the kernels of one source
-  --cce-auto-sync=off  Turn automatic synchronisation off
+  -g                        Keep source lines for profiles and faults
+  -O0 ... -O3               Optimisation level; the default is -O2
+  -D, -U, -I, -std=, -MD    As for any C++ compiler; the default is C++17
+  -shared, -lib, -c         Build a shared library, a static one, or an object file
+  -dc                       As -c, for device code that calls into other objects
+  --device-only             Write just the kernels of one source
+  --cce-auto-sync=off       Turn automatic synchronisation off
+  --launch-headers=FOLDER   Write aclrtlaunch_<kernel>.h there for each kernel
+  --library-headers=FOLDER  Charge code in that folder to the line that called it
+The options of bisheng and ccec are accepted too.
 Other options, objects and libraries go to the host's compiler and linker.
 )";
 
@@ -55,6 +59,8 @@ CLI::App& AddRun(CLI::App& app, RunArguments& run) {
   AddChipOptions(command, run.chip);
   AddRepeatable(command, "-D", run.defines, "NAME[=VALUE]", "Define a macro, for a source file");
   AddRepeatable(command, "-I", run.include_folders, "FOLDER", "Look for headers there, for a source file");
+  AddRepeatable(command, "--library-headers", run.library_folders, "FOLDER",
+                "Charge code there to the line that called it, for a source file");
   command.add_option("--cce-auto-sync", run.auto_sync, "Automatic synchronisation, for a source file")
       ->check(CLI::IsMember({"on", "off"}));
   command.add_option("--max-cycles", run.max_cycles, "Budget per launch, in simulated cycles")
@@ -68,17 +74,24 @@ CLI::App& AddRun(CLI::App& app, RunArguments& run) {
   return command;
 }
 
-ExitStatus Main(std::span<char*> argv) {
-  if (argv.size() >= 2 && std::string_view(argv[1]) == "cc") {
-    const std::vector<std::string> arguments(argv.begin() + 2, argv.end());
-    if (arguments.size() != 1 || (arguments[0] != "--help" && arguments[0] != "-h"))
-      return CompileCommand(arguments);
+std::string Version() { return fmt::format("pemsim {} (timing model {})", kVersion, kTimingModelVersion); }
+
+ExitStatus Cc(const std::vector<std::string>& arguments) {
+  const std::string only = arguments.size() == 1 ? arguments[0] : "";
+  if (only == "--help" || only == "-help" || only == "-h") {
     fmt::print("{}", kCompileHelp);
-    return ExitStatus::kSuccess;
+  } else if (only == "--version" || only == "-v") {
+    fmt::print("{}\n", Version());
+  } else {
+    return CompileCommand(arguments);
   }
+  return ExitStatus::kSuccess;
+}
+
+ExitStatus Main(std::span<char*> argv) {
+  if (argv.size() >= 2 && std::string_view(argv[1]) == "cc") return Cc({argv.begin() + 2, argv.end()});
   CLI::App app("A cycle-approximate simulator and profiler for Ascend C kernels.", "pemsim");
-  app.set_version_flag("--version",
-                       fmt::format("pemsim {} (timing model {})", kVersion, kTimingModelVersion));
+  app.set_version_flag("--version", Version());
   app.footer(
       "Examples:\n  pemsim run add.asc\n  pemsim run -P ARCH.core_ostd_num=2 --page source add.asc\n  pemsim "
       "config explain core_ostd_num");

@@ -1,6 +1,8 @@
 // AscendCL: initialisation, the device and contexts.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "acl/acl.h"
 #include "runtime/runtime.h"
 
@@ -89,6 +91,14 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 }
 
 aclError aclrtSynchronizeDevice() { return Runtime::Call(__func__, &Runtime::Drain); }
+
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeout*/) { return aclrtSynchronizeDevice(); }
+
+aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
+  return std::exchange(Runtime::LastError(), ACL_SUCCESS);
+}
+
+aclError aclrtPeekAtLastError(aclrtLastErrLevel /*level*/) { return Runtime::LastError(); }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {

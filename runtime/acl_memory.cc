@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "acl/acl.h"
+#include "runtime/rt_ffts.h"
 #include "runtime/runtime.h"
 #include "sim/text.h"
 
@@ -16,6 +17,7 @@ using pemsim::Runtime;
 namespace {
 
 constexpr size_t kLargestSize = size_t{1} << 48;
+constexpr uint32_t kHardwareSyncBytes = 32;
 
 Address ToAddress(const void* pointer) { return Address(reinterpret_cast<uintptr_t>(pointer)); }
 
@@ -57,6 +59,19 @@ void RequireRoom(size_t count, size_t room) {
                      fmt::format("count is {}, but the destination has {} bytes", count, room));
 }
 
+void* Allocate(Runtime& runtime, size_t size) {
+  pemsim::GlobalMemory& memory = runtime.device().memory();
+  const std::optional<Address> address =
+      memory.Allocate(Bytes(static_cast<int64_t>(std::min(size, kLargestSize))));
+  if (!address) {
+    throw AclFailure(
+        ACL_ERROR_RT_MEMORY_ALLOCATION,
+        fmt::format("cannot allocate {} bytes: {} of the device's {} are in use (DDR.total_size)", size,
+                    pemsim::Grouped(memory.used().count()), pemsim::Grouped(memory.capacity().count())));
+  }
+  return reinterpret_cast<void*>(address->value());  // NOLINT(performance-no-int-to-ptr)
+}
+
 // These return whether the work may stay queued.
 bool EnqueueCopy(Runtime& runtime, void* dst, size_t room, const void* src, size_t count,
                  aclrtMemcpyKind kind) {
@@ -83,21 +98,25 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     void*& result = Out(devPtr, "devPtr");
     if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
-    pemsim::GlobalMemory& memory = runtime.device().memory();
-    const std::optional<Address> address =
-        memory.Allocate(Bytes(static_cast<int64_t>(std::min(size, kLargestSize))));
-    if (!address) {
-      throw AclFailure(
-          ACL_ERROR_RT_MEMORY_ALLOCATION,
-          fmt::format("cannot allocate {} bytes: {} of the device's {} are in use (DDR.total_size)", size,
-                      pemsim::Grouped(memory.used().count()), pemsim::Grouped(memory.capacity().count())));
-    }
-    result = reinterpret_cast<void*>(address->value());  // NOLINT(performance-no-int-to-ptr)
+    result = Allocate(runtime, size);
   });
 }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
   return aclrtMalloc(devPtr, size, policy);
+}
+
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    if (runtime.hardware_sync_address == nullptr)
+      runtime.hardware_sync_address = Allocate(runtime, kHardwareSyncBytes);
+    Out(addr, "addr") = runtime.hardware_sync_address;
+  });
+}
+
+rtError_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len) {
+  if (len != nullptr) *len = kHardwareSyncBytes;
+  return aclrtGetHardwareSyncAddr(reinterpret_cast<void**>(addr));
 }
 
 aclError aclrtFree(void* devPtr) {

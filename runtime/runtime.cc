@@ -74,7 +74,7 @@ aclError Runtime::Call(const char* function, const std::function<void(Runtime&)>
   } catch (const AclFailure& failure) {
     ErrorMessage() = fmt::format("{}: {}", function, failure.what());
     fmt::print(stderr, "pemsim: {} (error {})\n", ErrorMessage(), failure.code());
-    return failure.code();
+    return LastError() = failure.code();
   } catch (const UserError& error) {
     fmt::print(stderr, "pemsim: error: {}\n", error.what());
     EndProcess(ExitStatus::kBadUsage);
@@ -88,6 +88,11 @@ const char* Runtime::TakeErrorMessage() {
   thread_local auto& taken = *new std::string;
   taken = std::exchange(ErrorMessage(), "");
   return taken.empty() ? nullptr : taken.c_str();
+}
+
+aclError& Runtime::LastError() {
+  thread_local aclError error = ACL_SUCCESS;
+  return error;
 }
 
 void Runtime::CheckStream(aclrtStream stream) const {

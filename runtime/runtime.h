@@ -69,12 +69,18 @@ class Runtime {
     size_t size;
     ZeroPages pages;
   };
+  struct SharedBlock {
+    size_t size;
+    std::byte* device;
+  };
 
   // Runs `body` under the runtime's lock, setting the runtime up first if need be. A bad config ends the
   // process with status 2.
   static aclError Call(const char* function, const std::function<void(Runtime&)>& body);
   // Takes this thread's last error message; null if there is none.
   static const char* TakeErrorMessage();
+  // The code of this thread's last failed call.
+  static aclError& LastError();
 
   Device& device() { return device_; }
   // The simulated time that all launches so far have taken.
@@ -95,6 +101,8 @@ class Runtime {
   Handles<Event> events{"event", ACL_ERROR_RT_PARAM_INVALID};
   aclrtContext default_context = contexts.Create();
   std::map<const std::byte*, HostBlock> host_blocks;
+  std::map<const std::byte*, SharedBlock> shared_blocks;
+  void* hardware_sync_address = nullptr;
 
  private:
   struct LoadedModule {

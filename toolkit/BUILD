@@ -5,9 +5,20 @@ load("//tools/build:lint.bzl", "device_lint")
 package(default_visibility = users_of("toolkit"))
 
 exports_files([
+    "add_aliases",
     "device/flags.txt",
     "set_env.sh",
 ])
+
+filegroup(
+    name = "scripts",
+    srcs = glob(["bin/*"]),
+)
+
+filegroup(
+    name = "cmake_modules",
+    srcs = glob(["cmake/*.cmake"]),
+)
 
 filegroup(
     name = "kernel_headers",

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <future>
+#include <iterator>
 
 #include "sim/finding.h"
 #include "sim/text.h"
-#include "toolkit/driver/kernel_types.h"
+#include "toolkit/driver/bundler.h"
+#include "toolkit/driver/each_kind.h"
+#include "toolkit/driver/launchers.h"
 #include "toolkit/driver/rewriter.h"
 #include "toolkit/driver/toolchain.h"
 
@@ -15,167 +18,180 @@ namespace pemsim {
 namespace {
 
 using Path = std::filesystem::path;
-
-// Inferred types must not depend on the user's optimisation level.
-constexpr const char* kInferenceLevel = "-O2";
+using Product = CompileOptions::Product;
 
 struct Unit {
   std::string source;
   std::string bundle_symbol;
   Rewritten host;
-  std::future<Path> host_object;
-  std::array<Toolchain::Bitcode, kCoreKinds.size()> bitcode;
-  std::set<std::string> device_files;
+  std::shared_future<Path> host_object;
 };
 
 std::string Absolute(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
 
-// Runs `step` for each kind at once. The first kind's error wins, since the passes mostly fail alike.
-template <class Step>
-void ForEachKind(const std::vector<CoreKind>& kinds, const Step& step) {
-  std::vector<std::future<void>> steps;
-  steps.reserve(kinds.size());
-  for (const CoreKind kind : kinds) steps.push_back(std::async(std::launch::async, step, kind));
-  for (std::future<void>& running : steps) running.get();
+bool IncludesLaunchHeader(const std::string& source) {
+  const std::string text = ReadFile(source);
+  return std::ranges::any_of(Split(text, '\n'), [](std::string_view line) {
+    return Trimmed(line).starts_with("#include") && line.find(kLauncherPrefix) != std::string_view::npos;
+  });
+}
+
+std::string EscapedForMake(const std::string& path) {
+  return ReplacedAll(ReplacedAll(ReplacedAll(path, "$", "$$"), " ", "\\ "), "#", "\\#");
+}
+
+void WriteDependencies(const CompileOptions& options, const std::set<std::string>& files) {
+  std::string rule =
+      options.dependency_target.empty() ? EscapedForMake(options.output) : options.dependency_target;
+  rule += ":";
+  for (const std::string& file : files) rule += " \\\n  " + EscapedForMake(file);
+  ReplaceFile(options.dependency_file, rule + "\n");
 }
 
 class Build {
  public:
-  Build(const Installation& installation, const CompileOptions& options) : tools_(installation, options) {}
+  Build(const Installation& installation, const CompileOptions& options)
+      : options_(options), tools_(installation, options) {
+    rewriting_.default_cores = options.default_cores;
+    if (options.Defines("HAVE_WORKSPACE"))
+      rewriting_.workspace_from_end = options.Defines("HAVE_TILING") ? 2 : 1;
+  }
 
   std::set<std::string> Run() {
-    const CompileOptions& options = tools_.options();
-    for (const std::string& source : options.sources) Scan(source);
-    if (std::ranges::any_of(units_, [](const Unit& unit) { return unit.host.may_use_cube; }))
-      kinds_.push_back(CoreKind::kCube);
-    for (Unit& unit : units_) Compile(unit);
-    if (options.product == CompileOptions::Product::kDeviceBundle) {
+    ScanSources();
+    for (Unit& unit : units_) {
+      if (options_.product != Product::kDeviceBundle) StartHost(unit);
+      CompileDevice(unit);
+    }
+    if (options_.product == Product::kDeviceBundle) {
       if (!units_[0].host.has_kernels) throw UserError(fmt::format("{} defines no kernel", units_[0].source));
-      ReplaceFile(options.output, SerializeBundle(MakeBundle(units_[0])));
+      ReplaceFile(options_.output, SerializeBundle(MakeBundle(tools_, device_units_[0], device_units_)));
     } else {
       Link();
     }
-    std::set<std::string> files;
-    for (const Unit& unit : units_) {
-      for (const std::string& file : unit.host.files) files.insert(std::filesystem::absolute(file));
-      for (const std::string& file : unit.device_files) files.insert(std::filesystem::absolute(file));
-    }
-    return files;
+    if (!options_.launch_headers.empty()) WriteHeaders(options_.launch_headers);
+    return files_;
   }
 
  private:
+  // Sources that include a launcher's header come last, once the others' headers have been written.
+  void ScanSources() {
+    std::vector<std::string> callers;
+    if (options_.sources.size() > 1)
+      std::ranges::copy_if(options_.sources, std::back_inserter(callers), IncludesLaunchHeader);
+    rewriting_.launchers = !callers.empty() || !options_.launch_headers.empty();
+    for (const std::string& source : options_.sources) {
+      if (std::ranges::find(callers, source) == callers.end()) Scan(source);
+    }
+    if (!callers.empty()) WriteHeaders(tools_.GeneratedHeaders());
+    for (const std::string& source : callers) Scan(source);
+  }
+
   void Scan(const std::string& source) {
-    const CompileOptions& options = tools_.options();
     const std::string text = tools_.Preprocess(source, std::nullopt);
     const std::string symbol =
-        "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options.output) + DeviceFlags());
-    units_.push_back({source, symbol, RewriteForHost(text, symbol)});
+        "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options_.output) + DeviceFlags());
+    units_.push_back({source, symbol, RewriteForHost(text, symbol, rewriting_)});
+    NoteFiles(units_.back().host.files);
   }
 
-  // The host's object is only awaited at the end, but one at a time, to bound the number of compilers.
-  void Compile(Unit& unit) {
-    if (&unit != units_.data()) (&unit - 1)->host_object.wait();
-    if (tools_.options().product != CompileOptions::Product::kDeviceBundle) {
-      unit.host_object = std::async(std::launch::async, [this, &unit] {
-        return unit.host.changed ? tools_.CompileHost(unit.host.text) : tools_.CompilePlain(unit.source);
-      });
+  void NoteFiles(const std::set<std::string>& files) {
+    for (const Path file : files) {
+      if (file.parent_path() != tools_.GeneratedHeaders()) files_.insert(std::filesystem::absolute(file));
     }
-    if (!unit.host.has_kernels && (!unit.host.has_device_code || units_.size() == 1)) return;
+  }
+
+  void WriteHeaders(const Path& folder) {
+    for (Unit& unit : units_) {
+      if (unit.host.has_kernels) WriteLaunchHeaders(ReadFile(StartHost(unit).get()), folder);
+    }
+  }
+
+  // The host's objects are made in the background, but one at a time, to bound the number of compilers.
+  const std::shared_future<Path>& StartHost(Unit& unit) {
+    if (unit.host_object.valid()) return unit.host_object;
+    for (const Unit& other : units_) {
+      if (other.host_object.valid()) other.host_object.wait();
+    }
+    return unit.host_object = std::async(std::launch::async, [this, source = unit.source, host = unit.host] {
+             return host.changed ? tools_.CompileHost(host.text) : tools_.CompilePlain(source);
+           });
+  }
+
+  void CompileDevice(const Unit& unit) {
+    const bool may_serve_others = options_.relocatable || units_.size() > 1;
+    if (!unit.host.has_kernels && !(unit.host.has_device_code && may_serve_others)) return;
+    const bool with_cube = options_.relocatable ||
+                           std::ranges::any_of(units_, [](const Unit& any) { return any.host.may_use_cube; });
+    DeviceUnit compiled{unit.source, unit.host.has_kernels ? unit.bundle_symbol : "", unit.host.may_use_cube};
     std::array<std::set<std::string>, kCoreKinds.size()> files;
-    ForEachKind(kinds_, [&](CoreKind kind) {
-      Rewritten device = RewriteForDevice(tools_.Preprocess(unit.source, kind));
-      unit.bitcode[Index(kind)] = tools_.CompileDevice(device.text, kind);
+    ForEachKind(with_cube, [&](CoreKind kind) {
+      Rewritten device = RewriteForDevice(tools_.Preprocess(unit.source, kind), rewriting_);
+      compiled.bitcode[Index(kind)] = tools_.CompileDevice(device.text, kind);
       files[Index(kind)] = std::move(device.files);
     });
-    for (std::set<std::string>& of_kind : files) unit.device_files.merge(of_kind);
+    files[0].merge(files[1]);
+    NoteFiles(files[0]);
+    compiled.bundle = Describe(files[0]);
+    device_units_.push_back(std::move(compiled));
   }
 
-  void Link() {
-    std::vector<Path> objects;
-    for (Unit& unit : units_) {
-      if (unit.host.has_kernels)
-        objects.push_back(tools_.Embed(unit.bundle_symbol, SerializeBundle(MakeBundle(unit))));
-    }
-    for (Unit& unit : units_) objects.push_back(unit.host_object.get());
-    tools_.LinkHost(objects);
-  }
-
-  // Each source is linked alone if it can be, since kernels in different files often reuse a class's name.
-  std::string LinkDevice(const Unit& unit, CoreKind kind, const std::string& optimization) const {
-    std::vector<Path> others;
-    for (const Unit& other : units_) {
-      if (&other != &unit && !other.bitcode[Index(kind)].file.empty())
-        others.push_back(other.bitcode[Index(kind)].file);
-    }
-    return tools_.LinkDevice(unit.bitcode[Index(kind)].file, others, kind, optimization);
-  }
-
-  static void RefuseUninitialized(const Unit& unit, CoreKind kind, const Image& image) {
-    for (const std::string& symbol : unit.bitcode[Index(kind)].uninitialized) {
-      if (!image.HasVariable(symbol)) continue;
-      throw UserError(
-          fmt::format("{}: a kernel uses the global {}, which is initialised at run time; make it constexpr "
-                      "or pass it as an argument",
-                      unit.source, DisplayName(symbol)));
-    }
-  }
-
-  Bundle MakeBundle(const Unit& unit) const {
-    const CompileOptions& options = tools_.options();
-    Bundle bundle{.auto_sync = options.auto_sync,
+  Bundle Describe(const std::set<std::string>& files) const {
+    Bundle bundle{.auto_sync = options_.auto_sync,
                   .compiler = Toolchain::CompilerVersion(),
-                  .optimization = options.optimization,
+                  .optimization = options_.optimization,
                   .flags = DeviceFlags(),
                   .library_folders = tools_.LibraryFolders()};
-    const bool relinks = unit.host.may_use_cube && options.optimization != kInferenceLevel;
-    Images images;
-    ForEachKind(kinds_, [&](CoreKind kind) {
-      bundle.elf[Index(kind)] = LinkDevice(unit, kind, options.optimization);
-      images[Index(kind)].emplace(relinks ? LinkDevice(unit, kind, kInferenceLevel)
-                                          : bundle.elf[Index(kind)]);
-      RefuseUninitialized(unit, kind, *images[Index(kind)]);
-    });
-    bundle.kernels = FindKernels(images);
-    for (const CoreKind kind : kCoreKinds) {
-      const auto runs_there = [kind](const KernelEntry& kernel) {
-        return CoresPerBlock(kernel.type, kind) > 0;
-      };
-      if (std::ranges::none_of(bundle.kernels, runs_there)) bundle.elf[Index(kind)].clear();
+    for (const std::string& file : files) {
+      std::error_code missing;
+      if (!options_.debug || bundle.IsLibraryFile(Absolute(file))) continue;
+      bundle.sources.push_back({Absolute(file), std::filesystem::is_regular_file(file, missing)
+                                                    ? Fingerprint(ReadFile(file))
+                                                    : ""});
     }
-    if (options.debug) StampSources(bundle);
     return bundle;
   }
 
-  void StampSources(Bundle& bundle) const {
-    for (const Unit& unit : units_) {
-      for (const std::string& file : unit.device_files) {
-        std::error_code missing;
-        if (bundle.IsLibraryFile(Absolute(file))) continue;
-        bundle.sources.push_back({Absolute(file), std::filesystem::is_regular_file(file, missing)
-                                                      ? Fingerprint(ReadFile(file))
-                                                      : ""});
+  void Link() {
+    if (options_.product != Product::kObject) {
+      for (const std::string& input : options_.linker)
+        std::ranges::move(DeviceUnitsIn(input), std::back_inserter(device_units_));
+    }
+    std::vector<Path> objects;
+    for (const DeviceUnit& unit : device_units_) {
+      if (options_.relocatable && options_.product == Product::kObject) {
+        objects.push_back(tools_.Carry(SerializeDeviceUnit(unit)));
+      } else if (!unit.bundle_symbol.empty()) {
+        objects.push_back(
+            tools_.Embed(unit.bundle_symbol, SerializeBundle(MakeBundle(tools_, unit, device_units_))));
       }
     }
+    for (const Unit& unit : units_) objects.push_back(unit.host_object.get());
+    tools_.LinkHost(objects);
   }
 
   std::string DeviceFlags() const {
-    const CompileOptions& options = tools_.options();
-    std::vector<std::string> flags = {options.standard};
-    if (options.debug) flags.emplace_back("-g");
-    if (!options.auto_sync) flags.emplace_back("--cce-auto-sync=off");
-    flags.insert(flags.end(), options.preprocessor.begin(), options.preprocessor.end());
+    std::vector<std::string> flags = {options_.standard};
+    if (options_.debug) flags.emplace_back("-g");
+    if (!options_.auto_sync) flags.emplace_back("--cce-auto-sync=off");
+    flags.insert(flags.end(), options_.preprocessor.begin(), options_.preprocessor.end());
     return Join(flags, " ");
   }
 
+  const CompileOptions& options_;
   Toolchain tools_;
-  std::vector<CoreKind> kinds_ = {CoreKind::kVector};
+  RewriteOptions rewriting_;
+  std::set<std::string> files_;
+  std::vector<DeviceUnit> device_units_;
   std::vector<Unit> units_;  // Destroyed first: its futures still use the toolchain.
 };
 
 }  // namespace
 
 std::set<std::string> Compile(const Installation& installation, const CompileOptions& options) {
-  return Build(installation, options).Run();
+  std::set<std::string> files = Build(installation, options).Run();
+  if (options.writes_dependencies && !options.sources.empty()) WriteDependencies(options, files);
+  return files;
 }
 
 }  // namespace pemsim

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "sim/finding.h"
+#include "sim/text.h"
 
 namespace pemsim {
 namespace {
@@ -58,37 +59,141 @@ std::string Optimization(const std::string& flag) {
   if (flag == "-O" || flag == "-Og") return "-O1";
   if (flag == "-O0" || flag == "-O1" || flag == "-O2" || flag == "-O3") return flag;
   if (flag == "-Os" || flag == "-Oz") return "-O2";
+  if (flag == "-Ofast") return "-O3";
   throw UserError(fmt::format("{} is not supported; use -O0 to -O3", flag));
 }
 
-bool TakeValued(Arguments& arguments, CompileOptions& options) {
-  if (arguments.MoveInto(options.preprocessor, {"-D", "-U", "-I", "-isystem", "-iquote", "-include"}) ||
-      arguments.MoveInto(options.linker, {"-l", "-L", "-Xlinker"})) {
+// The vendor's options that steer its own code generator, linker or checkers. docs/building.md lists them.
+bool HasNoEffect(std::string_view flag) {
+  constexpr std::array kNames = {"--cce-aicore-input-parameter-size",
+                                 "--cce-auto-infer-kernel-type",
+                                 "--cce-enable-print",
+                                 "--cce-enable-sanitizer",
+                                 "--cce-fatobj-link",
+                                 "--cce-ignore-always-inline",
+                                 "--cce-long-call",
+                                 "--cce-long-scbz",
+                                 "--cce-mask-opt",
+                                 "--cce-simd-vf-fusion",
+                                 "--run-mode",
+                                 "--sanitizer",
+                                 "-Xaicore-start",
+                                 "-Xaicore-end",
+                                 "-MP"};
+  return flag.starts_with("--cce-disable-") ||
+         std::ranges::find(kNames, flag.substr(0, flag.find('='))) != kNames.end();
+}
+
+void RequireSimulated(bool is_simulated, std::string_view flag, std::string_view value,
+                      std::string_view simulated) {
+  if (!is_simulated)
+    throw UserError(fmt::format("{}={} is not supported; pemsim simulates {}", flag, value, simulated));
+}
+
+// Options that name the chip. A program finds its chip when it runs, so these only check the family.
+bool TakeTarget(Arguments& arguments, CompileOptions& options) {
+  for (const char* flag : {"--npu-soc", "--cce-soc-version"}) {
+    const auto soc = arguments.TakeValueOf(flag);
+    if (!soc) continue;
+    const std::string name = Lowercase(*soc);
+    RequireSimulated(name.starts_with("ascend910b") || name.starts_with("ascend910_93"), flag, *soc,
+                     "Ascend910B* and Ascend910_93*");
     return true;
   }
-  if (const auto output = arguments.TakeValueOf("-o")) {
-    options.output = *output;
-  } else if (const auto language = arguments.TakeValueOf("-x")) {
-    options.all_ascendc = language == "asc" || language == "cce";
-  } else if (const auto architecture = arguments.TakeValueOf("--npu-arch")) {
-    if (architecture != "dav-2201")
-      throw UserError(
-          fmt::format("--npu-arch={} is not supported; pemsim simulates dav-2201", *architecture));
+  if (const auto architecture = arguments.TakeValueOf("--npu-arch")) {
+    RequireSimulated(architecture == "dav-2201", "--npu-arch", *architecture, "dav-2201");
+  } else if (const auto core = arguments.TakeValueOf("--cce-aicore-arch")) {
+    if (core == "dav-c220-vec") options.default_cores = "0, 1";
+    if (core == "dav-c220-cube") options.default_cores = "1, 0";
+    RequireSimulated(core == "dav-c220" || core == "dav-c220-vec" || core == "dav-c220-cube",
+                     "--cce-aicore-arch", *core, "dav-c220");
+  } else if (const auto type = arguments.TakeValueOf("--cce-soc-core-type")) {
+    if (type == "VecCore") options.default_cores = "0, 1";
+    if (type == "CubeCore") options.default_cores = "1, 0";
   } else {
     return false;
   }
   return true;
 }
 
-void ReadFlag(const std::string& flag, CompileOptions& options) {
-  if (flag == "-c") {
-    options.product = Product::kObject;
+// What lies between the marks is for the host's compiler alone.
+bool TakeHostGroup(Arguments& arguments, CompileOptions& options) {
+  if (arguments.front() != "-Xhost-start" && arguments.front() != "-Xhost-end") return false;
+  if (arguments.Take() == "-Xhost-end") throw UserError("-Xhost-end has no -Xhost-start");
+  while (!arguments.empty() && arguments.front() != "-Xhost-end") options.host.push_back(arguments.Take());
+  if (arguments.empty()) throw UserError("-Xhost-start has no -Xhost-end");
+  arguments.Take();
+  return true;
+}
+
+std::string LibraryFolder(const std::string& folder) {
+  std::error_code missing;
+  if (!std::filesystem::is_directory(folder, missing))
+    throw UserError(fmt::format("--library-headers: {} is not a folder", folder));
+  return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path();
+}
+
+bool TakeValued(Arguments& arguments, CompileOptions& options) {
+  if (arguments.front() == "-lib") return false;
+  if (arguments.MoveInto(options.preprocessor,
+                         {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include"}) ||
+      arguments.MoveInto(options.linker, {"-l", "-L", "-Xlinker", "-z"}) ||
+      arguments.MoveInto(options.host, {"-Xclang"})) {
+    return true;
+  }
+  if (const auto output = arguments.TakeValueOf("-o")) {
+    options.output = *output;
+  } else if (const auto language = arguments.TakeValueOf("-x")) {
+    options.all_ascendc = language == "asc" || language == "cce";
+  } else if (const auto backend = arguments.TakeValueOf("-mllvm")) {
+    if (backend->find("-cce-") == std::string::npos)
+      options.host.insert(options.host.end(), {"-mllvm", *backend});
+  } else if (const auto file = arguments.TakeValueOf("-MF")) {
+    options.dependency_file = *file;
+  } else if (const auto target = arguments.TakeValueOf("-MT")) {
+    options.dependency_target = *target;
+  } else if (const auto headers = arguments.TakeValueOf("--launch-headers")) {
+    options.launch_headers = *headers;
+  } else if (const auto library = arguments.TakeValueOf("--library-headers")) {
+    options.library_folders.push_back(LibraryFolder(*library));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool ReadProduct(const std::string& flag, CompileOptions& options) {
+  if (flag == "-c" || flag == "-dc") {
+    options.relocatable |= flag == "-dc";
+    if (options.product != Product::kDeviceBundle) options.product = Product::kObject;
   } else if (flag == "-shared" || flag == "--shared") {
     options.product = Product::kSharedLibrary;
-  } else if (flag == "--device-only") {
+  } else if (flag == "-lib" || flag == "--cce-build-static-lib") {
+    options.product = Product::kStaticLibrary;
+  } else if (flag == "--device-only" || flag == "--cce-aicore-only") {
     options.product = Product::kDeviceBundle;
-  } else if (flag == "--cce-auto-sync" || flag == "--cce-auto-sync=on" || flag == "--cce-auto-sync=off") {
-    options.auto_sync = !flag.ends_with("off");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool AutoSync(std::string_view flag) {
+  const std::string_view value = flag.substr(std::string_view("--cce-auto-sync").size());
+  if (value.empty() || value == "=on" || value == "=true") return true;
+  if (value == "=off" || value == "=false") return false;
+  throw UserError(fmt::format("{} is not supported; use --cce-auto-sync=on or off", flag));
+}
+
+void ReadFlag(const std::string& flag, CompileOptions& options) {
+  if (HasNoEffect(flag) || ReadProduct(flag, options)) return;
+  if (flag == "--enable-simt") throw UserError("--enable-simt is not supported: dav-2201 has no SIMT unit");
+  if (flag.starts_with("--cce-auto-sync")) {
+    options.auto_sync = AutoSync(flag);
+  } else if (flag == "--cce-aicore-lang") {
+    options.all_ascendc = true;
+  } else if (flag == "-MD" || flag == "-MMD") {
+    options.writes_dependencies = true;
   } else if (flag.starts_with("-O")) {
     options.optimization = Optimization(flag);
   } else if (flag.starts_with("-std=")) {
@@ -105,10 +210,12 @@ void Validate(CompileOptions& options) {
   if (options.sources.empty() && options.linker.empty()) throw UserError("no input files");
   const bool per_source = options.product == Product::kObject || options.product == Product::kDeviceBundle;
   if (per_source && options.sources.size() != 1)
-    throw UserError("-c and --device-only take exactly one source file");
+    throw UserError("-c, -dc and --device-only take exactly one source file");
   if (options.output.empty()) {
     options.output = per_source ? std::filesystem::path(options.sources[0]).stem().string() + ".o" : "a.out";
   }
+  if (options.dependency_file.empty())
+    options.dependency_file = std::filesystem::path(options.output).replace_extension(".d");
   for (const std::string& source : options.sources) {
     std::error_code missing;
     if (!std::filesystem::is_regular_file(source, missing))
@@ -121,6 +228,14 @@ void Validate(CompileOptions& options) {
 
 }  // namespace
 
+bool CompileOptions::Defines(std::string_view macro) const {
+  bool defined = false;
+  for (size_t i = 0; i + 1 < preprocessor.size(); i += 2) {
+    if (Split(preprocessor[i + 1], '=').front() == macro) defined = preprocessor[i] == "-D";
+  }
+  return defined;
+}
+
 bool IsSourceFile(std::string_view path) {
   return std::ranges::any_of(std::array{".asc", ".cce", ".cpp", ".cc", ".cxx", ".c"},
                              [&](const char* suffix) { return path.ends_with(suffix); });
@@ -129,7 +244,7 @@ bool IsSourceFile(std::string_view path) {
 CompileOptions ParseCompileOptions(const std::vector<std::string>& arguments) {
   CompileOptions options;
   for (Arguments rest(arguments); !rest.empty();) {
-    if (TakeValued(rest, options)) continue;
+    if (TakeValued(rest, options) || TakeTarget(rest, options) || TakeHostGroup(rest, options)) continue;
     const std::string argument = rest.Take();
     if (argument.starts_with('-')) {
       ReadFlag(argument, options);

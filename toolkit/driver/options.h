@@ -1,4 +1,4 @@
-// The command line of `pemsim cc`, which follows a C++ compiler's.
+// The command line of `pemsim cc`, which follows a C++ compiler's and the vendor's bisheng and ccec.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 namespace pemsim {
 
 struct CompileOptions {
-  enum class Product : uint8_t { kProgram, kSharedLibrary, kObject, kDeviceBundle };
+  enum class Product : uint8_t { kProgram, kSharedLibrary, kStaticLibrary, kObject, kDeviceBundle };
 
   Product product = Product::kProgram;
   std::string output;
@@ -17,10 +17,19 @@ struct CompileOptions {
   std::string standard = "-std=c++17";
   bool debug = false;
   bool auto_sync = true;
-  bool all_ascendc = false;               // -x asc
+  bool all_ascendc = false;    // -x asc
+  bool relocatable = false;    // -dc: device code is linked with the program, not the object.
+  std::string default_cores;   // As the arguments of __mix__, for kernels that declare none.
+  std::string launch_headers;  // The folder that receives aclrtlaunch_<kernel>.h.
+  std::vector<std::string> library_folders;
+  bool writes_dependencies = false;  // -MD
+  std::string dependency_file;
+  std::string dependency_target;
   std::vector<std::string> preprocessor;  // For every pass.
   std::vector<std::string> host;          // For the host's compiler and linker.
   std::vector<std::string> linker;        // Objects and libraries, in order.
+
+  bool Defines(std::string_view macro) const;
 };
 
 // Throws UserError.

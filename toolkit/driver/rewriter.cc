@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "toolkit/driver/launchers.h"
 #include "toolkit/driver/syntax.h"
 
 namespace pemsim {
@@ -15,8 +16,8 @@ namespace {
 class Rewriter {
  public:
   // An empty `bundle_symbol` means a device pass.
-  Rewriter(std::string_view text, std::string bundle_symbol)
-      : text_(text), bundle_symbol_(std::move(bundle_symbol)) {
+  Rewriter(std::string_view text, std::string bundle_symbol, RewriteOptions options)
+      : text_(text), bundle_symbol_(std::move(bundle_symbol)), options_(std::move(options)) {
     Tokens tokens = Tokenize(text);
     result_.files = std::move(tokens.files);
     syntax_.tokens = std::move(tokens.tokens);
@@ -28,9 +29,11 @@ class Rewriter {
       if (token == kKernelMark) RewriteKernel(i);
       if (token == "<" && syntax_.OpensLaunch(i)) RewriteLaunch(i);
       if (token == kCoresMark) Remove(i, syntax_.Closer(i + 1));
+      if (token == kWorkspaceMark) Remove(i, i);
       if (token == kDeviceMark) RemoveDeviceMark(i, i);
       if (token == "[" && syntax_.IsDeviceAttribute(i)) RemoveDeviceMark(i, syntax_.Closer(i));
     }
+    if (options_.launchers) AddLaunchers();
     if (result_.has_kernels && !bundle_symbol_.empty()) {
       edits_[0].before.insert(
           0, fmt::format(R"(extern "C" __attribute__((visibility("hidden"))) const char {}[]; )",
@@ -68,8 +71,12 @@ class Rewriter {
 
   void RewriteKernel(int64_t mark) {
     Remove(mark, mark);
-    const std::optional<KernelSyntax> kernel = syntax_.KernelAt(mark);
+    std::optional<KernelSyntax> kernel = syntax_.KernelAt(mark);
     if (!kernel) return;
+    if (kernel->cores.empty()) kernel->cores = options_.default_cores;
+    const size_t from_end = options_.workspace_from_end;
+    if (!kernel->workspace && from_end > 0 && from_end <= kernel->parameters.size())
+      kernel->workspace = kernel->parameters.size() - from_end;
     result_.has_kernels = result_.has_device_code = true;
     result_.may_use_cube |= kernel->cores != "0, 1";
     if (kernel->has_pack) {
@@ -97,6 +104,15 @@ class Rewriter {
     for (const std::string& parameter : NameParameters(kernel)) call += fmt::format(", {}", parameter);
     edits_[kernel.body].after += call + ");";
     Remove(kernel.body + 1, kernel.body_end - 1);
+    if (!kernel.name.empty()) named_kernels_.emplace(kernel.name, kernel);
+  }
+
+  // A launcher has C linkage, so overloaded kernels get none.
+  void AddLaunchers() {
+    for (const auto& [name, kernel] : named_kernels_) {
+      if (named_kernels_.count(name) == 1)
+        edits_[kernel.body_end].after += LauncherDefinition(name, kernel.parameters.size());
+    }
   }
 
   void AddDeviceEntry(int64_t mark, const KernelSyntax& kernel) {
@@ -104,8 +120,14 @@ class Rewriter {
     std::string entry = " ::pemsim::Note<::pemsim::NoteKind::kKernel>();";
     if (!kernel.cores.empty()) entry += fmt::format(" ::pemsim::DeclareCores<{}>();", kernel.cores);
     entry += " ::pemsim::ArgumentReader __pemsim_arguments; {";
+    size_t index = 0;
     for (const std::string& parameter : NameParameters(kernel)) {
-      entry += fmt::format(" decltype({0}) {0} = __pemsim_arguments.Next<decltype({0})>();", parameter);
+      std::string value = fmt::format("__pemsim_arguments.Next<decltype({})>()", parameter);
+      if (index++ == kernel.workspace) {
+        value = fmt::format(
+            "::pemsim::SplitWorkspace({}, ::AscendC::SetSysWorkspace, ::AscendC::GetUserWorkspace)", value);
+      }
+      entry += fmt::format(" decltype({0}) {0} = {1};", parameter, value);
     }
     edits_[kernel.body].after += entry + " {";
     edits_[kernel.body_end].before += "}}";
@@ -134,17 +156,22 @@ class Rewriter {
 
   std::string_view text_;
   std::string bundle_symbol_;
+  RewriteOptions options_;
   Syntax syntax_;
+  std::multimap<std::string, KernelSyntax> named_kernels_;
   std::map<int64_t, Edit> edits_;
   Rewritten result_;
 };
 
 }  // namespace
 
-Rewritten RewriteForHost(std::string_view preprocessed, const std::string& bundle_symbol) {
-  return Rewriter(preprocessed, bundle_symbol).Run();
+Rewritten RewriteForHost(std::string_view preprocessed, const std::string& bundle_symbol,
+                         const RewriteOptions& options) {
+  return Rewriter(preprocessed, bundle_symbol, options).Run();
 }
 
-Rewritten RewriteForDevice(std::string_view preprocessed) { return Rewriter(preprocessed, "").Run(); }
+Rewritten RewriteForDevice(std::string_view preprocessed, const RewriteOptions& options) {
+  return Rewriter(preprocessed, "", options).Run();
+}
 
 }  // namespace pemsim

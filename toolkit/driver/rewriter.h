@@ -11,6 +11,13 @@
 
 namespace pemsim {
 
+struct RewriteOptions {
+  std::string default_cores;  // As the arguments of __mix__, for kernels that declare none.
+  // Counted from 1 at the last parameter, for kernels that mark none. With 0, they have no workspace.
+  size_t workspace_from_end = 0;
+  bool launchers = false;  // Whether the host gets aclrtlaunch_<kernel> functions.
+};
+
 struct Rewritten {
   std::string text;
   std::set<std::string> files;  // Every file that the source includes, and itself.
@@ -21,7 +28,8 @@ struct Rewritten {
 };
 
 // What is malformed is left as it is, for the compiler to report.
-Rewritten RewriteForHost(std::string_view preprocessed, const std::string& bundle_symbol);
-Rewritten RewriteForDevice(std::string_view preprocessed);
+Rewritten RewriteForHost(std::string_view preprocessed, const std::string& bundle_symbol,
+                         const RewriteOptions& options = {});
+Rewritten RewriteForDevice(std::string_view preprocessed, const RewriteOptions& options = {});
 
 }  // namespace pemsim

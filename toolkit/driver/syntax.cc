@@ -55,7 +55,7 @@ bool TakesParentheses(std::string_view token) {
 
 bool IsQualifier(std::string_view token) {
   return IsOneOf(token, {"const", "volatile", "struct", "class", "enum", "union", "typename", "__restrict",
-                         "__restrict__", "__attribute__", "register"});
+                         "__restrict__", "__attribute__", "register", kWorkspaceMark});
 }
 
 bool IsBuiltinType(std::string_view token) {
@@ -73,6 +73,7 @@ void ReadParameters(const Syntax& syntax, int64_t open, KernelSyntax& kernel) {
     const std::string_view token = syntax[i];
     if (!done) angle_depth += AngleNesting(token);
     if (angle_depth > 0) continue;
+    if (token == kWorkspaceMark) kernel.workspace = kernel.parameters.size() - (done ? 1 : 0);
     const bool is_word = IsIdentifier(token) && !IsQualifier(token);
     const bool is_name = is_word && !IsBuiltinType(token) && !IsOneOf(syntax[i - 1], {"::", "template"}) &&
                          syntax[i + 1] != "::";
@@ -86,10 +87,20 @@ void ReadParameters(const Syntax& syntax, int64_t open, KernelSyntax& kernel) {
   }
 }
 
-std::string DeclaredCores(const Syntax& syntax, int64_t mark, int64_t body) {
-  int64_t i = mark;
+int64_t DeclarationStart(const Syntax& syntax, int64_t i) {
   while (i > 0 && !IsOneOf(syntax[i - 1], {";", "{", "}"})) --i;
-  for (; i < body; ++i) {
+  return i;
+}
+
+std::string PlainName(const Syntax& syntax, int64_t mark, int64_t parameters) {
+  for (int64_t i = DeclarationStart(syntax, mark); i < parameters; ++i) {
+    if (IsOneOf(syntax[i], {"template", "static", "inline", "::"})) return "";
+  }
+  return std::string(syntax[parameters - 1]);
+}
+
+std::string DeclaredCores(const Syntax& syntax, int64_t mark, int64_t body) {
+  for (int64_t i = DeclarationStart(syntax, mark); i < body; ++i) {
     if (syntax[i] == kCoresMark) return syntax.Spelling(i + 2, syntax.Closer(i + 1));
   }
   return "";
@@ -154,6 +165,7 @@ std::optional<KernelSyntax> Syntax::KernelAt(int64_t mark) const {
   kernel.body_end = Closer(kernel.body);
   if (parameters < 0 || kernel.body_end == size()) return std::nullopt;
   ReadParameters(at, parameters, kernel);
+  kernel.name = PlainName(at, mark, parameters);
   kernel.cores = DeclaredCores(at, mark, kernel.body);
   return kernel;
 }

@@ -10,10 +10,11 @@
 
 namespace pemsim {
 
-// What pemsim/keywords.h makes of __global__, __aicore__ and __mix__.
+// What pemsim/keywords.h makes of __global__, __aicore__, __mix__ and __kfc_workspace__.
 inline constexpr std::string_view kKernelMark = "__pemsim_kernel";
 inline constexpr std::string_view kDeviceMark = "__pemsim_device";
 inline constexpr std::string_view kCoresMark = "__pemsim_cores";
+inline constexpr std::string_view kWorkspaceMark = "__pemsim_workspace";
 
 struct KernelSyntax {
   struct Parameter {
@@ -21,7 +22,10 @@ struct KernelSyntax {
     bool is_named;
   };
 
+  std::string
+      name;  // Empty if no other file can call it by name alone, as with a template or a static kernel.
   std::vector<Parameter> parameters;
+  std::optional<size_t> workspace;  // The parameter that is marked as such.
   bool has_pack = false;
   std::string cores;  // The arguments of __mix__, if it is there.
   int64_t body = 0;

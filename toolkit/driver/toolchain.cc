@@ -71,6 +71,12 @@ Toolchain::Path Toolchain::NewFile(std::string_view suffix) const {
   return folder_.path() / fmt::format("{}{}", count++, suffix);
 }
 
+Toolchain::Path Toolchain::NewFileWith(std::string_view suffix, std::string_view contents) const {
+  Path path = NewFile(suffix);
+  ReplaceFile(path, contents);
+  return path;
+}
+
 Command Toolchain::Frontend(Pass pass) const {
   Command command{{kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"}};
   if (isatty(STDERR_FILENO) != 0 && !Environment("NO_COLOR")) command.Add({"-fcolor-diagnostics"});
@@ -86,7 +92,7 @@ Command Toolchain::WithHeaders(Command command, const std::string& source) const
   command.Add({"-isystem", installation_.Headers(), "-include", "pemsim/keywords.h"});
   if (options_.all_ascendc || source.ends_with(".asc") || source.ends_with(".cce"))
     command.Add({"-include", "pemsim/builtins.h"});
-  command.Add(options_.preprocessor);
+  command.Add(options_.preprocessor).Add({"-I", GeneratedHeaders()});
   return source.ends_with(".c") ? command.Add({"-std=gnu17", "-x", "c", source})
                                 : command.Add({"-x", "c++", source});
 }
@@ -104,8 +110,7 @@ Toolchain::Path Toolchain::CompilePlain(const std::string& source) const {
 }
 
 Command Toolchain::ForRewritten(const std::string& text, Pass pass) const {
-  const Path input = NewFile(".ii");
-  ReplaceFile(input, text);
+  const Path input = NewFileWith(".ii", text);
   return Frontend(pass).Add({"-fms-extensions", "-Wno-c++11-narrowing", "-Wno-format",
                              "-Wno-parentheses-equality", "-Wno-unused", "-Wno-deprecated-declarations",
                              input});
@@ -118,24 +123,23 @@ Toolchain::Path Toolchain::CompileHost(const std::string& text) const {
 }
 
 // The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
-Toolchain::Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind) const {
+Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind) const {
   const std::vector<std::string> unoptimized = {"-w", "-O2", "-flto", "-Xclang", "-disable-llvm-passes"};
   const Path assembly = NewFile(".ll");
   Command command = ForRewritten(text, kind).Add(unoptimized);
   if (options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
   Run(command.Add({"-S", "-o", assembly}));
-  StrippedModule module = StripInitializers(ReadFile(assembly));
+  const StrippedModule module = StripInitializers(ReadFile(assembly));
   ReplaceFile(assembly, module.ir);
-  Bitcode bitcode{NewFile(".bc"), std::move(module.uninitialized)};
-  Run(Frontend(kind).Add(unoptimized).Add({"-c", assembly, "-o", bitcode.file}));
-  return bitcode;
+  const Path bitcode = NewFile(".bc");
+  Run(Frontend(kind).Add(unoptimized).Add({"-c", assembly, "-o", bitcode}));
+  return {ReadFile(bitcode), {module.uninitialized.begin(), module.uninitialized.end()}};
 }
 
-std::string Toolchain::LinkDevice(const Path& bitcode, const std::vector<Path>& libraries, CoreKind kind,
-                                  const std::string& optimization) const {
-  const Path script = NewFile(".ld");
+std::string Toolchain::LinkDevice(const Bitcode& bitcode, const std::vector<const Bitcode*>& libraries,
+                                  CoreKind kind, const std::string& optimization) const {
+  const Path script = NewFileWith(".ld", LinkScript(kind));
   const Path output = NewFile(".elf");
-  ReplaceFile(script, LinkScript(kind));
   const std::string level = optimization.substr(2);
   Command command{{kLinker, "-static", "--gc-sections", "--no-relax", "--nmagic", "--threads=1", "-e", "0",
                    "-T", script, "-o", output, "--lto-CGO" + level,
@@ -145,34 +149,47 @@ std::string Toolchain::LinkDevice(const Path& bitcode, const std::vector<Path>& 
                              "-sink-common-insts=false", "-enable-tail-merge=false", "-trap-unreachable"}) {
     command.Add({"-mllvm", option});
   }
-  command.Add({bitcode, installation_.DeviceLibrary()});
+  command.Add({NewFileWith(".bc", bitcode.bytes), installation_.DeviceLibrary()});
   if (libraries.empty() || !RunCaptured(command).ok()) {
-    Run(command.Add({"--start-lib"}).Add({libraries.begin(), libraries.end()}).Add({"--end-lib"}));
+    command.Add({"--start-lib"});
+    for (const Bitcode* library : libraries) command.Add({NewFileWith(".bc", library->bytes)});
+    Run(command.Add({"--end-lib"}));
   }
   return ReadFile(output);
 }
 
-Toolchain::Path Toolchain::Embed(const std::string& symbol, const std::string& bytes) const {
-  const Path data = NewFile(".bundle");
-  const Path source = NewFile(".s");
+Toolchain::Path Toolchain::Assemble(const std::string& directives, const std::string& bytes) const {
+  const Path source =
+      NewFileWith(".s", fmt::format("{}\n.incbin \"{}\"\n.section .note.GNU-stack, \"\", %progbits\n",
+                                    directives, NewFileWith(".bin", bytes).filename().string()));
   Path output = NewFile(".o");
-  ReplaceFile(data, bytes);
-  ReplaceFile(source, fmt::format(R"(.section .rodata.pemsim, "a"
-.weak {0}
-.hidden {0}
-.balign 16
-{0}: .incbin "{1}"
-.section .note.GNU-stack, "", %progbits
-)",
-                                  symbol, data.filename().string()));
   Run({{kCompiler, "-c", source, "-I", folder_.path(), "-o", output}});
   return output;
+}
+
+Toolchain::Path Toolchain::Embed(const std::string& symbol, const std::string& bytes) const {
+  return Assemble(
+      fmt::format(".section .rodata.pemsim, \"a\"\n.weak {0}\n.hidden {0}\n.balign 16\n{0}:", symbol), bytes);
+}
+
+Toolchain::Path Toolchain::Carry(const std::string& bytes) const {
+  return Assemble(".section .pemsim.device, \"e\"", bytes);
 }
 
 void Toolchain::LinkHost(const std::vector<Path>& objects) const {
   for (const std::string& input : options_.linker) RefuseVendorObject(input);
   if (options_.product == CompileOptions::Product::kObject) {
     Run(Command{{kLinker, "-r", "-o", options_.output}}.Add({objects.begin(), objects.end()}));
+    return;
+  }
+  if (options_.product == CompileOptions::Product::kStaticLibrary) {
+    const Path archive = NewFile(".a");
+    Command command = Command{{"ar", "qcsD", archive}}.Add({objects.begin(), objects.end()});
+    for (const std::string& input : options_.linker) {
+      if (input.ends_with(".o")) command.Add({input});
+    }
+    Run(command);
+    ReplaceFile(options_.output, ReadFile(archive));
     return;
   }
   Command command = Frontend(std::nullopt);
@@ -189,7 +206,10 @@ std::string Toolchain::CompilerVersion() {
 }
 
 std::vector<std::string> Toolchain::LibraryFolders() const {
-  return {installation_.Headers(), "/usr/include", "/usr/lib", "/usr/riscv64-linux-gnu", "/include", "/lib"};
+  std::vector<std::string> folders = {installation_.Headers(),  "/usr/include", "/usr/lib",
+                                      "/usr/riscv64-linux-gnu", "/include",     "/lib"};
+  folders.insert(folders.end(), options_.library_folders.begin(), options_.library_folders.end());
+  return folders;
 }
 
 }  // namespace pemsim

@@ -3,12 +3,12 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "sim/files.h"
 #include "sim/names.h"
+#include "toolkit/driver/device_unit.h"
 #include "toolkit/driver/installation.h"
 #include "toolkit/driver/options.h"
 #include "toolkit/driver/process.h"
@@ -24,14 +24,12 @@ class Toolchain {
  public:
   using Path = std::filesystem::path;
 
-  struct Bitcode {
-    Path file;
-    std::set<std::string> uninitialized;  // Variables whose initialisers only the host runs.
-  };
-
   Toolchain(Installation installation, CompileOptions options);
 
   const CompileOptions& options() const { return options_; }
+
+  // Searched for headers, after the folders that the options name.
+  Path GeneratedHeaders() const { return folder_.path() / "include"; }
 
   std::string Preprocess(const std::string& source, Pass pass) const;
   // Ordinary C or C++.
@@ -42,22 +40,26 @@ class Toolchain {
 
   // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's
   // bytes.
-  std::string LinkDevice(const Path& bitcode, const std::vector<Path>& libraries, CoreKind kind,
+  std::string LinkDevice(const Bitcode& bitcode, const std::vector<const Bitcode*>& libraries, CoreKind kind,
                          const std::string& optimization) const;
   // A host object in which `symbol` names `bytes`.
   Path Embed(const std::string& symbol, const std::string& bytes) const;
+  // A host object that carries `bytes` as far as the final link, which drops them.
+  Path Carry(const std::string& bytes) const;
   // Makes the output that the options ask for.
   void LinkHost(const std::vector<Path>& objects) const;
 
   static std::string CompilerVersion();
-  // Where the toolkit's and the system's headers lie.
+  // Where the toolkit's, the system's and the named libraries' headers lie.
   std::vector<std::string> LibraryFolders() const;
 
  private:
   Command Frontend(Pass pass) const;
   Command WithHeaders(Command command, const std::string& source) const;
   Command ForRewritten(const std::string& text, Pass pass) const;
+  Path Assemble(const std::string& directives, const std::string& bytes) const;
   Path NewFile(std::string_view suffix) const;
+  Path NewFileWith(std::string_view suffix, std::string_view contents) const;
 
   Installation installation_;
   CompileOptions options_;

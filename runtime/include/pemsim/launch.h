@@ -1,4 +1,4 @@
-/* What `pemsim cc` turns a `<<<>>>` launch into. Programs do not call these themselves. */
+/* What launches come down to. Programs do not call these themselves. */
 #pragma once
 
 #ifdef __cplusplus
@@ -11,6 +11,12 @@ __attribute__((visibility("default"))) void pemsimConfigureLaunch(long blocks, v
 /* Queues a kernel of the bundle that starts at `bundle`. The arguments are copied. */
 __attribute__((visibility("default"))) void pemsimLaunchKernel(const void* bundle, const char* symbol,
                                                                const void* arguments, unsigned long size);
+
+/* Device memory at a host address, or null. pemsimDeviceAddress turns a pointer into it into the device's,
+   and leaves any other as it is. */
+__attribute__((visibility("default"))) void* pemsimAllocateShared(unsigned long size);
+__attribute__((visibility("default"))) void pemsimFreeShared(void* host);
+__attribute__((visibility("default"))) void* pemsimDeviceAddress(const void* pointer);
 
 #ifdef __cplusplus
 }

@@ -33,6 +33,15 @@ PEMSIM_INLINE void DeclareCores() {
       static_cast<uint64_t>(kCubes == 0 ? KernelType::kVectorOnly : kWithCube[kVectors]));
 }
 
+// Registers the start of a kernel's workspace as the system's, and returns the user's part. The two calls
+// belong to the Ascend C library, which is not declared yet.
+template <class T, class SetSystem, class GetUser>
+PEMSIM_INLINE T* SplitWorkspace(T* workspace, SetSystem set_system, GetUser get_user) {
+  auto* whole = static_cast<uint8_t*>(const_cast<void*>(static_cast<const volatile void*>(workspace)));
+  set_system(whole);
+  return reinterpret_cast<T*>(get_user(whole));
+}
+
 // A kernel's parameters are declared again in its body, and read from the launch frame in order.
 class ArgumentReader {
  public:

@@ -45,4 +45,32 @@ void LaunchKernel(const void* bundle, const char* symbol, const Arguments&... ar
   pemsimLaunchKernel(bundle, symbol, bytes, size);
 }
 
+// The type of a kernel's parameter, through decltype.
+template <unsigned long kIndex, class... Parameters>
+__type_pack_element<kIndex, Parameters...> ParameterOf(void (*kernel)(Parameters...));
+
+// How aclrtlaunch_<kernel> takes a parameter. The driver reads `kCode` back to write the header.
+template <class T, bool kByAddress = __is_class(T) || __is_union(T), bool kIsEnum = __is_enum(T)>
+struct Passed {
+  using Type = T;
+  static constexpr char kCode = __is_pointer(T)          ? 'p'
+                                : __is_same(T, bool)     ? 'b'
+                                : __is_floating_point(T) ? 'f'
+                                : __is_signed(T)         ? 'i'
+                                                         : 'u';
+  static T Value(Type passed) { return passed; }
+};
+
+template <class T>
+struct Passed<T, true, false> {
+  using Type = const T*;
+  static constexpr char kCode = 'p';
+  static const T& Value(Type passed) { return *passed; }
+};
+
+template <class T>
+struct Passed<T, false, true> : Passed<__underlying_type(T)> {
+  static T Value(__underlying_type(T) passed) { return static_cast<T>(passed); }
+};
+
 }  // namespace pemsim

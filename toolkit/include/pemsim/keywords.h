@@ -2,10 +2,16 @@
 // declare nothing but macros and names in namespace pemsim.
 #pragma once
 
+// Libraries that also serve ordinary compilers test this.
+#ifndef __CCE__
+#define __CCE__ 1
+#endif
+
 // Marks that the driver finds after preprocessing, and removes.
 #define __global__ __pemsim_kernel
 #define __aicore__ __pemsim_device
 #define __mix__(cube, vector) __pemsim_cores(cube, vector)
+#define __kfc_workspace__ __pemsim_workspace
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
 
@@ -16,10 +22,11 @@
 #define __ca__
 #define __cb__
 #define __cc__
+#define __fbuf__
+#define __biasbuf__
 #define GM_ADDR __gm__ uint8_t*
 
 #define __host__
-#define __kfc_workspace__
 #define __schedmode__(mode)
 #define __forceinline__ inline __attribute__((always_inline))
 

@@ -1,0 +1,43 @@
+// Projects that build through CMake.
+#include "tests/builds/toolkit.h"
+
+namespace pemsim {
+namespace {
+
+// 0.5 * (100 + 7 * -2) + 5, and 16 MiB.
+constexpr const char* kClassicOutput = "value 48, user workspace at 16777216\n";
+
+TEST_CASE("find_package(ASC) builds a stripped program that profiles, and follows its headers") {
+  const Toolkit toolkit;
+  toolkit.Shell("ASCFLAGS=-g cmake -S asc -B build && cmake --build build");
+  const std::string profile = toolkit.Shell("pemsim run --page source build/demo");
+  CHECK_CONTAINS(profile, "result 43");
+  CHECK_CONTAINS(profile, "value * kScale + Offset()");
+  toolkit.Write("asc/offset.h", "constexpr int kOffset = 8;\n");
+  CHECK_CONTAINS(toolkit.Shell("cmake --build build && build/demo"), "result 48");
+  CHECK_CONTAINS(toolkit.Try("cmake build -DCMAKE_ASC_ARCHITECTURES=dav-3510 && cmake --build build").output,
+                 "--npu-arch=dav-3510 is not supported");
+}
+
+TEST_CASE("ascendc_library writes and installs launch headers") {
+  const Toolkit toolkit;
+  toolkit.Shell(
+      "source prefix/bin/setenv.bash; cmake -S classic -B build -DSOC_VERSION=Ascend910B3 "
+      "-DCMAKE_INSTALL_PREFIX=out; cmake --build build; cmake --install build");
+  CHECK(toolkit.Shell("build/demo") == kClassicOutput);
+  CHECK_CONTAINS(toolkit.Shell("pemsim run --page source build/demo"), "words[1] = workspace");
+  CHECK_CONTAINS(toolkit.Read("out/include/kernels/aclrtlaunch_fill.h"),
+                 "aclrtStream stream, const void*, int16_t, float, const void*, const void*)");
+  CHECK(toolkit.Try("test -f out/lib*/libkernels.so").ok());
+  CHECK_CONTAINS(toolkit.Try("cmake build -DSOC_VERSION=Ascend310P3 && cmake --build build").output,
+                 "Ascend310P3 is not supported");
+}
+
+TEST_CASE("tikicpulib runs ICPU_RUN_KF on the simulated device") {
+  const Toolkit toolkit;
+  toolkit.Shell("cmake -S classic -B build -DRUN_MODE=cpu -DSOC_VERSION=Ascend910B1; cmake --build build");
+  CHECK(toolkit.Shell("build/demo") == kClassicOutput);
+}
+
+}  // namespace
+}  // namespace pemsim

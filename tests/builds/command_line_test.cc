@@ -1,0 +1,76 @@
+// bisheng and ccec called directly.
+#include <algorithm>
+
+#include "sim/text.h"
+#include "tests/builds/toolkit.h"
+
+namespace pemsim {
+namespace {
+
+TEST_CASE("a shared library is loaded by name, and serves several threads and streams") {
+  const Toolkit toolkit;
+  toolkit.Shell(
+      "ccec -xcce --cce-aicore-arch=dav-c220-vec -mllvm -cce-aicore-stack-size=0x8000 -dc asc/offset.cpp\n"
+      "bisheng -shared -fPIC --npu-arch=dav-2201 asc/kernel.asc offset.o -o libkernels.so\n"
+      "clang++-19 threads.cpp -o threads");
+  const std::string output = toolkit.Shell("./threads");
+  for (const std::string result : {"13", "23", "33", "43"})
+    CHECK(std::ranges::count(Split(output, '\n'), "[AIV Block 0/1] result " + result) == 25);
+}
+
+TEST_CASE("a static library links with an ordinary compiler, through the vendor's folders and names") {
+  const Toolkit toolkit;
+  CHECK_CONTAINS(
+      toolkit.Shell(
+          "prefix/compiler/ccec_compiler/bin/bisheng -lib asc/kernel.asc asc/offset.cpp -o libkernels.a\n"
+          "unset LIBRARY_PATH; export LD_LIBRARY_PATH=$PWD/prefix/$(uname -m)-linux/lib64\n"
+          "clang++-19 asc/main.cpp -Iprefix/runtime/include -L. -lkernels -L$LD_LIBRARY_PATH -lacl_rt -o "
+          "demo\n"
+          "LD_PRELOAD=$PWD/prefix/tools/simulator/Ascend910B1/lib/libruntime_camodel.so ./demo 2>&1 | head "
+          "-1"),
+      "result 43");
+}
+
+TEST_CASE("launch headers are written for the other sources of one command") {
+  const Toolkit toolkit;
+  CHECK(toolkit.Shell("cd classic; pemsim cc -DADDEND=1 -DHAVE_WORKSPACE -DHAVE_TILING -Iinclude main.cpp "
+                      "kernel.cpp; ./a.out") == "value 44, user workspace at 16777216\n");
+}
+
+TEST_CASE("the workspace is the marked parameter, or else the last one under HAVE_WORKSPACE") {
+  const Toolkit toolkit;
+  toolkit.Write("spaces.asc", R"(#include "kernel_operator.h"
+__aicore__ void Show(GM_ADDR a, GM_ADDR b) { printf("%ld %ld %ld\n", (long)GetSysWorkSpacePtr(), (long)a, (long)b); }
+__global__ __vector__ void Before(__kfc_workspace__ GM_ADDR a, GM_ADDR b) { Show(a, b); }
+__global__ __vector__ void Within(GM_ADDR __kfc_workspace__ const a, GM_ADDR b) { Show(a, b); }
+__global__ __vector__ void Unmarked(GM_ADDR a, GM_ADDR b) { Show(a, b); }
+int main() { for (auto* kernel : {Before, Within, Unmarked}) kernel<<<1, 0, nullptr>>>((GM_ADDR)1, (GM_ADDR)2); }
+)");
+  CHECK(toolkit.Shell(
+            "bisheng -include initializer_list -DHAVE_WORKSPACE spaces.asc; ./a.out | cut -d' ' -f4-") ==
+        "1 16777217 2\n1 16777217 2\n2 1 16777218\n");
+}
+
+TEST_CASE("--library-headers charges a library's code to the line that called it") {
+  const Toolkit toolkit;
+  toolkit.Write("library/twice.h", "inline __aicore__ void Twice(int x) { printf(\"%d\\n\", 2 * x); }\n");
+  toolkit.Write("user.asc",
+                "#include \"library/twice.h\"\n__global__ __vector__ void k(int x) { Twice(x); }\n"
+                "int main() { k<<<1, 0, nullptr>>>(2); }\n");
+  CHECK_CONTAINS(toolkit.Shell("pemsim run --json - user.asc"), "twice.h");
+  const std::string marked = toolkit.Shell("pemsim run --library-headers library/ --json - user.asc");
+  CHECK_CONTAINS(marked, "user.asc");
+  CHECK(marked.find("twice.h") == std::string::npos);
+}
+
+TEST_CASE("options for what is not simulated fail by name") {
+  const Workspace workspace;
+  workspace.Write("k.asc", "");
+  for (const std::string option : {"--cce-aicore-arch=dav-m200", "--npu-soc=Ascend310B1", "--enable-simt",
+                                   "--cce-auto-sync-log=x", "-Xhost-start", "--cce-unheard-of"})
+    CHECK_CONTAINS(workspace.Expect(2, {"cc", "-c", "k.asc", option}), option);
+  CHECK_CONTAINS(workspace.Expect(2, {"cc", "k.asc", "--library-headers=absent"}), "absent is not a folder");
+}
+
+}  // namespace
+}  // namespace pemsim

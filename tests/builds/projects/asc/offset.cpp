@@ -1,0 +1,3 @@
+#include "offset.h"
+
+__aicore__ int Offset() { return kOffset; }

@@ -1,0 +1,30 @@
+// The device side of one source file, compiled but not linked. With -dc it travels in the object file.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "isa/binary/bundle.h"
+
+namespace pemsim {
+
+struct Bitcode {
+  std::string bytes;                       // Empty if the source was not compiled for that kind of core.
+  std::vector<std::string> uninitialized;  // Variables whose initialisers only the host runs.
+};
+
+struct DeviceUnit {
+  std::string source;
+  std::string bundle_symbol;  // Empty if it defines no kernel.
+  bool may_use_cube = false;
+  std::array<Bitcode, kCoreKinds.size()> bitcode;
+  Bundle bundle;  // Still without code or kernels.
+};
+
+std::string SerializeDeviceUnit(const DeviceUnit& unit);
+
+// Those in an object file or a static library. Throws UserError if one is damaged.
+std::vector<DeviceUnit> DeviceUnitsIn(const std::string& path);
+
+}  // namespace pemsim
