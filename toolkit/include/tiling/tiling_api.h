@@ -1,5 +1,9 @@
 // Host tiling for the Matmul object and the high-level library. Compiles as C++11.
 #pragma once
 
+// Programs count on it being included.
+#include <iostream>
+
+#include "../pemsim/library/host_tiling.h"
 #include "../pemsim/matmul/host_tiling.h"
 #include "platform/platform_ascendc.h"

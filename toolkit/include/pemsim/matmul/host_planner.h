@@ -58,9 +58,8 @@ class Planner {
 
   int32_t Side() const { return SquareSide(request_.a.bits); }
   int32_t UnitM() const { return request_.a.transposed ? Side() : 16; }
-  int32_t UnitN() const {
-    return request_.b.transposed && request_.c.bits != 8 ? 16 : Most(Side(), 256 / request_.c.bits);
-  }
+  int32_t PaddingN() const { return Most(Side(), 256 / request_.c.bits); }
+  int32_t UnitN() const { return request_.b.transposed && request_.c.bits != 8 ? 16 : PaddingN(); }
 
   // One core's length when an axis is cut in `parts`.
   static int32_t SingleOf(const AxisSpec& axis, int32_t parts, int32_t natural_unit) {
@@ -126,7 +125,7 @@ class Planner {
   bool Fits(int64_t m, int64_t n) const {
     const bool to_ub = request_.c.position >= matmul_tiling::TPosition::VECIN &&
                        request_.c.position <= matmul_tiling::TPosition::VECCALC;
-    return m * Padded(n, UnitN()) * kSumBytes <= request_.l0c_bytes &&
+    return m * Padded(n, PaddingN()) * kSumBytes <= request_.l0c_bytes &&
            (tiling_.isBias == 0 || n * kSumBytes <= request_.bias_bytes) &&
            (!to_ub || m * n * request_.c.bits / 8 <= request_.ub_bytes);
   }
@@ -147,7 +146,7 @@ class Planner {
       }
     }
     if (best < 0) return "no baseM x baseN block fits L0C, the bias table and UB";
-    tiling_.shareL0CSize = tiling_.baseM * Padded(tiling_.baseN, UnitN()) * kSumBytes;
+    tiling_.shareL0CSize = tiling_.baseM * Padded(tiling_.baseN, PaddingN()) * kSumBytes;
     tiling_.dbL0C = int64_t{2} * tiling_.shareL0CSize <= request_.l0c_bytes ? 2 : 1;
     return nullptr;
   }
@@ -161,7 +160,7 @@ class Planner {
     const AxisSpec& axis = request_.k;
     const int32_t beside =
         (tiling_.isBias != 0 ? kBiasBytes : 0) + (request_.scales_columns ? kScaleBytes : 0);
-    const int64_t l1_bytes = request_.l1_bytes - int64_t{beside} * Padded(tiling_.baseN, Side());
+    const int64_t l1_bytes = request_.l1_bytes - int64_t{beside} * Padded(tiling_.baseN, PaddingN());
     const int32_t least = Padded(axis.base > 0 ? axis.base : Most(axis.base_least, 1), Side());
     const int32_t most = axis.base > 0 ? least
                                        : Least(Padded(tiling_.singleCoreK, Side()),

@@ -1,9 +1,7 @@
 // The types that host tiling takes and gives. Compiles as C++11.
 #pragma once
 
-#include <stdio.h>
-#include <string.h>
-
+#include "../../register/tilingdata_base.h"
 #include "../../tiling/platform/platform_ascendc.h"
 #include "cube_tiling.h"
 
@@ -20,11 +18,7 @@ class TCubeTiling {
   size_t GetDataSize() const { return sizeof(fields); }
 
   void SaveToBuffer(void* buffer, size_t capacity) const {
-    if (buffer == nullptr || capacity < sizeof(fields)) {
-      fprintf(stderr, "pemsim: TCubeTiling::SaveToBuffer needs a buffer of %zu bytes\n", sizeof(fields));
-      return;
-    }
-    memcpy(buffer, &fields, sizeof(fields));
+    pemsim::SaveTiling("TCubeTiling", &fields, sizeof(fields), buffer, capacity);
   }
 
   // Not part of Ascend C.

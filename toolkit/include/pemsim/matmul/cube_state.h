@@ -1,0 +1,118 @@
+// What all Matmul objects on one cube core share: buffers, and flags that are raised but not yet awaited.
+#pragma once
+
+#include "../ascendc/pipe.h"
+#include "job.h"
+#include "mailbox.h"
+
+namespace pemsim::mm {
+
+// Its id comes from TPipe's pool, so a TPipe that ends first takes the flag down itself.
+template <HardEvent kEvent>
+class PendingFlag {
+ public:
+  PEMSIM_INLINE bool raised() const { return id_bit_ != 0; }
+
+  PEMSIM_INLINE void Raise() {
+    Await();
+    id_bit_ = 1U << Signal<kEvent>();
+  }
+
+  PEMSIM_INLINE void Await() {
+    if ((IdsOf(kEvent).taken & id_bit_) != 0) Consume<kEvent>(__builtin_ctz(id_bit_));
+    id_bit_ = 0;
+  }
+
+ private:
+  uint8_t id_bit_ = 0;
+};
+
+// Lets MTE2 overwrite part of L1 once MTE1 has read it, with one flag however many parts there are. Time
+// counts the parts that have been taken up for reading.
+class L1Reads {
+ public:
+  PEMSIM_INLINE uint32_t Tick() { return ++now_; }
+
+  // Every read that was stamped before the call must have been issued.
+  PEMSIM_INLINE void AwaitUpTo(uint32_t time) {
+    if (time > finished_ && flag_.raised()) {
+      flag_.Await();
+      finished_ = flagged_;
+    }
+    if (time > finished_) {
+      Handover<HardEvent::MTE1_MTE2>();
+      finished_ = now_;
+    }
+    if (!flag_.raised() && now_ > finished_) {
+      flag_.Raise();
+      flagged_ = now_;
+    }
+  }
+
+  PEMSIM_INLINE void AwaitAll() {
+    flag_.Await();
+    if (now_ > finished_) Handover<HardEvent::MTE1_MTE2>();
+    finished_ = now_;
+  }
+
+ private:
+  uint32_t now_ = 0, flagged_ = 0, finished_ = 0;
+  PendingFlag<HardEvent::MTE1_MTE2> flag_;
+};
+
+// A stretch of L1 or L0C, taken from TPipe, that objects use in turn.
+template <Hardware kBuffer>
+class Arena {
+ public:
+  // Where `bytes` may be used. Nothing that TPipe has handed out to others is overlapped.
+  PEMSIM_INLINE uint32_t Share(uint32_t bytes) {
+    if (next() < end_ || start_ == end_ || (start_ + bytes > end_ && next() > end_)) start_ = end_ = next();
+    if (start_ + bytes > end_) next() = end_ = start_ + bytes;
+    return start_;
+  }
+
+  // As Share, but apart from earlier users while `capacity` allows.
+  PEMSIM_INLINE uint32_t Prefer(uint32_t bytes, uint32_t capacity) {
+    if (start_ == end_ || next() != end_ || end_ + bytes > capacity) return Share(bytes);
+    next() = end_ += bytes;
+    return end_ - bytes;
+  }
+
+ private:
+  static PEMSIM_INLINE uint32_t& next() { return next_address[static_cast<int>(kBuffer)]; }
+
+  uint32_t start_ = 0, end_ = 0;
+};
+
+struct CubeState {
+  // Makes each pipe wait for all that earlier objects left to the next.
+  __attribute__((noinline)) void Drain() {
+    reads.AwaitAll();
+    for (auto& flag : filled) flag.Await();
+    for (auto& flag : inputs_free) flag.Await();
+    for (auto& flag : sums_free) flag.Await();
+    LeaveUnitFlags();
+  }
+
+  PEMSIM_INLINE void LeaveUnitFlags() {
+    if (under_unit_flags) Handover<HardEvent::FIX_M>();
+    under_unit_flags = false;
+  }
+
+  Arena<Hardware::L1> l1;
+  Arena<Hardware::L0C> l0c;
+  L1Reads reads;
+  PendingFlag<HardEvent::MTE2_MTE1> filled[2];  // Of A and of B.
+  PendingFlag<HardEvent::M_MTE1> inputs_free[2];
+  PendingFlag<HardEvent::FIX_M> sums_free[2];
+  uint8_t input_slot = 0;
+  uint8_t bias_slot = 0;          // The input slot of the latest Mmad that read the bias table.
+  bool under_unit_flags = false;  // The latest Fixpipe raised no flag in `sums_free`.
+  const void* owner = nullptr;    // The engine whose data is in L1.
+  uint32_t owner_sums_start = 0, owner_sums_end = 0;
+  OwedReply reply;
+};
+
+inline CubeState cube;
+
+}  // namespace pemsim::mm

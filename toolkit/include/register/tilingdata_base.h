@@ -1,0 +1,48 @@
+// Macros that define a host tiling struct with accessors. Its bytes are those of the plain struct with the
+// same fields. Compiles as C++11.
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+namespace pemsim {
+
+inline void SaveTiling(const char* name, const void* tiling, size_t size, void* buffer, size_t capacity) {
+  if (buffer != nullptr && capacity >= size) {
+    memcpy(buffer, tiling, size);
+  } else {
+    fprintf(stderr, "pemsim: %s::SaveToBuffer needs a buffer of %zu bytes\n", name, size);
+  }
+}
+
+}  // namespace pemsim
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define BEGIN_TILING_DATA_DEF(Name)                                      \
+  class Name {                                                           \
+   public:                                                               \
+    size_t GetDataSize() const { return sizeof(Name); }                  \
+    void SaveToBuffer(void* buffer, size_t capacity) const {             \
+      ::pemsim::SaveTiling(#Name, this, sizeof(Name), buffer, capacity); \
+    }
+
+#define TILING_DATA_FIELD_DEF(Type, name)          \
+  Type name##_ = {};                               \
+  void set_##name(Type value) { name##_ = value; } \
+  Type get_##name() const { return name##_; }
+
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                 \
+  Type name##_[count] = {};                                                          \
+  void set_##name(const Type* values) { memmove(name##_, values, sizeof(name##_)); } \
+  Type* get_##name() { return name##_; }
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = {};
+
+#define END_TILING_DATA_DEF \
+  }                         \
+  ;
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Nothing looks a struct up by its operator's name.
+#define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0, "");
