@@ -60,6 +60,13 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
             clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz;
       }
       break;
+    case Opcode::kGetVectorResult: {
+      const int64_t which = AtMost(instruction_, "the register", second, Index(VectorResult::kCount) - 1);
+      const Outcome outcome = issue_.AwaitVectorResults();
+      if (outcome == Outcome::kDone && encoded.registers[0] != 0)
+        registers[encoded.registers[0]] = core_.vector_registers.results[which];
+      return outcome;
+    }
     case Opcode::kPrint:
       Print(Address(first), Address(second));
       break;
@@ -75,7 +82,8 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
           memory_.Bypass(AccessAt(Space::kGm, loads ? Direction::kRead : Direction::kWrite, second,
                                   DivideUp(BitsOf(instruction_.dst_type), 8)),
                          value);
-      if (encoded.registers[0] != 0) registers[encoded.registers[0]] = value;
+      if (loads && outcome == Outcome::kDone && encoded.registers[0] != 0)
+        registers[encoded.registers[0]] = value;
       return outcome;
     }
     default:

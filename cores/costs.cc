@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "isa/vector_layout.h"
+#include "isa/vector_sort.h"
 #include "memory/ub_banks.h"
 
 namespace pemsim {
@@ -87,8 +88,10 @@ Cycles VectorLatency(const Chip& chip, CostClass cost) {
   switch (cost) {
     case CostClass::kAdd:
     case CostClass::kReduce:
+    case CostClass::kBlockReduce:
       return chip.vector_add_latency;
     case CostClass::kMultiply:
+    case CostClass::kAccumulate:
       return chip.vector_multiply_latency;
     case CostClass::kIterative:
       return chip.vector_iterative_latency;
@@ -97,14 +100,45 @@ Cycles VectorLatency(const Chip& chip, CostClass cost) {
   }
 }
 
-Cost VectorCost(const Chip& chip, const Instruction& instruction) {
+int64_t RepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
+  constexpr int64_t kLanesOfHalf = 128;
+  switch (cost) {
+    case CostClass::kIterative:
+      return DivideUp(lanes, chip.vector_iterative_lanes);
+    case CostClass::kGather:
+      return DivideUp(lanes, chip.vector_gather_lanes);
+    case CostClass::kSort:
+      return DivideUp(kRepeatBytes / kSortRecordBytes, chip.vector_sort_lanes);
+    case CostClass::kAccumulate:
+      return chip.vector_accumulate_cycles;
+    case CostClass::kReduce:
+      return chip.vector_reduce_cycles;
+    case CostClass::kBlockReduce:
+      return lanes == kLanesOfHalf ? chip.vector_reduce_cycles : chip.vector_repeat_cycles;
+    default:
+      return chip.vector_repeat_cycles;
+  }
+}
+
+// For an instruction that does not walk lanes: how many repeats' worth it writes, or sifts if it compresses.
+int64_t RepeatsMoved(const Instruction& instruction, const Footprint& footprint) {
+  if (instruction.info->opcode == Opcode::kVtransposeLists)
+    return static_cast<int64_t>(instruction.As<BlockListOperands>().repeats) * kFractalBytes / kRepeatBytes;
+  const Access& walked =
+      instruction.info->opcode == Opcode::kVcompress ? *footprint.begin() : *std::prev(footprint.end());
+  return DivideUp(walked.Total().count(), kRepeatBytes);
+}
+
+Cost VectorCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
   const InstructionInfo& info = *instruction.info;
   Cost cost{.occupancy = chip.vector_min_cycles, .latency = VectorLatency(chip, info.cost)};
-  if (info.semantics.layout == nullptr) return cost;
+  if (info.semantics.layout == nullptr) {
+    cost.occupancy = std::max(
+        cost.occupancy, Cycles(RepeatCycles(chip, info.cost, 0) * RepeatsMoved(instruction, footprint)));
+    return cost;
+  }
   const VectorLayout layout = info.semantics.layout(instruction);
-  int64_t repeat_cycles = chip.vector_repeat_cycles;
-  if (info.cost == CostClass::kIterative) repeat_cycles = DivideUp(layout.lanes, chip.vector_iterative_lanes);
-  if (info.cost == CostClass::kReduce) repeat_cycles = chip.vector_reduce_cycles;
+  const int64_t repeat_cycles = RepeatCycles(chip, info.cost, layout.lanes);
   const Cycles clean(repeat_cycles * layout.repeats);
   const Cycles actual =
       clean + (chip.ub_bank_conflicts ? BankConflicts(chip, layout, repeat_cycles) : Cycles());
@@ -148,7 +182,7 @@ Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint
     case CostClass::kMatrix:
       return MatrixCost(chip, instruction);
     default:
-      return VectorCost(chip, instruction);
+      return VectorCost(chip, instruction, footprint);
   }
 }
 

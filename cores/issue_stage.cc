@@ -146,6 +146,15 @@ Outcome IssueStage::AwaitConflicts(const Access& access) {
   return Outcome::kDone;
 }
 
+Outcome IssueStage::AwaitVectorResults() {
+  const PipeUnit* unit = pipe_of_[Index(Pipe::kVector)];
+  if (unit == nullptr) return Outcome::kDone;
+  const std::optional<Release> drained = unit->Drained();
+  if (!drained) return clock_.Block(Wait::kFlag);
+  clock_.Stall(*drained, Wait::kFlag);
+  return clock_.IsAhead() ? Outcome::kAhead : Outcome::kDone;
+}
+
 Outcome IssueStage::Drain(Wait cause) {
   Release last;
   for (const PipeUnit& unit : pipes_) {

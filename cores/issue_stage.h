@@ -21,6 +21,9 @@ class IssueStage {
   // Automatic synchronisation before a tensor accessor.
   Outcome AwaitConflicts(const Access& access);
 
+  // Stalls the clock until the vector pipe has computed everything that it was given.
+  Outcome AwaitVectorResults();
+
   // Stalls the clock until every pipe is empty.
   Outcome Drain(Wait cause);
 

@@ -108,7 +108,10 @@ void PipeUnit::Advance() {
   }
   for (; timed_ > 0; --timed_, jobs_.pop_front()) {
     const Job& job = jobs_.front();
-    if (job.footprint.empty()) continue;
+    if (job.footprint.empty()) {
+      if (job.instruction.info->opcode == Opcode::kVcompress) core_.vector_registers[VectorResult::kKept] = 0;
+      continue;
+    }
     if (job.end > now()) {
       WakeAt(job.end);
       return;
@@ -118,14 +121,19 @@ void PipeUnit::Advance() {
 }
 
 void PipeUnit::Execute(const Job& job) {
-  Machine machine{.registers = &core_.vector_registers};
+  Machine machine{.registers = &core_.vector_registers, .ub_size = core_.memory.buffers.size(Space::kUb)};
   for (const Access& access : job.footprint)
     machine.memory[Index(access.space)] = core_.memory.buffers.data(access.space);
   if (job.allocation != nullptr) {
     machine.memory[Index(Space::kGm)] = job.allocation->pages.data();
     machine.gm_origin = job.allocation->base;
   }
-  job.instruction.info->semantics.execute(job.instruction, machine);
+  try {
+    job.instruction.info->semantics.execute(job.instruction, machine);
+  } catch (KernelFault& fault) {
+    fault.finding().mentions.push_back({job.site});
+    throw;
+  }
 }
 
 void PipeUnit::WaitUntil(Cycles time, Wait cause, Site site) {

@@ -65,6 +65,12 @@ PEMSIM_OPERANDS(FixpipeOperands, dst, src, n, m, src_stride, dst_stride, matrice
 // `filter` has a byte each for the stride, size and dilation, first along the width and then the height.
 PEMSIM_OPERANDS(Load3dOperands, dst, src, channels, columns, rows, first_column, first_row, filter, flags);
 PEMSIM_OPERANDS(FillOperands, dst, value, repeats, blocks, dst_gap);
+PEMSIM_OPERANDS(TransposeOperands, dst, src, matrices, rows, columns);
+// Each list has the numbers of 16 blocks, 16 bits each. The last two have dst's field below src's.
+PEMSIM_OPERANDS(BlockListOperands, dst0, dst4, dst8, dst12, src0, src4, src8, src12, repeats, repeat_strides,
+                high_halves);
+PEMSIM_OPERANDS(SortOperands, dst, scores, indices, repeats);
+PEMSIM_OPERANDS(MergeOperands, dst, src0, src1, src2, src3, lengths, valid, repeats, stops_when_exhausted);
 
 #undef PEMSIM_OPERANDS
 
@@ -109,6 +115,12 @@ constexpr uint32_t FlagMode(uint32_t from, uint32_t to) { return from | to << 4;
 enum class Rounding : uint8_t { kDefault, kNearestEven, kDown, kUp, kNearestAway, kTowardZero, kOdd };
 enum class Comparison : uint8_t { kLess, kGreater, kEqual, kLessEqual, kGreaterEqual, kNotEqual };
 enum class ExtremeLayout : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
+
+constexpr uint64_t kQuantizeByLane = 1;
+constexpr uint64_t kQuantizeIntoSecondHalf = 2;
+
+// What vector instructions leave for the scalar unit. An extreme has its index in the high word.
+enum class VectorResult : uint8_t { kSum, kExtreme, kKept, kMerged, kCount };
 
 // Bits of the `flags` operands.
 constexpr uint64_t kLoadTransposes = 1;

@@ -42,6 +42,10 @@ enum class CostClass : uint8_t {
   kMultiply,
   kIterative,
   kReduce,
+  kBlockReduce,
+  kAccumulate,
+  kGather,
+  kSort,
 };
 
 struct ControlState {
@@ -54,6 +58,9 @@ struct ControlState {
 // Registers of the vector unit that instructions read and write in pipe order.
 struct VectorRegisters {
   std::array<uint64_t, 2> compare_mask{};
+  std::array<uint64_t, Index(VectorResult::kCount)> results{};
+
+  uint64_t& operator[](VectorResult result) { return results[Index(result)]; }
 };
 
 // What an instruction can reach. Only the bytes of its footprint are valid.
@@ -61,6 +68,7 @@ struct Machine {
   std::array<std::byte*, kSpaceCount> memory{};
   Address gm_origin;  // The address of memory[kGm].
   VectorRegisters* registers = nullptr;
+  Bytes ub_size;  // For instructions whose addresses are data, which check them themselves.
 
   std::byte* At(Space space, Address address) const {
     return memory[Index(space)] + (address - (space == Space::kGm ? gm_origin : Address())).count();
@@ -74,7 +82,7 @@ struct VectorLayout;
 struct Semantics {
   // Lists the bytes that `execute` touches, from the operands alone. Throws KernelFault for bad operands.
   void (*plan)(const Instruction&, Footprint&) = nullptr;
-  // Never called with an empty footprint.
+  // Never called with an empty footprint. Throws KernelFault for a bad address that is data.
   void (*execute)(const Instruction&, const Machine&) = nullptr;
   // Set for instructions that walk UB repeat by repeat.
   VectorLayout (*layout)(const Instruction&) = nullptr;

@@ -8,7 +8,11 @@
 #include "isa/vector_compare.h"
 #include "isa/vector_convert.h"
 #include "isa/vector_elementwise.h"
+#include "isa/vector_fused.h"
+#include "isa/vector_gather.h"
 #include "isa/vector_reduce.h"
+#include "isa/vector_sort.h"
+#include "isa/vector_transpose.h"
 
 namespace pemsim {
 

@@ -17,11 +17,6 @@ int64_t LowestLane(LaneMask mask) {
   return low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<uint64_t>(mask >> 64));
 }
 
-int64_t LanesThroughHighest(LaneMask mask) {
-  const auto high = static_cast<uint64_t>(mask >> 64);
-  return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(mask));
-}
-
 void AddRepeats(const VectorOperand& operand, Direction direction, int64_t first_repeat, int64_t repeats,
                 LaneMask mask, Footprint& footprint) {
   if (repeats == 0) return;
@@ -45,6 +40,13 @@ bool IsWhole(const VectorLayout& layout, const VectorOperand& operand, int64_t r
   return operand.block_stride == Bytes(kBlockBytes) && layout.MaskOf(repeat) == FirstLanes(layout.lanes);
 }
 
+}  // namespace
+
+int64_t LanesThroughHighest(LaneMask mask) {
+  const auto high = static_cast<uint64_t>(mask >> 64);
+  return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(mask));
+}
+
 void WriteActiveLanes(const Machine& machine, const VectorLayout& layout, int64_t repeat,
                       const RepeatBuffer& buffer) {
   const VectorOperand& dst = layout.dst;
@@ -64,8 +66,6 @@ void WriteActiveLanes(const Machine& machine, const VectorLayout& layout, int64_
     }
   }
 }
-
-}  // namespace
 
 VectorLayout LayOut(const Instruction& instruction, Tensors tensors) {
   return LayOut(instruction, tensors, instruction.control);

@@ -16,6 +16,7 @@ constexpr LaneMask FirstLanes(int64_t count) {
   return count >= 128 ? ~LaneMask{0} : (LaneMask{1} << count) - 1;
 }
 constexpr bool HasLane(LaneMask mask, int64_t lane) { return ((mask >> lane) & 1) != 0; }
+int64_t LanesThroughHighest(LaneMask mask);
 
 struct VectorOperand {
   int64_t element_bits = 0;  // 0 if the instruction has no such tensor.
@@ -73,6 +74,9 @@ RepeatBuffer Broadcast(uint64_t scalar, int64_t element_bits);
 // The lanes of one repeat: in UB if they lie there in one piece, else gathered into `buffer`.
 const std::byte* ReadRepeat(const Machine& machine, const VectorLayout& layout, const VectorOperand& operand,
                             int64_t repeat, RepeatBuffer& buffer);
+
+void WriteActiveLanes(const Machine& machine, const VectorLayout& layout, int64_t repeat,
+                      const RepeatBuffer& buffer);
 
 // What a kernel gets beside its tensors.
 struct LaneContext {

@@ -68,6 +68,7 @@ void ExecuteSum(const Instruction& instruction, const Machine& machine) {
       Store(machine.At(results) + results.inner.pitch.count() * repeat, static_cast<T>(sum));
   }
   if (SumsRepeats(instruction)) Store(machine.At(results), static_cast<T>(total));
+  (*machine.registers)[VectorResult::kSum] = std::bit_cast<BitsType<T>>(static_cast<T>(total));
 }
 
 ExtremeLayout OrderOf(const Instruction& instruction) {
@@ -98,11 +99,17 @@ void ExecuteExtreme(const Instruction& instruction, const Machine& machine) {
   const VectorLayout layout = SourceLayout(instruction);
   const Access results = ExtremeResults(instruction, layout);
   const ExtremeLayout order = OrderOf(instruction);
+  float best = 0;
   for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
     const auto lanes = LanesOf<T>(machine, layout, repeat);
     const int64_t lane = ExtremeLane<kLargest>(lanes, layout.MaskOf(repeat));
     const auto value = std::bit_cast<BitsType<T>>(static_cast<T>(lanes[lane]));
     const auto index = static_cast<BitsType<T>>(lane);
+    if (repeat == 0 || ExtremeLane<kLargest>(std::array{best, lanes[lane]}, FirstLanes(2)) == 1) {
+      best = lanes[lane];
+      (*machine.registers)[VectorResult::kExtreme] =
+          value | static_cast<uint64_t>(repeat * layout.lanes + lane) << 32;
+    }
     std::byte* to = machine.At(results) + results.inner.pitch.count() * repeat;
     if (order == ExtremeLayout::kValueIndex) Store(to, std::array{value, index});
     if (order == ExtremeLayout::kIndexValue) Store(to, std::array{index, value});
@@ -111,7 +118,82 @@ void ExecuteExtreme(const Instruction& instruction, const Machine& machine) {
   }
 }
 
+int64_t GroupLanes(GroupReduction reduction, const VectorLayout& layout) {
+  return reduction == GroupReduction::kPairSum ? 2 : layout.src0.LanesPerBlock();
+}
+
+template <GroupReduction kReduction>
+Access GroupResults(const Instruction& instruction, const VectorLayout& layout) {
+  return Results(instruction, kRepeatBytes / GroupLanes(kReduction, layout), layout.repeats);
+}
+
+template <GroupReduction kReduction>
+void PlanGroups(const Instruction& instruction, Footprint& footprint) {
+  if (!HasTypes<Half>(instruction) && !HasTypes<float>(instruction)) ThrowUnsupportedTypes(instruction);
+  const VectorLayout layout = SourceLayout(instruction);
+  if (layout.repeats == 0) return;
+  AddTensors(instruction, layout, footprint);
+  const Access all = GroupResults<kReduction>(instruction, layout);
+  const auto add = [&](int64_t first, int64_t repeats) {
+    const int64_t groups =
+        DivideUp(LanesThroughHighest(layout.MaskOf(first)), GroupLanes(kReduction, layout));
+    AddAligned(instruction, footprint,
+               {Space::kUb,
+                Direction::kWrite,
+                all.base + all.inner.pitch * first,
+                Bytes(groups * layout.src0.element_bits / 8),
+                {repeats, all.inner.pitch}},
+               std::min(all.length.count(), kBlockBytes));
+  };
+  add(0, layout.repeats - 1);
+  add(layout.repeats - 1, 1);
+}
+
+template <class T, GroupReduction kReduction>
+void ExecuteGroups(const Instruction& instruction, const Machine& machine) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  constexpr float kNeutral = kReduction == GroupReduction::kBlockMax   ? -kInfinity
+                             : kReduction == GroupReduction::kBlockMin ? kInfinity
+                                                                       : 0;
+  const VectorLayout layout = SourceLayout(instruction);
+  const Access results = GroupResults<kReduction>(instruction, layout);
+  const int64_t group = GroupLanes(kReduction, layout);
+  for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
+    const LaneMask mask = layout.MaskOf(repeat);
+    auto lanes = LanesOf<T>(machine, layout, repeat);
+    for (int64_t i = 0; i < layout.lanes && mask != FirstLanes(layout.lanes); ++i)
+      lanes[i] = HasLane(mask, i) ? lanes[i] : kNeutral;
+    for (int64_t width = layout.lanes / 2; width >= layout.lanes / group; width /= 2) {
+      for (int64_t i = 0; i < width; ++i) {
+        const float a = lanes[2 * i];
+        const float b = lanes[2 * i + 1];
+        lanes[i] = kNeutral < 0 ? Larger()(a, b) : kNeutral > 0 ? Smaller()(a, b) : Add<T>(a, b);
+      }
+    }
+    for (int64_t i = 0; i < layout.lanes / group; ++i) {
+      if ((mask >> (i * group) & FirstLanes(group)) != 0)
+        Store(machine.At(results) + results.inner.pitch.count() * repeat + i * sizeof(T),
+              static_cast<T>(lanes[i]));
+    }
+  }
+}
+
 }  // namespace
+
+template <GroupReduction kReduction>
+Semantics ReduceGroups() {
+  return {PlanGroups<kReduction>,
+          [](const Instruction& instruction, const Machine& machine) {
+            (HasTypes<Half>(instruction) ? ExecuteGroups<Half, kReduction>
+                                         : ExecuteGroups<float, kReduction>)(instruction, machine);
+          },
+          SourceLayout};
+}
+
+template Semantics ReduceGroups<GroupReduction::kBlockSum>();
+template Semantics ReduceGroups<GroupReduction::kBlockMax>();
+template Semantics ReduceGroups<GroupReduction::kBlockMin>();
+template Semantics ReduceGroups<GroupReduction::kPairSum>();
 
 Semantics RepeatSum() {
   return {PlanReduction<SumResults>,

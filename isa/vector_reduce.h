@@ -1,4 +1,4 @@
-// The semantics of reducing each repeat to one result. The destination's repeat stride counts results.
+// The semantics of reducing each repeat. The destination's repeat stride counts one repeat's results.
 #pragma once
 
 #include "isa/instruction.h"
@@ -9,5 +9,11 @@ Semantics RepeatSum();
 
 template <bool kLargest>
 Semantics RepeatExtreme();
+
+// Each group of adjacent lanes gives one result. A group with no active lane writes nothing.
+enum class GroupReduction : uint8_t { kBlockSum, kBlockMax, kBlockMin, kPairSum };
+
+template <GroupReduction kReduction>
+Semantics ReduceGroups();
 
 }  // namespace pemsim

@@ -87,7 +87,13 @@ class GuardedMachine {
 
   bool WritesOnlyWithin(const Instruction& instruction, const Footprint& footprint) {
     auto expected = memories_;
-    instruction.info->semantics.execute(instruction, machine_);
+    machine_.ub_size = Bytes(std::ssize(memories_[Index(Space::kUb)]));
+    try {
+      instruction.info->semantics.execute(instruction, machine_);
+    } catch (const KernelFault&) {
+      CHECK(
+          (instruction.info->name.starts_with("VGATHER") || instruction.info->opcode == Opcode::kVcompress));
+    }
     for (const Access& access : footprint) {
       if (access.writes())
         std::copy_n(machine_.At(access), access.Span().count(),
@@ -106,14 +112,16 @@ class GuardedMachine {
 
 Instruction RandomInstruction(const InstructionInfo& info, std::mt19937_64& random) {
   constexpr std::array kTypes = {DataType::kF16, DataType::kF32, DataType::kS32, DataType::kS8,
-                                 DataType::kS4};
+                                 DataType::kS4,  DataType::kS16, DataType::kU16};
   Instruction instruction{{&info, kTypes[random() % kTypes.size()], kTypes[random() % kTypes.size()],
                            static_cast<uint16_t>(random() % 2)}};
   if (random() % 2 == 0) instruction.src_type = instruction.dst_type;
+  const bool has_two_sources = info.operand_names == VectorOperands::kNames ||
+                               info.cost == CostClass::kMatrix || info.opcode == Opcode::kVsort;
+  const size_t addresses = info.opcode == Opcode::kVmerge ? 5 : has_two_sources ? 3 : 2;
   size_t index = 0;
   for (uint64_t& operand : instruction.operands) {
-    const bool is_address =
-        index++ < (info.semantics.layout != nullptr || info.cost == CostClass::kMatrix ? 3U : 2U);
+    const bool is_address = index++ < addresses;
     operand = is_address ? random() % 8 * 1024
                          : std::array<uint64_t, 4>{0, 0, random() % 4, random() % 40}[random() % 4];
     if (random() % 64 == 0) operand = random();

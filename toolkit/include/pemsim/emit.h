@@ -104,6 +104,26 @@ PEMSIM_INLINE uint64_t BitsOf(const T& value) {
   return bits;
 }
 
+template <class T>
+PEMSIM_INLINE T FromBits(uint64_t bits) {
+  T value;
+  __builtin_memcpy(&value, &bits, sizeof(T));
+  return value;
+}
+
+// The first field goes in the lowest bits.
+template <int kBits, class... Fields>
+PEMSIM_INLINE constexpr uint64_t Pack(Fields... fields) {
+  uint64_t packed = 0;
+  int shift = 0;
+  ((packed |= static_cast<uint64_t>(fields) << shift, shift += kBits), ...);
+  return packed;
+}
+
+PEMSIM_INLINE uint64_t ResultOf(VectorResult result) {
+  return EmitRead<Opcode::kGetVectorResult>(static_cast<uint64_t>(result));
+}
+
 // Stops the launch, and shows `message` at the user's line.
 template <TrapKind kKind>
 [[noreturn]] PEMSIM_INLINE void Trap(const char* message) {

@@ -91,15 +91,6 @@ struct LoadDataRepeatParam {
 
 namespace pemsim {
 
-// The first field goes in the lowest bits.
-template <int kBits, class... Fields>
-PEMSIM_INLINE constexpr uint64_t Pack(Fields... fields) {
-  uint64_t packed = 0;
-  int shift = 0;
-  ((packed |= static_cast<uint64_t>(fields) << shift, shift += kBits), ...);
-  return packed;
-}
-
 // Indexed by FmatrixMode.
 inline uint64_t feature_maps[2];
 

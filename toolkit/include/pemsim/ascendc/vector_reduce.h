@@ -163,4 +163,73 @@ PEMSIM_EXTREME(Max, kVcmax)
 PEMSIM_EXTREME(Min, kVcmin)
 #undef PEMSIM_EXTREME
 
+// These older names take the number of repeats before the mask.
+#define PEMSIM_GROUP_REDUCE(Name, opcode)                                                           \
+  template <class T, bool isSetMask = true>                                                         \
+  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, \
+                          pemsim::Mask mask, int32_t dstRepStride, int32_t srcBlkStride,            \
+                          int32_t srcRepStride) {                                                   \
+    pemsim::OverRepeats<pemsim::Opcode::opcode, T, T, isSetMask>(                                   \
+        {dst.GetPhyAddr(), src.GetPhyAddr()}, mask, repeatTime,                                     \
+        pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                           \
+  }
+PEMSIM_GROUP_REDUCE(BlockReduceSum, kVcgadd)
+PEMSIM_GROUP_REDUCE(BlockReduceMax, kVcgmax)
+PEMSIM_GROUP_REDUCE(BlockReduceMin, kVcgmin)
+PEMSIM_GROUP_REDUCE(PairReduceSum, kVcpadd)
+#undef PEMSIM_GROUP_REDUCE
+
+template <class T, bool isSetMask = true>
+PEMSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,
+                                   int32_t mask, int32_t /*dstBlkStride*/, int32_t srcBlkStride,
+                                   int32_t dstRepStride, int32_t srcRepStride) {
+  WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);
+}
+
+enum class ReduceType : uint8_t { NONE, SUM, MAX, MIN };
+
+#define PEMSIM_TYPED_REDUCE(Name, sum, largest, smallest)                                                    \
+  template <ReduceType reduceType, class T, class U, bool isSetMask = true>                                  \
+  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Mask mask,           \
+                          int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride,                    \
+                          int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {        \
+    using pemsim::Opcode;                                                                                    \
+    constexpr bool kSums = reduceType == ReduceType::SUM;                                                    \
+    static_assert(kSums || (reduceType != ReduceType::NONE && Opcode::sum != Opcode::largest),               \
+                  #Name " lacks this reduceType");                                                           \
+    pemsim::OverRepeats<kSums                           ? Opcode::sum                                        \
+                        : reduceType == ReduceType::MAX ? Opcode::largest                                    \
+                                                        : Opcode::smallest,                                  \
+                        T, U, isSetMask>(                                                                    \
+        {dst.GetPhyAddr(), src.GetPhyAddr(), 0, kSums ? 0 : static_cast<uint64_t>(order)}, mask, repeatTime, \
+        pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                                    \
+  }
+// NOLINTBEGIN(misc-redundant-expression, bugprone-branch-clone): pairs can only be summed.
+PEMSIM_TYPED_REDUCE(ReduceRepeat, kVcadd, kVcmax, kVcmin)
+PEMSIM_TYPED_REDUCE(ReduceDataBlock, kVcgadd, kVcgmax, kVcgmin)
+PEMSIM_TYPED_REDUCE(ReducePairElem, kVcpadd, kVcpadd, kVcpadd)
+// NOLINTEND(misc-redundant-expression, bugprone-branch-clone)
+#undef PEMSIM_TYPED_REDUCE
+
+// What the last reduction of repeats found over all of them.
+template <class T>
+PEMSIM_INLINE T GetReduceRepeatSumSpr() {
+  return pemsim::FromBits<T>(pemsim::ResultOf(pemsim::VectorResult::kSum));
+}
+template <class T>
+PEMSIM_INLINE T GetAccVal() {
+  return GetReduceRepeatSumSpr<T>();
+}
+
+template <class T>
+PEMSIM_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
+  const uint64_t extreme = pemsim::ResultOf(pemsim::VectorResult::kExtreme);
+  maxMinValue = pemsim::FromBits<T>(extreme);
+  maxMinIndex = pemsim::FromBits<T>(extreme >> 32);
+}
+template <class T>
+PEMSIM_INLINE void GetReduceMaxMinCount(T& maxMinValue, T& maxMinIndex) {
+  GetReduceRepeatMaxMinSpr(maxMinValue, maxMinIndex);
+}
+
 }  // namespace AscendC
