@@ -30,6 +30,7 @@ tree(
         "//toolkit:device/flags.txt": "lib64/device/",
         "//toolkit:device_library": "lib64/device/",
         "//toolkit:kernel_headers": "include/ < toolkit/include/",
+        "//toolkit:libacl_rtc.so": "lib64/",
         "//toolkit:scripts": "bin/",
         "//toolkit:set_env.sh": "",
     },

@@ -7,6 +7,12 @@ filegroup(
     srcs = glob(["include/**/*.h"]),
 )
 
+pemsim_library(
+    name = "api",
+    hdrs = [":public_headers"],
+    includes = ["include"],
+)
+
 # What `pemsim run` and the library in the user's process agree on.
 pemsim_library(
     name = "run_folder",
@@ -24,10 +30,9 @@ pemsim_library(
         ["*.cc"],
         exclude = ["run_folder.cc"],
     ) + ["runtime.h"],
-    hdrs = [":public_headers"],
-    includes = ["include"],
     linkopts = ["-ldl"],
     deps = [
+        ":api",
         ":run_folder",
         "//cores",
         "//profiler:collect",

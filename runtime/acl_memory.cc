@@ -173,8 +173,9 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
-    if (!EnqueueCopy(runtime, dst, destMax, src, count, kind)) runtime.Drain();
+    runtime.Submit(stream, {"copy", [=, &runtime] {
+                              if (!EnqueueCopy(runtime, dst, destMax, src, count, kind)) runtime.Drain();
+                            }});
   });
 }
 
@@ -187,7 +188,8 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count)
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
-    if (!EnqueueFill(runtime, devPtr, maxCount, value, count)) runtime.Drain();
+    runtime.Submit(stream, {"fill", [=, &runtime] {
+                              if (!EnqueueFill(runtime, devPtr, maxCount, value, count)) runtime.Drain();
+                            }});
   });
 }

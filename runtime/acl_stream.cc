@@ -25,7 +25,8 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
+    if (runtime.CaptureOf(stream))
+      throw AclFailure(ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured");
     runtime.Drain();
   });
 }
@@ -47,7 +48,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     runtime.CheckStream(stream);
-    runtime.events.Get(event);
+    const auto graph = runtime.events.Get(event)->capture.lock();
+    if (graph && graph->capturing_stream != nullptr) runtime.streams.Get(stream)->capture = graph;
   });
 }
 
@@ -64,15 +66,17 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
-    runtime.Enqueue([&runtime, state = runtime.events.Get(event)] { state->time = runtime.clock(); });
+    const auto state = runtime.events.Get(event);
+    state->capture = runtime.CaptureOf(stream);
+    const auto record = [&runtime, state] { state->time = runtime.clock(); };
+    runtime.Submit(stream, {"record event", [&runtime, record] { runtime.Enqueue(record); }});
   });
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
-    runtime.Enqueue([state = runtime.events.Get(event)] { state->time.reset(); });
+    const auto reset = [state = runtime.events.Get(event)] { state->time.reset(); };
+    runtime.Submit(stream, {"reset event", [&runtime, reset] { runtime.Enqueue(reset); }});
   });
 }
 

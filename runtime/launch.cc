@@ -35,7 +35,9 @@ void pemsimLaunchKernel(const void* bundle, const char* symbol, const void* argu
     } catch (const pemsim::AclFailure& failure) {
       runtime.RefuseLaunch(fmt::format("cannot launch {}: {}", pemsim::DisplayName(symbol), failure.what()));
     }
-    runtime.EnqueueLaunch(bundle, symbol, config.blocks,
-                          std::string(static_cast<const char*>(arguments), size));
+    const std::string bytes(static_cast<const char*>(arguments), size);
+    runtime.Submit(config.stream, {pemsim::DisplayName(symbol), [=, &runtime] {
+                                     runtime.EnqueueLaunch(bundle, symbol, config.blocks, bytes);
+                                   }});
   });
 }

@@ -99,6 +99,19 @@ void Runtime::CheckStream(aclrtStream stream) const {
   if (stream != nullptr) streams.Get(stream);
 }
 
+std::shared_ptr<Runtime::Graph> Runtime::CaptureOf(aclrtStream stream) const {
+  const std::shared_ptr<Graph> graph = stream == nullptr ? nullptr : streams.Get(stream)->capture.lock();
+  return graph && graph->capturing_stream != nullptr ? graph : nullptr;
+}
+
+void Runtime::Submit(aclrtStream stream, const Task& task) const {
+  if (const auto graph = CaptureOf(stream)) {
+    graph->tasks.push_back(task);
+  } else {
+    task.enqueue();
+  }
+}
+
 void Runtime::Drain() {
   for (; !queue_.empty(); queue_.pop_front()) queue_.front()();
 }

@@ -10,6 +10,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "acl/acl_base.h"
 #include "cores/device.h"
@@ -62,8 +63,27 @@ class Handles {
 class Runtime {
  public:
   struct Opaque {};
+  // An asynchronous call. `enqueue` checks its operands and queues its work, each time that a graph replays
+  // it.
+  struct Task {
+    std::string name;
+    std::function<void()> enqueue;
+  };
+  struct Graph {
+    void* handle = nullptr;
+    aclrtStream capturing_stream = nullptr;  // Null once the capture has ended.
+    std::vector<Task> tasks;
+  };
+  struct Stream {
+    std::weak_ptr<Graph> capture;
+  };
   struct Event {
     std::optional<Cycles> time;
+    std::weak_ptr<Graph> capture;  // That it was last recorded in.
+  };
+  struct Function {
+    std::shared_ptr<std::string> binary;
+    std::string symbol;
   };
   struct HostBlock {
     size_t size;
@@ -88,6 +108,9 @@ class Runtime {
 
   // Null is the default stream.
   void CheckStream(aclrtStream stream) const;
+  // Null unless the stream is being captured.
+  std::shared_ptr<Graph> CaptureOf(aclrtStream stream) const;
+  void Submit(aclrtStream stream, const Task& task) const;
   void Enqueue(std::function<void()> work) { queue_.push_back(std::move(work)); }
   // Runs everything that has been queued. A kernel fault ends the process.
   void Drain();
@@ -97,8 +120,11 @@ class Runtime {
   [[noreturn]] void RefuseLaunch(const std::string& why);
 
   Handles<Opaque> contexts{"context", ACL_ERROR_RT_CONTEXT_NULL};
-  Handles<Opaque> streams{"stream", ACL_ERROR_RT_STREAM_CONTEXT};
+  Handles<Stream> streams{"stream", ACL_ERROR_RT_STREAM_CONTEXT};
   Handles<Event> events{"event", ACL_ERROR_RT_PARAM_INVALID};
+  Handles<Graph> graphs{"graph", ACL_ERROR_RT_PARAM_INVALID};
+  Handles<std::string> binaries{"binary", ACL_ERROR_RT_PARAM_INVALID};
+  Handles<Function> functions{"function", ACL_ERROR_RT_PARAM_INVALID};
   aclrtContext default_context = contexts.Create();
   std::map<const std::byte*, HostBlock> host_blocks;
   std::map<const std::byte*, SharedBlock> shared_blocks;

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "pemsim_library", "users_of")
+load("//tools/build:cc.bzl", "pemsim_binary", "pemsim_library", "users_of")
 load("//tools/build:generate.bzl", "generate")
 load("//tools/build:lint.bzl", "device_lint")
 
@@ -64,5 +64,22 @@ pemsim_library(
         "//isa:binary",
         "//sim",
         "//tools/build:threads",
+    ],
+)
+
+pemsim_binary(
+    name = "libacl_rtc.so",
+    srcs = ["rtc/acl_rtc.cc"],
+    linkopts = [
+        "-ldl",
+        "-Wl,-soname,libacl_rtc.so",
+        "-Wl,-z,defs",
+        "-Wl,--version-script=$(location rtc/exports.lds)",
+    ],
+    linkshared = True,
+    deps = [
+        "rtc/exports.lds",
+        ":driver",
+        "//runtime:api",
     ],
 )

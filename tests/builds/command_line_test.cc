@@ -63,6 +63,13 @@ TEST_CASE("--library-headers charges a library's code to the line that called it
   CHECK(marked.find("twice.h") == std::string::npos);
 }
 
+TEST_CASE("a kernel compiled at run time is captured in a graph, which runs only when replayed") {
+  const Toolkit toolkit;
+  CHECK(toolkit.Shell("bisheng rtc.cpp -lacl_rtc -o rtc; ./rtc -DFACTOR=7") == "total -12600\n");
+  CHECK(toolkit.Read("graph.json") == "[\"record event\", \"ops::Advance<long>\"]\n");
+  CHECK_CONTAINS(toolkit.Try("./rtc -g").output, "undeclared identifier 'FACTOR'");
+}
+
 TEST_CASE("options for what is not simulated fail by name") {
   const Workspace workspace;
   workspace.Write("k.asc", "");

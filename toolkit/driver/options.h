@@ -17,10 +17,11 @@ struct CompileOptions {
   std::string standard = "-std=c++17";
   bool debug = false;
   bool auto_sync = true;
-  bool all_ascendc = false;    // -x asc
-  bool relocatable = false;    // -dc: device code is linked with the program, not the object.
-  std::string default_cores;   // As the arguments of __mix__, for kernels that declare none.
-  std::string launch_headers;  // The folder that receives aclrtlaunch_<kernel>.h.
+  bool all_ascendc = false;       // -x asc
+  bool relocatable = false;       // -dc: device code is linked with the program, not the object.
+  bool argument_records = false;  // See pemsim/argument_record.h. No flag sets it.
+  std::string default_cores;      // As the arguments of __mix__, for kernels that declare none.
+  std::string launch_headers;     // The folder that receives aclrtlaunch_<kernel>.h.
   std::vector<std::string> library_folders;
   bool writes_dependencies = false;  // -MD
   std::string dependency_file;

@@ -13,6 +13,17 @@
 namespace pemsim {
 namespace {
 
+std::string ArgumentRecord(const std::vector<std::string>& parameters) {
+  std::string layout;
+  for (const std::string& parameter : parameters)
+    layout += fmt::format("sizeof({0}), alignof(decltype({0})), ", parameter);
+  return fmt::format(
+      " __attribute__((used, retain)) static const struct __attribute__((packed)) {{ uint64_t mark;"
+      " char symbol[sizeof(__FUNCDNAME__)]; uint32_t layout[{}]; }}"
+      " __pemsim_record = {{::pemsim::kArgumentRecordMark, __FUNCDNAME__, {{{}0}}}};",
+      2 * parameters.size() + 1, layout);
+}
+
 class Rewriter {
  public:
   // An empty `bundle_symbol` means a device pass.
@@ -119,9 +130,11 @@ class Rewriter {
     edits_[mark].after += "__attribute__((used, retain, noinline))";
     std::string entry = " ::pemsim::Note<::pemsim::NoteKind::kKernel>();";
     if (!kernel.cores.empty()) entry += fmt::format(" ::pemsim::DeclareCores<{}>();", kernel.cores);
+    const std::vector<std::string> parameters = NameParameters(kernel);
+    if (options_.argument_records) entry += ArgumentRecord(parameters);
     entry += " ::pemsim::ArgumentReader __pemsim_arguments; {";
     size_t index = 0;
-    for (const std::string& parameter : NameParameters(kernel)) {
+    for (const std::string& parameter : parameters) {
       std::string value = fmt::format("__pemsim_arguments.Next<decltype({})>()", parameter);
       if (index++ == kernel.workspace) {
         value = fmt::format(
