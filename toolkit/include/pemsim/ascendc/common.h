@@ -29,6 +29,14 @@ constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 constexpr int32_t BLOCK_CUBE = 16;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+constexpr int32_t BYTE_PER_C0 = 32;
+constexpr int32_t BYTE_PER_FRACTAL = 512;
+constexpr int32_t C0_NUM_PER_FRACTAL = 16;
+constexpr int32_t B32_BYTE_SIZE = 4;
+constexpr int32_t B16_BYTE_SIZE = 2;
+constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
+constexpr uint64_t FULL_MASK = UINT64_MAX;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 
 enum class TPosition : uint8_t {

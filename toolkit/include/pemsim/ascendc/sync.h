@@ -50,6 +50,12 @@ PEMSIM_INLINE void PipeBarrier() {
   pipe_barrier(pipe);
 }
 
+template <pipe_t src, pipe_t dst>
+struct TQueSync {
+  PEMSIM_INLINE void SetFlag(TEventID id) const { set_flag(src, dst, id); }
+  PEMSIM_INLINE void WaitFlag(TEventID id) const { wait_flag(src, dst, id); }
+};
+
 }  // namespace AscendC
 
 namespace pemsim {

@@ -28,6 +28,7 @@ PEMSIM_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
 PEMSIM_INLINE int64_t GetSystemCycle() {
   return static_cast<int64_t>(pemsim::EmitRead<pemsim::Opcode::kGetCycle>());
 }
+PEMSIM_INLINE void GetArchVersion(uint32_t& coreVersion) { coreVersion = 220; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 PEMSIM_INLINE void InitSocState() {

@@ -1,0 +1,94 @@
+// Printing tensors, and assertions.
+#pragma once
+
+#include "shape_info.h"
+#include "system.h"
+
+// An optional format and its arguments follow the condition.
+#define ascendc_assert(condition, ...)                                                                   \
+  do {                                                                                                   \
+    if (unlikely(!(condition))) ::pemsim::FailAssertion("assertion failed: " #condition, ##__VA_ARGS__); \
+  } while (false)
+
+namespace pemsim {
+
+template <class... Message>
+[[noreturn]] PEMSIM_INLINE void FailAssertion(const char* what, Message... message) {
+  if constexpr (sizeof...(Message) > 0) printf(message...);  // NOLINT(clang-diagnostic-format-security)
+  Trap<TrapKind::kUnsupported>(what);
+}
+
+// `row` elements go on each line.
+template <class T>
+void PrintElements(const T* elements, uint32_t count, uint32_t row) {
+  for (uint32_t i = 0; i < count; ++i) {
+    if (i % row == 0) printf("[");
+    if constexpr (__is_floating_point(T)) {
+      printf("%f", static_cast<double>(elements[i]));
+    } else {
+      printf(__is_signed(T) ? "%lld" : "%llu", static_cast<long long>(elements[i]));
+    }
+    printf("%s", (i + 1) % row == 0 || i + 1 == count ? "]\n" : ", ");
+  }
+}
+
+template <class T>
+PEMSIM_INLINE void Dump(uint64_t address, Hardware hardware, uint32_t desc, uint32_t count, uint32_t row) {
+  constexpr const char* kPlaces[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
+  if (hardware != Hardware::GM && (hardware == Hardware::UB) != (g_coreType == AscendC::AIV)) return;
+  pipe_barrier(PIPE_ALL);
+  printf("DumpTensor: desc=%u, addr=%llx, position=%s, dump_size=%u\n", desc,
+         static_cast<unsigned long long>(address), kPlaces[static_cast<int>(hardware)], count);
+  if (hardware > Hardware::UB) return (void)printf("(pemsim prints tensors only in GM and UB)\n");
+  if (hardware == Hardware::GM) EmitMode<Opcode::kFlushDcache, 1>();
+  PrintElements(reinterpret_cast<const T*>(address), count,
+                max(row, 1U));  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace pemsim
+
+namespace AscendC {
+
+#define PEMSIM_DUMP(Tensor, address, hardware)                                                     \
+  template <class T>                                                                               \
+  PEMSIM_INLINE void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize) {       \
+    pemsim::Dump<T>(address, hardware, desc, dumpSize, dumpSize);                                  \
+  }                                                                                                \
+  template <class T>                                                                               \
+  PEMSIM_INLINE void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize,         \
+                                const ShapeInfo& shapeInfo) {                                      \
+    pemsim::Dump<T>(address, hardware, desc, dumpSize,                                             \
+                    shapeInfo.shapeDim == 0 ? dumpSize : shapeInfo.shape[shapeInfo.shapeDim - 1]); \
+  }                                                                                                \
+  template <class T>                                                                               \
+  PEMSIM_INLINE void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,   \
+                                     uint32_t dumpSize) {                                          \
+    DumpTensor(tensor[countOff], index, dumpSize);                                                 \
+  }
+PEMSIM_DUMP(LocalTensor, tensor.GetPhyAddr(), tensor.hardware())
+PEMSIM_DUMP(GlobalTensor, tensor.address, Hardware::GM)
+#undef PEMSIM_DUMP
+
+PEMSIM_INLINE void PrintTimeStamp(uint32_t descId) {
+  printf("descId is %u, timeStamp is %lld\n", descId, static_cast<long long>(GetSystemCycle()));
+}
+
+PEMSIM_INLINE void Trap() { pemsim::FailAssertion("the kernel called Trap"); }
+
+// The whole launch is always profiled.
+PEMSIM_INLINE void MetricsProfStart() {}
+PEMSIM_INLINE void MetricsProfStop() {}
+
+}  // namespace AscendC
+
+#define PEMSIM_DUMP(Name, hardware)                                                                  \
+  template <class T>                                                                                 \
+  PEMSIM_INLINE void Name(T* input, uint32_t desc, uint32_t dump_size) {                             \
+    pemsim::Dump<T>(reinterpret_cast<uint64_t>(input), AscendC::Hardware::hardware, desc, dump_size, \
+                    dump_size);                                                                      \
+  }
+PEMSIM_DUMP(asc_dump_gm, GM)
+PEMSIM_DUMP(asc_dump_ubuf, UB)
+PEMSIM_DUMP(asc_dump_l1buf, L1)
+PEMSIM_DUMP(asc_dump_cbuf, L0C)
+#undef PEMSIM_DUMP

@@ -1,0 +1,191 @@
+// The compiler's own functions, each one instruction on raw pointers.
+#pragma once
+
+#include "cross_core.h"
+#include "vector_gather.h"
+
+namespace pemsim {
+
+PEMSIM_INLINE uint64_t Raw(const volatile void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+}  // namespace pemsim
+
+PEMSIM_INLINE void set_mask_norm() { AscendC::SetMaskNorm(); }
+PEMSIM_INLINE void set_mask_count() { AscendC::SetMaskCount(); }
+PEMSIM_INLINE void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
+PEMSIM_INLINE void set_atomic_none() { AscendC::DisableDmaAtomic(); }
+PEMSIM_INLINE void set_atomic_add() {
+  pemsim::SetControl<pemsim::Control::kAtomicOperation>(static_cast<uint64_t>(pemsim::Atomic::kAdd));
+}
+PEMSIM_INLINE void set_atomic_f32() { AscendC::SetAtomicType<float>(); }
+PEMSIM_INLINE void set_atomic_f16() { AscendC::SetAtomicType<half>(); }
+PEMSIM_INLINE void set_atomic_s32() { AscendC::SetAtomicType<int32_t>(); }
+PEMSIM_INLINE void set_padding(uint64_t bits) { pemsim::SetControl<pemsim::Control::kLoadPadding>(bits); }
+PEMSIM_INLINE uint64_t get_rsvd_cnt() { return pemsim::ResultOf(pemsim::VectorResult::kKept); }
+constexpr uint64_t sbitset0(uint64_t bits, int index) { return bits & ~(uint64_t{1} << index); }
+constexpr uint64_t sbitset1(uint64_t bits, int index) { return bits | uint64_t{1} << index; }
+
+// Cross-core flags need no memory here.
+PEMSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
+namespace AscendC {
+PEMSIM_INLINE void SetSyncBaseAddr(uint64_t /*address*/) {}
+}  // namespace AscendC
+
+// `config` has the mode from bit 4 and the flag from bit 8. The pipe must be a constant.
+#define ffts_cross_core_sync(pipe, config) ::pemsim::SetCrossCorePacked<(pipe)>(config)
+namespace pemsim {
+template <pipe_t kPipe>
+PEMSIM_INLINE void SetCrossCorePacked(uint64_t config) {
+  EmitMode<Opcode::kSetCrossCore, kPipe>(config >> 4 & 3, config >> 8);
+}
+}  // namespace pemsim
+PEMSIM_INLINE void wait_flag_dev(int64_t flag) { AscendC::CrossCoreWaitFlag(flag); }
+
+#define PEMSIM_RAW_COPY(name, opcode)                                                                    \
+  PEMSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t blocks, \
+                          uint16_t src_gap, uint16_t dst_gap) {                                          \
+    pemsim::Emit<pemsim::Opcode::opcode>(pemsim::Raw(dst), pemsim::Raw(src), bursts, blocks, src_gap,    \
+                                         dst_gap);                                                       \
+  }
+PEMSIM_RAW_COPY(copy_gm_to_ubuf, kGmToUb)
+PEMSIM_RAW_COPY(copy_ubuf_to_gm, kUbToGm)
+PEMSIM_RAW_COPY(copy_ubuf_to_ubuf, kUbToUb)
+PEMSIM_RAW_COPY(copy_cbuf_to_gm, kL1ToGm)
+#undef PEMSIM_RAW_COPY
+
+#define PEMSIM_RAW_ALIGN(name, opcode, T)                                                               \
+  PEMSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint32_t bytes, \
+                          uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {            \
+    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), bursts, bytes, src_gap, \
+                                            dst_gap, left, right);                                      \
+  }
+#define PEMSIM_RAW_ALIGNS(bits)                                                  \
+  PEMSIM_RAW_ALIGN(copy_gm_to_ubuf_align_b##bits, kGmToUbPadded, uint##bits##_t) \
+  PEMSIM_RAW_ALIGN(copy_ubuf_to_gm_align_b##bits, kUbToGmPadded, uint##bits##_t)
+PEMSIM_RAW_ALIGNS(8)
+PEMSIM_RAW_ALIGNS(16)
+PEMSIM_RAW_ALIGNS(32)
+#undef PEMSIM_RAW_ALIGN
+#undef PEMSIM_RAW_ALIGNS
+
+// Strides count blocks: first each operand's between blocks, then each operand's between repeats.
+#define PEMSIM_RAW_BINARY(name, opcode)                                                                    \
+  template <class T, class U>                                                                              \
+  PEMSIM_INLINE void name(T* dst, const U* src0, const U* src1, uint8_t repeats, uint8_t dst_block,        \
+                          uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, uint8_t src0_repeat, \
+                          uint8_t src1_repeat) {                                                           \
+    pemsim::Emit<pemsim::Opcode::opcode, T, U>(pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1),     \
+                                               repeats,                                                    \
+                                               pemsim::PackStrides(dst_block, src0_block, src1_block),     \
+                                               pemsim::PackStrides(dst_repeat, src0_repeat, src1_repeat)); \
+  }
+#define PEMSIM_RAW_WITH_SCALAR(name, opcode)                                                               \
+  template <class T, class U>                                                                              \
+  PEMSIM_INLINE void name(T* dst, const U* src, pemsim::Given<U> scalar, uint8_t repeats,                  \
+                          uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat,                     \
+                          uint16_t src_repeat) {                                                           \
+    pemsim::Emit<pemsim::Opcode::opcode, T, U>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf(scalar), \
+                                               repeats, pemsim::PackStrides(dst_block, src_block),         \
+                                               pemsim::PackStrides(dst_repeat, src_repeat));               \
+  }
+#define PEMSIM_RAW_UNARY(name, opcode, rounding)                                                         \
+  template <class T, class U>                                                                            \
+  PEMSIM_INLINE void name(T* dst, const U* src, uint8_t repeats, uint16_t dst_block, uint16_t src_block, \
+                          uint16_t dst_repeat, uint16_t src_repeat) {                                    \
+    pemsim::Emit<pemsim::Opcode::opcode, T, U>(                                                          \
+        pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, pemsim::PackStrides(dst_block, src_block),       \
+        pemsim::PackStrides(dst_repeat, src_repeat), pemsim::Rounding::rounding);                        \
+  }
+#define PEMSIM_RAW_REDUCE(name, opcode)                                                                   \
+  template <class T, class Argument = int>                                                                \
+  PEMSIM_INLINE void name(T* dst, const T* src, uint8_t repeats, uint16_t dst_repeat, uint16_t src_block, \
+                          uint16_t src_repeat, Argument argument = {}) {                                  \
+    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,               \
+                                            pemsim::PackStrides(0, src_block),                            \
+                                            pemsim::PackStrides(dst_repeat, src_repeat), argument);       \
+  }
+// The last letter of a conversion's name is its rounding.
+#define PEMSIM_RAW_CONVERT(name)                                                             \
+  PEMSIM_RAW_UNARY(name, kVconv, kDefault)                                                   \
+  PEMSIM_RAW_UNARY(name##r, kVconv, kNearestEven) PEMSIM_RAW_UNARY(name##f, kVconv, kDown)   \
+      PEMSIM_RAW_UNARY(name##c, kVconv, kUp) PEMSIM_RAW_UNARY(name##a, kVconv, kNearestAway) \
+          PEMSIM_RAW_UNARY(name##z, kVconv, kTowardZero)
+
+enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+PEMSIM_RAW_BINARY(vadd, kVadd)
+PEMSIM_RAW_BINARY(vsub, kVsub)
+PEMSIM_RAW_BINARY(vmul, kVmul)
+PEMSIM_RAW_BINARY(vdiv, kVdiv)
+PEMSIM_RAW_BINARY(vmax, kVmax)
+PEMSIM_RAW_BINARY(vmin, kVmin)
+PEMSIM_RAW_BINARY(vand, kVand)
+PEMSIM_RAW_BINARY(vor, kVor)
+PEMSIM_RAW_BINARY(vmla, kVmla)
+PEMSIM_RAW_BINARY(vmadd, kVmadd)
+PEMSIM_RAW_WITH_SCALAR(vadds, kVadds)
+PEMSIM_RAW_WITH_SCALAR(vmuls, kVmuls)
+PEMSIM_RAW_WITH_SCALAR(vmaxs, kVmaxs)
+PEMSIM_RAW_WITH_SCALAR(vmins, kVmins)
+PEMSIM_RAW_WITH_SCALAR(vlrelu, kVlrelu)
+PEMSIM_RAW_WITH_SCALAR(vaxpy, kVaxpy)
+PEMSIM_RAW_UNARY(vabs, kVabs, kDefault)
+PEMSIM_RAW_UNARY(vexp, kVexp, kDefault)
+PEMSIM_RAW_UNARY(vln, kVln, kDefault)
+PEMSIM_RAW_UNARY(vrec, kVrec, kDefault)
+PEMSIM_RAW_UNARY(vrelu, kVrelu, kDefault)
+PEMSIM_RAW_UNARY(vrsqrt, kVrsqrt, kDefault)
+PEMSIM_RAW_UNARY(vsqrt, kVsqrt, kDefault)
+PEMSIM_RAW_UNARY(vnot, kVnot, kDefault)
+PEMSIM_RAW_UNARY(vcopy, kVcopy, kDefault)
+PEMSIM_RAW_REDUCE(vcadd, kVcadd)
+PEMSIM_RAW_REDUCE(vcmax, kVcmax)
+PEMSIM_RAW_REDUCE(vcmin, kVcmin)
+PEMSIM_RAW_REDUCE(vcgadd, kVcgadd)
+PEMSIM_RAW_REDUCE(vcgmax, kVcgmax)
+PEMSIM_RAW_REDUCE(vcgmin, kVcgmin)
+PEMSIM_RAW_REDUCE(vcpadd, kVcpadd)
+PEMSIM_RAW_CONVERT(vconv_f162f32)
+PEMSIM_RAW_CONVERT(vconv_f322f16)
+PEMSIM_RAW_CONVERT(vconv_bf162f32)
+PEMSIM_RAW_CONVERT(vconv_f322bf16)
+PEMSIM_RAW_CONVERT(vconv_f322f32)
+PEMSIM_RAW_CONVERT(vconv_f322s32)
+PEMSIM_RAW_CONVERT(vconv_s322f32)
+PEMSIM_RAW_CONVERT(vconv_f162s32)
+PEMSIM_RAW_CONVERT(vconv_f162s8)
+PEMSIM_RAW_CONVERT(vconv_s82f16)
+PEMSIM_RAW_CONVERT(vconv_u82f16)
+#undef PEMSIM_RAW_BINARY
+#undef PEMSIM_RAW_WITH_SCALAR
+#undef PEMSIM_RAW_UNARY
+#undef PEMSIM_RAW_REDUCE
+#undef PEMSIM_RAW_CONVERT
+
+template <class T>
+PEMSIM_INLINE void vector_dup(T* dst, pemsim::Given<T> scalar, uint8_t repeats, uint16_t dst_block,
+                              uint16_t /*src_block*/, uint16_t dst_repeat, uint16_t /*src_repeat*/) {
+  pemsim::Emit<pemsim::Opcode::kVdup, T>(pemsim::Raw(dst), 0, pemsim::BitsOf(scalar), repeats, dst_block,
+                                         dst_repeat);
+}
+
+template <class T>
+PEMSIM_INLINE void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeats) {
+  pemsim::Emit<pemsim::Opcode::kVbrcb, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, dst_block,
+                                          dst_repeat);
+}
+
+template <class T>
+PEMSIM_INLINE void vgather(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
+                           uint8_t repeats) {
+  pemsim::Emit<pemsim::Opcode::kVgather, T>(pemsim::Raw(dst), base, pemsim::Raw(offsets), repeats, 1,
+                                            dst_repeat);
+}
+
+template <class T>
+PEMSIM_INLINE void vreducev2(T* dst, const T* src, const void* bits, uint16_t repeats, uint8_t src_block,
+                             uint8_t pattern, uint16_t src_repeat, uint8_t bits_repeat) {
+  pemsim::Emit<pemsim::Opcode::kVcompress, T>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::Raw(bits), repeats,
+                                              pemsim::PackStrides(0, src_block),
+                                              pemsim::PackStrides(0, src_repeat, bits_repeat), pattern);
+}
