@@ -179,6 +179,19 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
   });
 }
 
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    if (width > std::min(dpitch, spitch))
+      throw AclFailure(ACL_ERROR_INVALID_PARAM, "width is more than a pitch");
+    for (size_t row = 0; row < height; ++row) {
+      EnqueueCopy(runtime, static_cast<std::byte*>(dst) + row * dpitch, width,
+                  static_cast<const std::byte*>(src) + row * spitch, width, kind);
+      runtime.Drain();
+    }
+  });
+}
+
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     EnqueueFill(runtime, devPtr, maxCount, value, count);

@@ -36,6 +36,10 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
   return aclrtSynchronizeStream(stream);
 }
 
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t /*mode*/) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.CheckStream(stream); });
+}
+
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     runtime.CheckStream(stream);
@@ -85,6 +89,10 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
     runtime.events.Get(event);
     runtime.Drain();
   });
+}
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/) {
+  return aclrtSynchronizeEvent(event);
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {

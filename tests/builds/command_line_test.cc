@@ -10,7 +10,7 @@ namespace {
 TEST_CASE("a shared library is loaded by name, and serves several threads and streams") {
   const Toolkit toolkit;
   toolkit.Shell(
-      "ccec -xcce --cce-aicore-arch=dav-c220-vec -mllvm -cce-aicore-stack-size=0x8000 -dc asc/offset.cpp\n"
+      "ccec -xcce --cce-aicore-arch=dav-c220-vec -mllvm -api-deps-filter -dc asc/offset.cpp\n"
       "bisheng -shared -fPIC --npu-arch=dav-2201 asc/kernel.asc offset.o -o libkernels.so\n"
       "clang++-19 threads.cpp -o threads");
   const std::string output = toolkit.Shell("./threads");
@@ -49,6 +49,15 @@ int main() { for (auto* kernel : {Before, Within, Unmarked}) kernel<<<1, 0, null
   CHECK(toolkit.Shell(
             "bisheng -include initializer_list -DHAVE_WORKSPACE spaces.asc; ./a.out | cut -d' ' -f4-") ==
         "1 16777217 2\n1 16777217 2\n2 1 16777218\n");
+}
+
+TEST_CASE("the CPU arm of a Matmul project finds its workspace by name, and a launch gives a status") {
+  const Toolkit toolkit;
+  toolkit.Write("named.asc", R"(#include "lib/matmul_intf.h"
+__global__ __vector__ void k(GM_ADDR workspace, GM_ADDR) { printf("at %ld\n", (long)GetSysWorkSpacePtr()); }
+int main() { return static_cast<int>(k<<<1, 0, nullptr>>>((GM_ADDR)7, nullptr)); }
+)");
+  CHECK_CONTAINS(toolkit.Shell("bisheng -DASCENDC_CPU_DEBUG named.asc; ./a.out"), "at 7");
 }
 
 TEST_CASE("--library-headers charges a library's code to the line that called it") {

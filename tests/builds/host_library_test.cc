@@ -50,6 +50,14 @@ TEST_CASE("the opdev number types round to nearest even") {
   CHECK(static_cast<float>(sum) == 4.5);
 }
 
+TEST_CASE("a 2D copy takes a width from each pitch") {
+  std::string rows = "......";
+  CHECK(aclrtMemcpy2d(rows.data(), 3, "abcdefgh", 4, aclDataTypeSize(ACL_BF16), 2, ACL_MEMCPY_HOST_TO_HOST) ==
+        ACL_SUCCESS);
+  CHECK(rows == "ab.ef.");
+  CHECK(aclrtMemcpy2d(rows.data(), 1, "abcd", 4, 2, 1, ACL_MEMCPY_HOST_TO_HOST) == ACL_ERROR_INVALID_PARAM);
+}
+
 TEST_CASE("the last error is kept until it is read, and the synchronisation address is one place") {
   CHECK(aclrtSetDevice(3) == ACL_ERROR_RT_INVALID_DEVICEID);
   CHECK(aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL) == ACL_ERROR_RT_INVALID_DEVICEID);

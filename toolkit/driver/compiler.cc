@@ -53,6 +53,7 @@ class Build {
   Build(const Installation& installation, const CompileOptions& options)
       : options_(options), tools_(installation, options) {
     rewriting_.argument_records = options.argument_records;
+    rewriting_.workspace_by_name = options.Defines("ASCENDC_CPU_DEBUG");
     rewriting_.default_cores = options.default_cores;
     if (options.Defines("HAVE_WORKSPACE"))
       rewriting_.workspace_from_end = options.Defines("HAVE_TILING") ? 2 : 1;

@@ -135,6 +135,7 @@ std::string LibraryFolder(const std::string& folder) {
 
 bool TakeValued(Arguments& arguments, CompileOptions& options) {
   if (arguments.front() == "-lib") return false;
+  if (arguments.TakeValueOf("-mllvm")) return true;  // For the vendor's code generator.
   if (arguments.MoveInto(options.preprocessor,
                          {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include"}) ||
       arguments.MoveInto(options.linker, {"-l", "-L", "-Xlinker", "-z"}) ||
@@ -145,9 +146,6 @@ bool TakeValued(Arguments& arguments, CompileOptions& options) {
     options.output = *output;
   } else if (const auto language = arguments.TakeValueOf("-x")) {
     options.all_ascendc = language == "asc" || language == "cce";
-  } else if (const auto backend = arguments.TakeValueOf("-mllvm")) {
-    if (backend->find("-cce-") == std::string::npos)
-      options.host.insert(options.host.end(), {"-mllvm", *backend});
   } else if (const auto file = arguments.TakeValueOf("-MF")) {
     options.dependency_file = *file;
   } else if (const auto target = arguments.TakeValueOf("-MT")) {

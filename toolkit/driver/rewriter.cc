@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/text.h"
 #include "toolkit/driver/launchers.h"
 #include "toolkit/driver/syntax.h"
 
@@ -77,7 +78,10 @@ class Rewriter {
     edits_[launch->callee].before +=
         fmt::format("(::pemsim::Configure({}), ", syntax_.Spelling(open + 3, launch->config_end));
     Remove(open, launch->config_end + 2);
-    edits_[launch->arguments_end].after += ")";
+    // A launch whose value is used gives a status. Only beside launchers is that so of one that is returned.
+    const std::string_view before = syntax_[launch->callee - 1];
+    const bool gives_status = before == "(" || before == "=" || (before == "return" && options_.launchers);
+    edits_[launch->arguments_end].after += gives_status ? ", 0U)" : ")";
   }
 
   void RewriteKernel(int64_t mark) {
@@ -85,9 +89,7 @@ class Rewriter {
     std::optional<KernelSyntax> kernel = syntax_.KernelAt(mark);
     if (!kernel) return;
     if (kernel->cores.empty()) kernel->cores = options_.default_cores;
-    const size_t from_end = options_.workspace_from_end;
-    if (!kernel->workspace && from_end > 0 && from_end <= kernel->parameters.size())
-      kernel->workspace = kernel->parameters.size() - from_end;
+    if (!kernel->workspace) kernel->workspace = UnmarkedWorkspace(*kernel);
     result_.has_kernels = result_.has_device_code = true;
     result_.may_use_cube |= kernel->cores != "0, 1";
     if (kernel->has_pack) {
@@ -98,6 +100,18 @@ class Rewriter {
     } else {
       ReplaceBodyWithLaunch(*kernel);
     }
+  }
+
+  std::optional<size_t> UnmarkedWorkspace(const KernelSyntax& kernel) const {
+    const size_t count = kernel.parameters.size();
+    if (options_.workspace_from_end > 0 && options_.workspace_from_end <= count)
+      return count - options_.workspace_from_end;
+    const auto is_matmul = [](const std::string& file) { return file.ends_with("/lib/matmul_intf.h"); };
+    if (!options_.workspace_by_name || std::ranges::none_of(result_.files, is_matmul)) return std::nullopt;
+    for (size_t i = 0; i < count; ++i) {
+      if (Lowercase(syntax_[kernel.parameters[i].position]).starts_with("workspace")) return i;
+    }
+    return std::nullopt;
   }
 
   // Unnamed ones get a name, so that the arguments are laid out as the signature says.

@@ -15,8 +15,9 @@ struct RewriteOptions {
   std::string default_cores;  // As the arguments of __mix__, for kernels that declare none.
   // Counted from 1 at the last parameter, for kernels that mark none. With 0, they have no workspace.
   size_t workspace_from_end = 0;
-  bool argument_records = false;  // Whether device code holds those of pemsim/argument_record.h.
-  bool launchers = false;         // Whether the host gets aclrtlaunch_<kernel> functions.
+  bool workspace_by_name = false;  // Failing that, in a source that uses Matmul, it is the one named so.
+  bool argument_records = false;   // Whether device code holds those of pemsim/argument_record.h.
+  bool launchers = false;          // Whether the host gets aclrtlaunch_<kernel> functions.
 };
 
 struct Rewritten {

@@ -60,6 +60,8 @@ typedef enum {
   ACL_INT4 = 29
 } aclDataType;
 
+/* 0 for a type that is not a whole number of bytes. */
+ACL_FUNC_VISIBILITY size_t aclDataTypeSize(aclDataType dataType);
 ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
 ACL_FUNC_VISIBILITY aclFloat16 aclFloatToFloat16(float value);
 ACL_FUNC_VISIBILITY const char* aclrtGetSocName(void);

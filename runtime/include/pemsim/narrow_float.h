@@ -12,8 +12,9 @@ struct NarrowFloat {
 
   NarrowFloat() = default;
   template <class Number, class = decltype(static_cast<float>(Number()))>
+  // NOLINTNEXTLINE(google-explicit-constructor)
   NarrowFloat(Number number) : val(Format::Narrow(static_cast<float>(number))) {}
-  operator float() const { return Format::Widen(val); }
+  operator float() const { return Format::Widen(val); }  // NOLINT(google-explicit-constructor)
 
   NarrowFloat& operator+=(float other) { return *this = *this + other; }
   NarrowFloat& operator-=(float other) { return *this = *this - other; }
