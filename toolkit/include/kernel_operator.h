@@ -30,3 +30,4 @@
 #include "pemsim/ascendc/vector_reduce.h"
 #include "pemsim/ascendc/vector_sort.h"
 #include "pemsim/ascendc/vector_transpose.h"
+#include "pemsim/library/library.h"

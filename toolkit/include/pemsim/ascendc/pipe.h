@@ -1,6 +1,7 @@
 // TPipe: hands out on-chip memory and event ids.
 #pragma once
 
+#include "buffer_pool.h"
 #include "queue.h"
 #include "system.h"
 
@@ -9,6 +10,10 @@ namespace pemsim {
 // A kernel has one TPipe at a time, so its state is global and queues need no pointer to it.
 inline AscendC::TPipe* current_pipe;
 inline uint32_t next_address[static_cast<int>(Hardware::MAX)];
+
+// Device code cannot read the configuration, so the free part of a buffer ends where it does on Atlas A2.
+constexpr uint32_t kUbBytes = 192 * 1024;
+constexpr uint32_t kL1Bytes = 512 * 1024;
 
 template <HardEvent... kEvents>
 PEMSIM_INLINE void ConsumeQueueFlags() {
@@ -40,16 +45,17 @@ class TPipe {
 
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   PEMSIM_INLINE bool InitBuffer(TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
-    const uint32_t bytes = pemsim::WholeBlocks(len);
-    que.Assign(Reserve<TQueBind<src, dst, depth, mask>::kPosition>(num, bytes), num, bytes);
-    return true;
+    return pemsim::BufferCarver::Carve(*this, que, num, len);
   }
 
   template <TPosition pos>
   PEMSIM_INLINE bool InitBuffer(TBuf<pos>& buf, uint32_t len) {
-    buf.bytes_ = pemsim::WholeBlocks(len);
-    buf.base_ = Reserve<pos>(1, buf.bytes_);
-    return true;
+    return pemsim::BufferCarver::Carve(*this, buf, len);
+  }
+
+  template <TPosition pos, uint32_t ids, class... Shared>
+  PEMSIM_INLINE bool InitBufPool(TBufPool<pos, ids>& bufPool, uint32_t len, const Shared&... shareBuf) {
+    return pemsim::BufferCarver::Carve(*this, bufPool, len, shareBuf...);
   }
 
   template <HardEvent evt>
@@ -96,6 +102,8 @@ class TPipe {
   }
 
  private:
+  friend struct pemsim::BufferCarver;
+
   template <TPosition kPosition>
   static PEMSIM_INLINE uint32_t Reserve(uint32_t count, uint32_t bytes) {
     constexpr int kSpace = static_cast<int>(pemsim::HardwareOf(kPosition));
@@ -109,6 +117,17 @@ class TPipe {
     for (uint32_t& address : pemsim::next_address) address = 0;
   }
 };
+
+// All that TPipe has not handed out. It stays free, so a later InitBuffer or library call may overlap it.
+template <class T, TPosition pos>
+PEMSIM_INLINE bool PopStackBuffer(LocalTensor<T>& popLocal) {
+  constexpr Hardware kSpace = pemsim::HardwareOf(pos);
+  static_assert(kSpace == Hardware::UB || kSpace == Hardware::L1, "PopStackBuffer supports only UB and L1");
+  constexpr uint32_t kEnd = kSpace == Hardware::UB ? pemsim::kUbBytes : pemsim::kL1Bytes;
+  const uint32_t start = pemsim::next_address[static_cast<int>(kSpace)];
+  popLocal = LocalTensor<T>(pemsim::Place{start, start < kEnd ? kEnd - start : 0, pos, 0});
+  return start < kEnd;
+}
 
 }  // namespace AscendC
 

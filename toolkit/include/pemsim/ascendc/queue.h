@@ -7,6 +7,8 @@
 
 namespace pemsim {
 
+struct BufferCarver;
+
 struct Stages {
   pipe_t producer;
   pipe_t consumer;
@@ -122,7 +124,7 @@ class TQueBind {
   }
 
  private:
-  friend class TPipe;
+  friend struct pemsim::BufferCarver;
 
   static constexpr uint32_t kMaxBuffers = 16;
   // Depth 0 is for tensors that are passed in place. No queue can hold more entries than there are event ids.
@@ -190,7 +192,7 @@ class TBuf {
   }
 
  private:
-  friend class TPipe;
+  friend struct pemsim::BufferCarver;
 
   // Far outside every buffer, so that a missing InitBuffer faults instead of overlapping another tensor.
   uint32_t base_ = 0x8000000;

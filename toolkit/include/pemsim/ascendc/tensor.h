@@ -1,6 +1,7 @@
 // Tensors: views of global memory and of the on-chip buffers.
 #pragma once
 
+#include "annotations.h"
 #include "common.h"
 
 namespace pemsim {
@@ -33,6 +34,8 @@ TensorExpression(Apply) -> TensorExpression<Apply>;
 }  // namespace pemsim
 
 namespace AscendC {
+
+using TTagType = int32_t;
 
 template <class T>
 class LocalTensor {
@@ -77,9 +80,23 @@ class LocalTensor {
     return LocalTensor<U>(place);
   }
 
+  template <class S>
+  PEMSIM_INLINE void SetAddrWithOffset(const LocalTensor<S>& src, uint32_t offset) {
+    place = src[offset].place;
+  }
+
+  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const { pemsim::annotations<ShapeInfo>.Set(Key(), shapeInfo); }
+  PEMSIM_INLINE ShapeInfo GetShapeInfo() const { return pemsim::annotations<ShapeInfo>.Get(Key()); }
+  PEMSIM_INLINE void SetUserTag(TTagType tag) const { pemsim::annotations<TTagType>.Set(Key(), tag); }
+  PEMSIM_INLINE TTagType GetUserTag() const { return pemsim::annotations<TTagType>.Get(Key()); }
+
   // These two are not part of Ascend C.
   PEMSIM_INLINE Hardware hardware() const { return pemsim::HardwareOf(place.position); }
   pemsim::Place place;
+
+ private:
+  // Apart from every global address.
+  PEMSIM_INLINE uint64_t Key() const { return ~(uint64_t{place.address} << 8 | static_cast<uint64_t>(hardware())); }
 };
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1 };
@@ -128,6 +145,9 @@ class GlobalTensor {
     address = mode == CacheMode::CACHE_MODE_DISABLE ? address | pemsim::kBypassL2Bit
                                                     : address & ~pemsim::kBypassL2Bit;
   }
+
+  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const { pemsim::annotations<ShapeInfo>.Set(address, shapeInfo); }
+  PEMSIM_INLINE ShapeInfo GetShapeInfo() const { return pemsim::annotations<ShapeInfo>.Get(address); }
 
   // Not part of Ascend C.
   uint64_t address = 0;

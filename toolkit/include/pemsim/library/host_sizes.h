@@ -36,16 +36,17 @@ inline Sizes LaneSizes(Need need, uint32_t count) {
 }
 inline Sizes LaneSizes(Need need, const ge::Shape& shape) { return LaneSizes(need, Elements(shape)); }
 
-inline Sizes RowSizes(Need need, uint32_t rows, uint32_t columns, uint32_t least_rows = 1) {
+inline Sizes RowSizes(Need need, uint32_t rows, uint32_t columns) {
   const uint32_t pitch = RoundUp(columns, 16);
-  return {need.Bytes(Least(rows, kMostRows), pitch), need.Bytes(Least(rows, least_rows), pitch)};
+  return {need.Bytes(Least(rows, kMostRows), pitch), need.Bytes(1, pitch)};
 }
 inline Sizes RowSizes(Need need, const ge::Shape& shape) {
   return RowSizes(need, RowCount(shape), Columns(shape));
 }
 
-inline Sizes SegmentSizes(Need need, uint32_t rows, uint32_t columns, uint32_t least_rows = 1) {
-  return RowSizes(need, rows, Least(RoundUp(columns, 32), kSegment), least_rows);
+inline Sizes SegmentSizes(Need need, uint32_t rows, uint32_t columns) {
+  const uint32_t pitch = RoundUp(columns, kFloatsPerRepeat);
+  return {RowSizes(need, rows, pitch).most, need.Bytes(1, Least(pitch, kSegment))};
 }
 inline Sizes SegmentSizes(Need need, const ge::Shape& shape) {
   return SegmentSizes(need, RowCount(shape), Columns(shape));
@@ -56,9 +57,9 @@ inline Sizes NormSizes(Need need, const ge::Shape& shape) {
   return RowSizes(need, Dim(shape, 0) * Dim(shape, 1), Dim(shape, 2));
 }
 
-inline Sizes ReduceSizes(const ge::Shape& shape, ge::DataType type, AscendC::ReducePattern pattern) {
+inline Sizes ReduceSizes(const ge::Shape& shape, AscendC::ReducePattern pattern) {
   if (pattern == AscendC::ReducePattern::RA) return LaneSizes(kReduce, Columns(shape));
-  return SegmentSizes(kReduce, RowCount(shape), Columns(shape), type == ge::DT_UINT8 ? 32 : 1);
+  return SegmentSizes(kReduce, RowCount(shape), Columns(shape));
 }
 
 }  // namespace pemsim::library
@@ -181,7 +182,7 @@ inline bool GetBatchNormMaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape
   PEMSIM_MAX_MIN(GetReduce##Name##MaxMinTmpSize,                                           \
                  (const ge::Shape& srcShape, ge::DataType dataType, ReducePattern pattern, \
                   bool isSrcInnerPad, bool isReuseSource),                                 \
-                 ReduceSizes(srcShape, dataType, pattern))
+                 ReduceSizes(srcShape, pattern))
 PEMSIM_REDUCE_SIZES(Sum)
 PEMSIM_REDUCE_SIZES(Mean)
 PEMSIM_REDUCE_SIZES(Max)
@@ -197,8 +198,7 @@ PEMSIM_MAX_MIN(GetMeanMaxMinTmpSize,
 PEMSIM_FACTOR(Mean, kReduce, typeSize, uint32_t typeSize, )
 
 PEMSIM_MAX_MIN(GetAscendQuantMaxMinTmpSize, (const ge::Shape& srcShape, uint32_t typeSize),
-               Sizes{kQuant.Bytes(Elements(srcShape)) + kQuant.Bytes(kMostRows, 0),
-                     SegmentSizes(kQuant, srcShape).least})
+               SegmentSizes(kQuant, 1, Elements(srcShape)))
 PEMSIM_FACTOR(AscendQuant, kQuant, 2, )
 PEMSIM_MAX_MIN(GetAscendDequantMaxMinTmpSize, (const ge::Shape& srcShape, uint32_t typeSize),
                SegmentSizes(kQuant, srcShape))

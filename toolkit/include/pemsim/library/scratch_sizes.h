@@ -8,9 +8,9 @@ namespace pemsim::library {
 
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kFloatsPerRepeat = 64;
-// Whole multiples of 32 rows keep every packed result aligned, and an instruction repeats at most 255 times.
+// Whole multiples of 16 rows keep packed values aligned, and an instruction repeats at most 255 times.
 constexpr uint32_t kMostRows = 224;
-// Calls that need no whole row at once work on this many columns at a time.
+// The least size reported for a call that needs no whole row at once holds this many columns.
 constexpr uint32_t kSegment = 1024;
 
 constexpr uint32_t RoundUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
@@ -28,13 +28,13 @@ struct Need {
 };
 
 // The lane-by-lane calls whose host functions have the usual form: X(name, tiles).
-#define PEMSIM_LANE_CALLS(X)                                                                                 \
-  X(Acos, 7)                                                                                                 \
-  X(Acosh, 7)                                                                                                \
-  X(Asin, 7) X(Asinh, 8) X(Atan, 6) X(Atanh, 7) X(Axpy, 2) X(Ceil, 1) X(Cos, 5) X(Cosh, 4) X(Digamma, 8)     \
-      X(Erf, 6) X(Erfc, 5) X(Floor, 1) X(Fmod, 10) X(Frac, 2) X(GeGLU, 3) X(Lgamma, 8) X(Log, 2) X(Log10, 2) \
-          X(Log2, 2) X(ReGlu, 3) X(ReduceXorSum, 3) X(Sigmoid, 3) X(Sign, 4) X(Sin, 5) X(Sinh, 5) X(Tan, 6)  \
-              X(Tanh, 5) X(Trunc, 1) X(Xor, 2)
+// clang-format off
+#define PEMSIM_LANE_CALLS(X)                                                                            \
+  X(Acos, 7) X(Acosh, 7) X(Asin, 7) X(Asinh, 8) X(Atan, 6) X(Atanh, 7) X(Axpy, 2) X(Ceil, 1) X(Cos, 5)  \
+  X(Cosh, 4) X(Digamma, 8) X(Erf, 6) X(Erfc, 5) X(Floor, 1) X(Fmod, 10) X(Frac, 2) X(GeGLU, 3)          \
+  X(Lgamma, 8) X(Log, 2) X(Log10, 2) X(Log2, 2) X(ReGlu, 3) X(ReduceXorSum, 3) X(Sigmoid, 3) X(Sign, 4) \
+  X(Sin, 5) X(Sinh, 5) X(Tan, 6) X(Tanh, 5) X(Trunc, 1) X(Xor, 2)
+// clang-format on
 
 #define PEMSIM_NEED(Name, tiles) constexpr Need k##Name{tiles};
 PEMSIM_LANE_CALLS(PEMSIM_NEED)
@@ -42,7 +42,7 @@ PEMSIM_LANE_CALLS(PEMSIM_NEED)
 
 constexpr Need kRound{1}, kExp{1}, kPower{8}, kGelu{4}, kSwish{2}, kSwiGLU{3}, kColumnSums{5}, kRearrange{5};
 constexpr Need kSoftMax{2, 6}, kSoftMaxGrad{3, 3}, kSoftMaxFlashV3{3, 9}, kNorm{3, 5}, kNormGrad{4, 7};
-constexpr Need kWelfordUpdate{4}, kWelfordFinalize{4, 5}, kReduce{3, 3}, kCumSum{6}, kBroadcast{0, 1};
+constexpr Need kWelfordUpdate{4}, kWelfordFinalize{4, 5}, kReduce{3, 3}, kCumSum{6};
 constexpr Need kQuant{3, 3}, kFilter{3, 1}, kTopK{6};
 
 constexpr uint32_t kTopKSmallRows = 16;

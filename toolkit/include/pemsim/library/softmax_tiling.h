@@ -11,7 +11,7 @@ constexpr uint32_t RowsThatFit(Need need, uint32_t total, uint32_t pitch, uint32
   const uint32_t wanted = Least(total, kMostRows);
   if (need.Bytes(wanted, pitch) <= bytes) return wanted;
   const uint32_t rows = bytes / (need.tiles * pitch * 4 + need.per_row * 32);
-  if (rows >= 8) return rows & ~(rows >= 32 ? 31U : rows >= 16 ? 15U : 7U);
+  if (rows >= 8) return rows & ~(rows >= 16 ? 15U : 7U);
   if (bytes < need.Bytes(2, pitch)) return 1;
   return (bytes - need.per_row * kRepeatBytes) / (need.tiles * pitch * 4);
 }

@@ -1,0 +1,51 @@
+// Builds and runs the programs that check the high-level library's values.
+#include <future>
+
+#include "tests/support/workspace.h"
+
+namespace pemsim {
+namespace {
+
+// Without automatic synchronisation, so that the library's own barriers and flags are all there is.
+Termination BuildAndRun(const std::string& source) {
+  const Workspace workspace;
+  const Termination built = workspace.Pemsim({"cc", "--cce-auto-sync=off", source, "-o", "program"});
+  return !built.ok() ? built : workspace.Run({workspace.Path("program")});
+}
+
+TEST_CASE("each call matches its reference with the least, the most and no temporary buffer") {
+  std::vector<std::future<Termination>> runs;
+  for (const std::string name : {"math", "rows", "tensors"})
+    runs.push_back(
+        std::async(std::launch::async, BuildAndRun, Workspace::Data("tests/library/" + name + ".asc")));
+  for (auto& run : runs) {
+    const Termination result = run.get();
+    INFO(result.output);
+    CHECK(result.ok());
+    CHECK(result.output.find(" right, 0 wrong") != std::string::npos);
+  }
+}
+
+TEST_CASE("a call with too little space anywhere says so") {
+  const Workspace workspace;
+  const Termination result = BuildAndRun(workspace.Write("full.asc", R"(
+    #include "acl/acl.h"
+    #include "kernel_operator.h"
+    __global__ __vector__ void kernel() {
+      AscendC::TPipe pipe;
+      AscendC::TBuf<> all;
+      pipe.InitBuffer(all, 192 * 1024);
+      AscendC::Sigmoid(all.Get<float>(), all.Get<float>(), 64);
+    }
+    int main() {
+      aclInit(nullptr);
+      aclrtSetDevice(0);
+      kernel<<<1, nullptr, nullptr>>>();
+      return aclrtSynchronizeDevice() != ACL_SUCCESS;
+    })"));
+  CHECK(!result.ok());
+  CHECK(result.output.find("too little temporary space") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace pemsim

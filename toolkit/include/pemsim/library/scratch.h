@@ -1,0 +1,107 @@
+// Where a library call keeps its intermediate values, and the two forms in which each call is declared.
+#pragma once
+
+#include "../ascendc/pipe.h"
+#include "../ascendc/vector_compare.h"
+#include "../ascendc/vector_gather.h"
+#include "../ascendc/vector_logic.h"
+#include "../ascendc/vector_reduce.h"
+#include "scratch_sizes.h"
+
+#define PEMSIM_LAMBDA __attribute__((always_inline))
+
+// A call does nothing on a cube core. `scratch` is in scope in the body.
+#define PEMSIM_LIBRARY_BODY(buffer, ...)                       \
+  {                                                            \
+    if ASCEND_IS_AIV {                                         \
+      namespace library = pemsim::library;                     \
+      [[maybe_unused]] const library::Scratch scratch{buffer}; \
+      __VA_ARGS__;                                             \
+    }                                                          \
+  }
+
+// Defines a call without sharedTmpBuffer, and with it between the parameters `Before` and `After`.
+#define PEMSIM_LIBRARY_CALL(Types, Name, Before, After, ...)                                  \
+  template <PEMSIM_UNPAREN Types>                                                             \
+  PEMSIM_INLINE void Name(PEMSIM_UNPAREN Before, const LocalTensor<uint8_t>& sharedTmpBuffer, \
+                          PEMSIM_UNPAREN After)                                               \
+      PEMSIM_LIBRARY_BODY(sharedTmpBuffer, __VA_ARGS__) template <PEMSIM_UNPAREN Types>       \
+      PEMSIM_INLINE void Name(PEMSIM_UNPAREN Before, PEMSIM_UNPAREN After)                    \
+          PEMSIM_LIBRARY_BODY(, __VA_ARGS__)
+
+// The same where the last parameter, `count`, may be left out to mean all of the tensor `whole`.
+#define PEMSIM_COUNTED_CALL(Types, Name, Operands, whole, ...)                         \
+  PEMSIM_LIBRARY_CALL(Types, Name, Operands, (uint32_t count = pemsim::library::kAll), \
+                      count = count == library::kAll ? whole.GetSize() : count;        \
+                      __VA_ARGS__)
+
+namespace pemsim::library {
+
+using AscendC::LocalTensor;
+
+constexpr uint32_t kAll = UINT32_MAX;
+
+template <class T>
+PEMSIM_INLINE LocalTensor<T> TensorAt(uint32_t address) {
+  return LocalTensor<T>(Place{address, kUbBytes - address, TPosition::VECCALC, 0});
+}
+
+class Scratch {
+ public:
+  Scratch() = default;
+  PEMSIM_INLINE Scratch(uint32_t start, uint32_t size) : address(start), bytes(size) {}
+  PEMSIM_INLINE explicit Scratch(const LocalTensor<uint8_t>& buffer)
+      : Scratch(buffer.place.address, buffer.place.bytes) {}
+
+  // The caller's buffer if it holds `least` bytes, and otherwise up to `wanted` from the top of the free UB.
+  // Programs size their buffers for another implementation, which may need less.
+  PEMSIM_INLINE Scratch Claim(uint32_t least, uint32_t wanted) const {
+    if (bytes >= least) return *this;
+    const uint32_t used = next_address[static_cast<int>(Hardware::UB)];
+    if (unlikely(used + least > kUbBytes)) {
+      Unsupported(
+          "this library call has too little temporary space. Pass a sharedTmpBuffer as large as its "
+          "Get...TmpSize function asks for, or leave that much UB free");
+    }
+    // Without InitBuffer, nothing tells which part of UB is free.
+    const uint32_t size = WholeBlocks(used == 0 ? least : Least(wanted, kUbBytes - used));
+    return {kUbBytes - size, size};
+  }
+
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+};
+
+// Equal pieces of scratch space, each for a value of `rows` rows. Once inlined, the compiler does the
+// allocating.
+struct Pool {
+  uint32_t base;
+  uint32_t stride;
+  uint32_t idle;  // A bit for each piece.
+  uint32_t rows;
+  uint32_t pitch;  // In elements, like `columns`.
+  uint32_t columns;
+
+  PEMSIM_INLINE uint32_t count() const { return (rows - 1) * pitch + columns; }
+
+  PEMSIM_INLINE uint32_t Take() {
+    if (unlikely(idle == 0)) Unsupported("a library call needs more intermediate values than it declares");
+    const uint32_t piece = __builtin_ctz(idle);
+    idle &= ~(1U << piece);
+    return piece;
+  }
+};
+
+// Calls `step(pool, first)` on each part of `count` elements that the scratch space holds at once.
+template <class Step>
+PEMSIM_INLINE void ForEachPart(Need need, const Scratch& given, uint32_t count, Step step) {
+  const Scratch scratch = given.Claim(need.Bytes(1), need.Bytes(count));
+  const uint32_t lanes =
+      Least(scratch.bytes / need.Bytes(1) * kFloatsPerRepeat, RoundUp(count, kFloatsPerRepeat));
+  for (uint32_t first = 0; first < count; first += lanes) {
+    Pool pool{scratch.address, lanes * 4, (1U << need.tiles) - 1, 1, lanes, Least(lanes, count - first)};
+    step(pool, first);
+  }
+}
+
+}  // namespace pemsim::library
