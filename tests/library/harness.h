@@ -25,6 +25,7 @@ struct Slots {
   asc::LocalTensor<uint8_t> memory;
   asc::LocalTensor<uint8_t> tmp;
   const uint32_t* numbers;
+asc::GlobalTensor<T> global;
 
   template <class U = T>
   __aicore__ inline asc::LocalTensor<U> As(uint32_t slot, uint32_t count = 0) const {
@@ -62,7 +63,7 @@ __global__ __vector__ void run_case(GM_ADDR memory, Arguments arguments) {
   asc::DataCopy(local, global, kMemoryBytes);
   asc::SetFlag<asc::HardEvent::MTE2_V>(EVENT_ID0);
   asc::WaitFlag<asc::HardEvent::MTE2_V>(EVENT_ID0);
-  Case::Run(Slots<T>{local, buffer.GetWithOffset<uint8_t>(arguments.tmp_bytes, kSlots * kSlotBytes), arguments.numbers});
+  Case::Run(Slots<T>{local, buffer.GetWithOffset<uint8_t>(arguments.tmp_bytes, kSlots * kSlotBytes), arguments.numbers, global.ReinterpretCast<T>()});
   asc::SetFlag<asc::HardEvent::V_MTE3>(EVENT_ID0);
   asc::WaitFlag<asc::HardEvent::V_MTE3>(EVENT_ID0);
   asc::DataCopy(global, local, kMemoryBytes);

@@ -181,6 +181,12 @@ class TBuf {
     return LocalTensor<T>(pemsim::Place{base_, bytes_, pos, 0});
   }
 
+    // Programs treat a TBuf as a queue of one buffer that needs no flags.
+  template <class T>
+  PEMSIM_INLINE LocalTensor<T> AllocTensor() const { return Get<T>(); }
+  template <class T>
+  PEMSIM_INLINE void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+
   template <class T>
   PEMSIM_INLINE LocalTensor<T> Get(uint32_t len) const {
     return GetWithOffset<T>(len, 0);

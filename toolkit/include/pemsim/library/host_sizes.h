@@ -10,11 +10,12 @@ namespace platform_ascendc {
 class PlatformAscendC;
 }
 
-namespace pemsim::library {
+namespace pemsim {
+namespace library {
 
 struct Sizes {
-  uint32_t most = 0;
-  uint32_t least = 0;
+  uint32_t most;
+  uint32_t least;
 
   void To(uint32_t& maxValue, uint32_t& minValue) const {
     maxValue = most;
@@ -62,7 +63,8 @@ inline Sizes ReduceSizes(const ge::Shape& shape, AscendC::ReducePattern pattern)
   return SegmentSizes(kReduce, RowCount(shape), Columns(shape));
 }
 
-}  // namespace pemsim::library
+}  // namespace library
+}  // namespace pemsim
 
 // The parameters keep their documented names, though most do not change a size here.
 // NOLINTBEGIN(misc-unused-parameters, google-build-using-namespace)
@@ -237,7 +239,7 @@ PEMSIM_MAX_MIN(GetConfusionTransposeMaxMinTmpSize,
 PEMSIM_MAX_MIN(GetTransDataMaxMinTmpSize,
                (PEMSIM_PLATFORM, const ge::Shape& srcShape, const ge::Shape& dstShape, ge::DataType dataType,
                 const TransDataConfig& config),
-               LaneSizes(kRearrange, Least(Elements(dstShape), kSegment)))
+               LaneSizes(kTransData, Least(Elements(dstShape), kSegment)))
 inline void GetArangeMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) { maxValue = minValue = 0; }
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) {
   maxValue = minValue = 0;
@@ -247,6 +249,10 @@ inline void GetArithProgressionMaxMinTmpSize(uint32_t& maxValue, uint32_t& minVa
 inline uint32_t GetSortTmpSize(PEMSIM_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) {
   return elemCount * 8;
 }
+PEMSIM_MAX_MIN(GetSortMaxMinTmpSize,
+               (const ge::Shape& srcShape, ge::DataType valueType, ge::DataType indexType, bool isReuseSource,
+                const SortConfig& config),
+               Sizes{Elements(srcShape) * 8, Elements(srcShape) * 8})
 inline uint32_t GetConcatTmpSize(PEMSIM_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) { return 0; }
 PEMSIM_MAX_MIN(GetTopKMaxMinTmpSize,
                (PEMSIM_PLATFORM, int32_t inner, int32_t outter, bool isReuseSource, bool isInitIndex,

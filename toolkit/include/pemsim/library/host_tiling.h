@@ -1,10 +1,13 @@
-// The host side of the high-level library: tiling functions here, and temporary sizes in host_sizes.h.
+// The host side of the high-level library: tiling functions here, and temporary sizes in host_sizes.h. It
+// compiles as C++11.
 #pragma once
 
 #include "host_sizes.h"
+#include "securec.h"  // Tiling code calls memcpy_s without including this.
 #include "softmax_tiling.h"
 
-namespace pemsim::library {
+namespace pemsim {
+namespace library {
 
 template <class Tiling>
 void TileSoftmax(Need need, const ge::Shape& shape, uint32_t stat_size, uint32_t bytes, Tiling& tiling) {
@@ -30,7 +33,8 @@ void TileLayerNorm(const ge::Shape& shape, uint32_t columns, Tiling& tiling) {
   tiling.lastDimValueBack = 1.0F / static_cast<float>(columns);
 }
 
-}  // namespace pemsim::library
+}  // namespace library
+}  // namespace pemsim
 
 namespace AscendC {
 
@@ -114,8 +118,11 @@ inline bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& ori
                                  bool /*isBasicBlock*/ = false) {
   namespace library = pemsim::library;
   const uint32_t batches = srcShape.GetDimNum() > 2 ? library::Dim(srcShape, 0) : 1;
-  tiling = {batches, batches == 0 ? 0 : library::RowCount(srcShape) / batches, library::Columns(srcShape),
-            library::Columns(originSrcShape)};
+  tiling = {};
+  tiling.bLength = batches;
+  tiling.sLength = batches == 0 ? 0 : library::RowCount(srcShape) / batches;
+  tiling.hLength = library::Columns(srcShape);
+  tiling.originalHLength = library::Columns(originSrcShape);
   tiling.reciprocalOfHLength = 1.0F / static_cast<float>(tiling.originalHLength);
   return stackBufferByteSize >= library::RowSizes(library::kNorm, srcShape).least;
 }
@@ -132,7 +139,9 @@ inline bool GetBatchNormNDTilingInfo(const ge::Shape& srcShape, const ge::Shape&
                                      bool /*isReuseSource*/, BatchNormTiling& tiling,
                                      bool /*isBasicBlock*/ = false) {
   namespace library = pemsim::library;
-  tiling = {library::Dim(originSrcShape, 0), library::Dim(srcShape, 1) * library::Dim(srcShape, 2)};
+  tiling = {};
+  tiling.originalBLength = library::Dim(originSrcShape, 0);
+  tiling.meanVarSize = library::Dim(srcShape, 1) * library::Dim(srcShape, 2);
   return stackBufferByteSize >= library::kColumnSums.Bytes(1);
 }
 
@@ -140,7 +149,11 @@ inline void GetGroupNormNDTilingInfo(const ge::Shape& srcShape, uint32_t /*stack
                                      uint32_t typeSize, bool /*isReuseSource*/, uint32_t groupNum,
                                      GroupNormTiling& tiling) {
   using pemsim::library::Dim;
-  tiling = {Dim(srcShape, 0), Dim(srcShape, 1), Dim(srcShape, 2) * Dim(srcShape, 3), groupNum};
+  tiling = {};
+  tiling.n = Dim(srcShape, 0);
+  tiling.c = Dim(srcShape, 1);
+  tiling.hw = Dim(srcShape, 2) * Dim(srcShape, 3);
+  tiling.g = groupNum;
   if (groupNum == 0 || typeSize == 0) return;
   tiling.d = tiling.c / groupNum;
   tiling.hwAlignSize = pemsim::library::RoundUp(tiling.hw, 32 / typeSize);
@@ -168,12 +181,17 @@ inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& /*ascendcPla
 inline void PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& oriSrcShape,
                           uint32_t /*stackBufferSize*/, uint32_t /*typeSize*/, PadTiling& tiling) {
   using pemsim::library::Dim;
-  tiling = {Dim(srcShape, 0), Dim(srcShape, 1), Dim(oriSrcShape, 1)};
+  tiling = {};
+  tiling.srcHeight = Dim(srcShape, 0);
+  tiling.srcWidth = Dim(srcShape, 1);
+  tiling.srcOriWidth = Dim(oriSrcShape, 1);
 }
 
 inline void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t /*stackBufferSize*/, uint32_t /*typeSize*/,
                             UnPadTiling& tiling) {
-  tiling = {pemsim::library::Dim(srcShape, 0), pemsim::library::Dim(srcShape, 1)};
+  tiling = {};
+  tiling.srcHeight = pemsim::library::Dim(srcShape, 0);
+  tiling.srcWidth = pemsim::library::Dim(srcShape, 1);
 }
 
 // The first parameters are the shape: {B, N, S, H / N}, or {H, W}.
@@ -181,7 +199,11 @@ inline void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t /*stackBu
                                    uint32_t /*typeSize*/, uint32_t /*transposeTypeIn*/,
                                    ConfusionTransposeTiling& tiling) {
   using pemsim::library::Dim;
-  tiling = {Dim(srcShape, 0), Dim(srcShape, 1), Dim(srcShape, 2), Dim(srcShape, 3)};
+  tiling = {};
+  tiling.param0 = Dim(srcShape, 0);
+  tiling.param1 = Dim(srcShape, 1);
+  tiling.param2 = Dim(srcShape, 2);
+  tiling.param3 = Dim(srcShape, 3);
 }
 
 inline void GetConfusionTransposeTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,

@@ -4,6 +4,7 @@
 #include "activation.h"
 #include "broadcast.h"
 #include "cumulative_sum.h"
+#include "fill.h"
 #include "filter.h"
 #include "math.h"
 #include "normalization.h"
@@ -14,3 +15,4 @@
 #include "softmax.h"
 #include "softmax_flash.h"
 #include "top_k.h"
+#include "trans_data.h"

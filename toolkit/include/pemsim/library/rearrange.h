@@ -1,6 +1,7 @@
 // Padding rows, removing their padding, and changing the order of axes.
 #pragma once
 
+#include "../ascendc/vector_transpose.h"
 #include "gather.h"
 #include "tiling_structs.h"
 
@@ -64,10 +65,11 @@ PEMSIM_INLINE void PadRows(const Scratch& scratch, const LocalTensor<T>& dst, co
 }
 
 // B batches of N heads, each S by D. An NZ matrix is strips of 16 columns, one after the other.
-template <class T, class Type>
+template <class T>
 PEMSIM_INLINE void TransposeHeads(const Scratch& scratch, const LocalTensor<T>& dst,
-                                  const LocalTensor<T>& src, Type type,
+                                  const LocalTensor<T>& src, AscendC::TransposeType type,
                                   const ConfusionTransposeTiling& tiling) {
+  using Type = AscendC::TransposeType;
   const uint32_t heads = tiling.param1;
   const uint32_t height = tiling.param2;
   const uint32_t width = tiling.param3;
@@ -117,9 +119,9 @@ PEMSIM_LIBRARY_CALL((class T), UnPad,
                                        {{tiling.srcWidth - unPadParams.rightPad, 1},
                                         {tiling.srcHeight, tiling.srcWidth}}))
 
-#define PEMSIM_TRANSPOSE(Name)                                                                             \
-  PEMSIM_LIBRARY_CALL((class T, class Type), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
-                      (Type transposeType, const ConfusionTransposeTiling& tiling),                        \
+#define PEMSIM_TRANSPOSE(Name)                                                                 \
+  PEMSIM_LIBRARY_CALL((class T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
+                      (TransposeType transposeType, const ConfusionTransposeTiling& tiling),   \
                       library::TransposeHeads(scratch, dst, src, transposeType, tiling))
 PEMSIM_TRANSPOSE(Transpose)
 PEMSIM_TRANSPOSE(ConfusionTranspose)

@@ -4,7 +4,8 @@
 
 #include <cstdint>
 
-namespace pemsim::library {
+namespace pemsim {
+namespace library {
 
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kFloatsPerRepeat = 64;
@@ -18,8 +19,11 @@ constexpr uint32_t Least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 // The intermediate values that are alive at once, each of 32-bit lanes.
 struct Need {
-  uint32_t tiles;        // As large as the part of the input in hand.
-  uint32_t per_row = 0;  // One block for each row.
+  uint32_t tiles;    // As large as the part of the input in hand.
+  uint32_t per_row;  // One block for each row.
+
+  constexpr explicit Need(uint32_t tile_count, uint32_t per_row_count = 0)
+      : tiles(tile_count), per_row(per_row_count) {}
 
   constexpr uint32_t Bytes(uint32_t count) const { return tiles * RoundUp(count * 4, kRepeatBytes); }
   constexpr uint32_t Bytes(uint32_t rows, uint32_t pitch) const {
@@ -43,7 +47,7 @@ PEMSIM_LANE_CALLS(PEMSIM_NEED)
 constexpr Need kRound{1}, kExp{1}, kPower{8}, kGelu{4}, kSwish{2}, kSwiGLU{3}, kColumnSums{5}, kRearrange{5};
 constexpr Need kSoftMax{2, 6}, kSoftMaxGrad{3, 3}, kSoftMaxFlashV3{3, 9}, kNorm{3, 5}, kNormGrad{4, 7};
 constexpr Need kWelfordUpdate{4}, kWelfordFinalize{4, 5}, kReduce{3, 3}, kCumSum{6};
-constexpr Need kQuant{3, 3}, kFilter{3, 1}, kTopK{6};
+constexpr Need kQuant{3, 3}, kFilter{3, 1}, kTopK{6}, kTransData{6};
 
 constexpr uint32_t kTopKSmallRows = 16;
 
@@ -51,4 +55,5 @@ constexpr uint32_t TopKBytes(uint32_t inner, bool small) {
   return small ? kTopK.Bytes(kTopKSmallRows * inner) + kRearrange.Bytes(1) : kTopK.Bytes(inner);
 }
 
-}  // namespace pemsim::library
+}  // namespace library
+}  // namespace pemsim

@@ -19,13 +19,15 @@
 
 // One type serves as the kernel's plain struct and as the host's class with accessors.
 #define PEMSIM_TILING(Name, fields)                                                      \
-  namespace AscendC::tiling {                                                            \
+  namespace AscendC {                                                                    \
+  namespace tiling {                                                                     \
   struct Name {                                                                          \
     fields size_t GetDataSize() const { return sizeof(Name); }                           \
     void SaveToBuffer(void* buffer, size_t capacity) const {                             \
       __builtin_memcpy(buffer, this, capacity < sizeof(Name) ? capacity : sizeof(Name)); \
     }                                                                                    \
   };                                                                                     \
+  }                                                                                      \
   }                                                                                      \
   namespace optiling {                                                                   \
   using AscendC::tiling::Name;                                                           \
@@ -130,6 +132,15 @@ namespace AscendC {
 
 enum class ReducePattern : uint8_t { AR, RA };
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
+
+enum class SortType : uint8_t { RADIX_SORT, MERGE_SORT };
+
+struct SortConfig {
+  SortType type = SortType::RADIX_SORT;
+  bool isDescend = false;
+  bool hasSrcIndex = false;
+  bool hasDstIndex = false;
+};
 
 struct TransDataConfig {
   DataFormat srcFormat;
