@@ -4,23 +4,9 @@
 
 #include "server.h"
 #include "settings.h"
+#include "tscm.h"
 
 namespace pemsim::mm {
-
-// A place in the system workspace for a matrix on its way from or to UB.
-class Staging {
- public:
-  PEMSIM_INLINE uint64_t Room(uint64_t bytes) {
-    if (bytes > size_) {
-      address_ = channel.TakeRoom(bytes);
-      size_ = bytes;
-    }
-    return address_;
-  }
-
- private:
-  uint64_t address_ = 0, size_ = 0;
-};
 
 template <class Traits>
 class Client : public Settings<Traits> {
@@ -223,16 +209,34 @@ class Client : public Settings<Traits> {
     return Most(count_a, count_b) * Layout::SizeOf(job_.m, job_.n);
   }
 
-  PEMSIM_INLINE void Send(Command command, Replies replies, const Target& target, bool accumulates,
-                          const Job& job, const Batch* batch) {
+  PEMSIM_INLINE void Send(Command command, Replies replies, const Target& target, bool accumulates, Job job,
+                          const Batch* batch) {
     if ASCEND_IS_AIV {
       if (unlikely(job.base_k == 0)) Unsupported("Matmul: no tiling was given to REGIST_MATMUL_OBJ or Init");
-      latest_ =
-          channel.Post({command, replies, index_, 0, retiles_, changed_, accumulates, target}, &job, batch);
+      if (next_address[static_cast<int>(Hardware::L1)] != 0) LeaveRoomForTscm(job);
+      const bool paired = Traits::A::ibShare && Traits::B::ibShare && command == Command::kIterateAll &&
+                          get_subblockdim() > 1;
+      latest_ = channel.Post({command, replies, index_, 0, retiles_, changed_, accumulates, paired, target},
+                             &job, batch, sizeof(Batch));
       latest_replies_ = replies != Replies::kNone;
       has_posted_ = true;
       retiles_ = changed_ = false;
     }
+  }
+
+  // Host tiling cannot know how much of L1 the kernel takes for itself.
+  __attribute__((noinline)) void LeaveRoomForTscm(Job& job) {
+    const uint32_t room = L1BelowTscm();
+    while (Engine<Traits>::L1Size(job) > room) {
+      Cut& deeper = job.cut_a.depth > job.cut_b.depth ? job.cut_a : job.cut_b;
+      if (deeper.depth == 1) break;
+      deeper.depth /= 2;
+      deeper.step_k = Most(deeper.step_k / 2, 1);
+    }
+    if (unlikely(room > AscendC::Impl::L1_SIZE || Engine<Traits>::L1Size(job) > room))
+      Unsupported("Matmul: the TSCM buffers of the vector cores leave no room in L1");
+    retiles_ = retiles_ || room != l1_room_;
+    l1_room_ = room;
   }
 
   PEMSIM_INLINE void Post(Command command, bool replies, const Target& target, bool accumulates = false) {
@@ -321,12 +325,7 @@ class Client : public Settings<Traits> {
       const uint32_t awaited_done = awaited_done_;
       AwaitLatest();
       awaited_done_ = awaited_done;
-      const uint32_t bytes = WholeBlocks(tensor.GetLength());
-      const uint64_t staged = staging.Room(bytes);
-      Handover<HardEvent::V_MTE3>();
-      DataCopy(GlobalAt<uint8_t>(staged), LocalAt<uint8_t>(TPosition::VECOUT, tensor.GetPhyAddr()), bytes);
-      Handover<HardEvent::MTE3_V>();
-      return staged;
+      return staging.Put(tensor);
     }
     return tensor.GetPhyAddr();
   }
@@ -372,6 +371,7 @@ class Client : public Settings<Traits> {
   TileWalk<Traits> walk_;     // Mirrors the cube core's.
   TileWalk<Traits> fetched_;  // Of the blocks in the workspace.
   Staging staged_a_, staged_b_, staged_bias_, staged_scales_, staged_c_;
+  uint32_t l1_room_ = 0;
   uint32_t latest_ = 0, stream_ = 0, parts_taken_ = 0;
   uint32_t awaited_[kRingSize], awaited_count_ = 0, awaited_done_ = 0;
   uint8_t index_ = 0;

@@ -7,24 +7,40 @@
 
 namespace pemsim::mm {
 
-// Its id comes from TPipe's pool, so a TPipe that ends first takes the flag down itself.
+// The two flags whose ids the documents reserve.
 template <HardEvent kEvent>
-class PendingFlag {
+class PendingFlags {
  public:
-  PEMSIM_INLINE bool raised() const { return id_bit_ != 0; }
-
-  PEMSIM_INLINE void Raise() {
-    Await();
-    id_bit_ = 1U << Signal<kEvent>();
+  // It must be down.
+  PEMSIM_INLINE void Raise(uint32_t which) {
+    raised_[which] = true;
+    AscendC::SetFlag<kEvent>(static_cast<int32_t>(EVENT_ID6 + which));
   }
 
-  PEMSIM_INLINE void Await() {
-    if ((IdsOf(kEvent).taken & id_bit_) != 0) Consume<kEvent>(__builtin_ctz(id_bit_));
-    id_bit_ = 0;
+  PEMSIM_INLINE void Await(uint32_t which) {
+    if (!raised_[which]) return;
+    raised_[which] = false;
+    AscendC::WaitFlag<kEvent>(static_cast<int32_t>(EVENT_ID6 + which));
+  }
+
+  // Moves it on to the present point, whether it is up or down.
+  PEMSIM_INLINE void Renew(uint32_t which) {
+    Await(which);
+    Raise(which);
+  }
+
+  PEMSIM_INLINE void AwaitBoth() {
+    Await(0);
+    Await(1);
+  }
+
+  PEMSIM_INLINE void HandOver() {
+    Renew(0);
+    Await(0);
   }
 
  private:
-  uint8_t id_bit_ = 0;
+  bool raised_[2] = {};
 };
 
 // Lets MTE2 overwrite part of L1 once MTE1 has read it, with one flag however many parts there are. Time
@@ -35,29 +51,22 @@ class L1Reads {
 
   // Every read that was stamped before the call must have been issued.
   PEMSIM_INLINE void AwaitUpTo(uint32_t time) {
-    if (time > finished_ && flag_.raised()) {
-      flag_.Await();
-      finished_ = flagged_;
-    }
-    if (time > finished_) {
-      Handover<HardEvent::MTE1_MTE2>();
-      finished_ = now_;
-    }
-    if (!flag_.raised() && now_ > finished_) {
-      flag_.Raise();
-      flagged_ = now_;
-    }
+    if (time <= finished_) return;
+    flag_.Await(0);
+    finished_ = flagged_;
+    if (time > finished_) AwaitAll();
+    if (now_ > finished_) flag_.Raise(0);
+    flagged_ = now_;
   }
 
   PEMSIM_INLINE void AwaitAll() {
-    flag_.Await();
-    if (now_ > finished_) Handover<HardEvent::MTE1_MTE2>();
-    finished_ = now_;
+    if (now_ > finished_) flag_.HandOver();
+    flagged_ = finished_ = now_;
   }
 
  private:
   uint32_t now_ = 0, flagged_ = 0, finished_ = 0;
-  PendingFlag<HardEvent::MTE1_MTE2> flag_;
+  PendingFlags<HardEvent::MTE1_MTE2> flag_;
 };
 
 // A stretch of L1 or L0C, taken from TPipe, that objects use in turn.
@@ -88,23 +97,23 @@ struct CubeState {
   // Makes each pipe wait for all that earlier objects left to the next.
   __attribute__((noinline)) void Drain() {
     reads.AwaitAll();
-    for (auto& flag : filled) flag.Await();
-    for (auto& flag : inputs_free) flag.Await();
-    for (auto& flag : sums_free) flag.Await();
+    filled.AwaitBoth();
+    inputs_free.AwaitBoth();
+    sums_free.AwaitBoth();
     LeaveUnitFlags();
   }
 
   PEMSIM_INLINE void LeaveUnitFlags() {
-    if (under_unit_flags) Handover<HardEvent::FIX_M>();
+    if (under_unit_flags) sums_free.HandOver();
     under_unit_flags = false;
   }
 
   Arena<Hardware::L1> l1;
   Arena<Hardware::L0C> l0c;
   L1Reads reads;
-  PendingFlag<HardEvent::MTE2_MTE1> filled[2];  // Of A and of B.
-  PendingFlag<HardEvent::M_MTE1> inputs_free[2];
-  PendingFlag<HardEvent::FIX_M> sums_free[2];
+  PendingFlags<HardEvent::MTE2_MTE1> filled;  // Of B and of A.
+  PendingFlags<HardEvent::M_MTE1> inputs_free;
+  PendingFlags<HardEvent::FIX_M> sums_free;
   uint8_t input_slot = 0;
   uint8_t bias_slot = 0;          // The input slot of the latest Mmad that read the bias table.
   bool under_unit_flags = false;  // The latest Fixpipe raised no flag in `sums_free`.

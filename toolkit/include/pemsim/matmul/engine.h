@@ -14,19 +14,22 @@ class Engine {
   using Right = Operand<Traits, false>;
 
  public:
+  // L1 holds A, B, the scales and the bias, in that order.
+  static PEMSIM_INLINE uint32_t L1Size(const Job& job) {
+    const uint32_t bias =
+        Traits::kConfig.enableSetBias ? Padded(PaddedColumns(job) * kBiasBytes, kBiasUnit) : 0;
+    return Left::L1Size(job) + Right::L1Size(job) + ScalesSize(job) + bias;
+  }
+
   // Takes room in L1 and L0C. Objects that are `apart` keep their sums apart if L0C has the room.
   __attribute__((noinline)) void Reserve(const Job& job, bool apart) {
     cube.Drain();
     cube.owner = nullptr;
-    const uint32_t columns = Padded<uint32_t>(job.cut_b.base, Most(Right::kSide, Layout::kNzWidth));
-    const uint32_t matrices = Left::L1Size(job) + Right::L1Size(job);
-    const uint32_t scales = Traits::kQuantizes ? columns * kScaleBytes : 0;
-    l1_ = cube.l1.Share(matrices + scales +
-                        (Traits::kConfig.enableSetBias ? Padded(columns * kBiasBytes, kBiasUnit) : 0));
-    scales_ = l1_ + matrices;
-    bias_ = scales_ + scales;
+    l1_ = cube.l1.Share(L1Size(job));
+    scales_ = l1_ + Left::L1Size(job) + Right::L1Size(job);
+    bias_ = scales_ + ScalesSize(job);
     if constexpr (Traits::C::pos != TPosition::CO1) {
-      sums_size_ = Padded<uint32_t>(job.cut_a.base, 16) * columns * sizeof(Sum);
+      sums_size_ = Padded<uint32_t>(job.cut_a.base, 16) * PaddedColumns(job) * sizeof(Sum);
       const uint32_t bytes = sums_size_ * (job.doubles_sums ? 2 : 1);
       l0c_ = apart ? cube.l0c.Prefer(bytes, AscendC::Impl::L0C_SIZE) : cube.l0c.Share(bytes);
     }
@@ -59,7 +62,7 @@ class Engine {
           "Matmul: another object used L0C between this one's Iterate and GetTensorC, and both do not fit");
     if (!sums_.has_unit_flags) Handover<HardEvent::M_FIX>();
     ResultWriter<Traits>::Write(job, sums_, target, scales_);
-    if (!sums_.has_unit_flags) cube.sums_free[sums_slot_].Raise();
+    if (!sums_.has_unit_flags) cube.sums_free.Renew(sums_slot_);
   }
 
   // Computes and writes every base block, calling `stored` after each. Packed blocks lie a whole block apart.
@@ -104,13 +107,20 @@ class Engine {
       Traits::kConfig.enUnitFlag && Traits::Callbacks::kCopyOut == nullptr &&
       !Traits::kConfig.isEnableChannelSplit && HardwareOf(Traits::C::pos) != Hardware::L1;
 
+  static PEMSIM_INLINE uint32_t PaddedColumns(const Job& job) {
+    return Padded<uint32_t>(job.cut_b.base, Most(Right::kSide, Layout::kNzWidth));
+  }
+  static PEMSIM_INLINE uint32_t ScalesSize(const Job& job) {
+    return Traits::kQuantizes ? PaddedColumns(job) * kScaleBytes : 0;
+  }
+
   __attribute__((noinline)) bool Advance(const Job& job) {
     const bool begins = !walk_.started();
     if (!walk_.Advance(job)) return false;
     if (cube.owner != this) Claim(job);
     if (begins) {
-      a_.Begin(job, l1_);
-      b_.Begin(job, l1_ + Left::L1Size(job));
+      a_.Begin(job, l1_, walk_.k_count());
+      b_.Begin(job, l1_ + Left::L1Size(job), walk_.k_count());
       bias_source_ = 0;
     }
     return true;
@@ -141,65 +151,70 @@ class Engine {
     const int32_t read = Padded(tile.columns, Layout::kNz ? Most(Layout::kNzWidth, 16) : 16);
     const bool unit_flags = may_use_unit_flags && !job.doubles_sums && Padded(ColumnsOf(tile), 16) == read;
     sums_ = {tile, l0c_ + sums_slot_ * sums_size_, unit_flags};
-    cube.sums_free[sums_slot_].Await();
+    cube.sums_free.Await(sums_slot_);
     if (!unit_flags) cube.LeaveUnitFlags();
     cube.under_unit_flags = unit_flags;
     Compute(job, sums_, accumulates);
   }
 
   __attribute__((noinline)) void Compute(const Job& job, const Sums sums, bool accumulates) {
-    TileWalk<Traits> next = walk_;
-    const bool more = next.Advance(job);
     const Tile& tile = sums.tile;
     const int32_t first = walk_.first_k();
     const int32_t end = walk_.end_k();
-    const bool adds_bias = Traits::kConfig.enableSetBias && job.has_bias && !accumulates && first == 0;
+    const int32_t base_k = job.base_k;
+    const uint32_t flip = job.doubles_inputs ? 1 : 0;
+    const uint32_t left_size = Left::BlockSize(job);
+    const uint32_t right_size = Right::BlockSize(job);
+    TileWalk<Traits> next = walk_;
+    const bool more = next.Advance(job);
+    bool adds_bias = Traits::kConfig.enableSetBias && job.has_bias && !accumulates && first == 0;
+    a_.Open(job, walk_.row(), more ? next.row() : -1, first);
+    b_.Open(job, walk_.column(), more ? next.column() : -1, first);
+    if (adds_bias) LoadBias(job, tile);
+    // With one row Mmad would read A as a plain vector.
+    AscendC::MmadParams params(tile.rows == 1 ? 16 : tile.rows, ColumnsOf(tile), 0, 0, false, !accumulates);
+    params.kDirectionAlign = __is_same(T, float) && a_.transposes_squares();
+    uint32_t slot = cube.input_slot;
+#pragma nounroll
     for (int32_t k = first; k < end; ++k) {
-      const bool enters_a = k == first || a_.EndsAt(k);
-      const bool enters_b = k == first || b_.EndsAt(k);
-      if (enters_a) a_.Enter(job, walk_.row(), k);
-      if (enters_b) b_.Enter(job, walk_.column(), k);
-      if (k == first && adds_bias) LoadBias(job, tile);
-      if (enters_a) a_.Prefetch(job, more ? next.row() : -1);
-      if (enters_b) b_.Prefetch(job, more ? next.column() : -1);
-      const uint8_t unit_flag = !sums.has_unit_flags ? 0 : k + 1 == end ? 3 : 2;
-      Multiply(job, sums, k, k == first && adds_bias, k == first && !accumulates, unit_flag);
-      // The pipes have work again, so the scalar unit can afford to wait for the block before.
-      if (k == first) cube.reply.Settle();
+      a_.Reach(job, k);
+      b_.Reach(job, k);
+      params.k = Least(job.k - k * base_k, base_k);
+      if (sums.has_unit_flags) params.unitFlag = k + 1 == end ? 3 : 2;
+      slot = (slot ^ 1) & flip;
+      cube.inputs_free.Await(slot);
+      a_.Load(slot * left_size, params.k);
+      b_.Load(slot * right_size, params.k);
+      Multiply(sums.address, slot * left_size, slot * right_size, params, adds_bias);
+      cube.inputs_free.Raise(slot);
+      if (k == first) {
+        if (adds_bias) cube.bias_slot = slot;
+        params.cmatrixInitVal = adds_bias = false;
+        // The pipes have work again, so the scalar unit can afford to wait for the block before.
+        cube.reply.Settle();
+      }
     }
+    if (end - first > 2) cube.bias_slot = kNoSlot;
+    cube.input_slot = slot;
   }
 
-  PEMSIM_INLINE void Multiply(const Job& job, const Sums& sums, int32_t k, bool adds_bias, bool clears,
-                              uint8_t unit_flag) {
-    const Tile& tile = sums.tile;
-    const uint32_t slot = job.doubles_inputs ? cube.input_slot ^ 1 : 0;
-    const auto left = LocalAt<T>(TPosition::A2, slot * Left::BlockSize(job));
-    const auto right = LocalAt<T>(TPosition::B2, slot * Right::BlockSize(job));
-    const auto result = LocalAt<Sum>(TPosition::CO1, sums.address);
-    const int32_t depth = Least(job.k - k * job.base_k, job.base_k);
-    cube.input_slot = slot;
-    cube.inputs_free[slot].Await();
-    a_.Load(left.GetPhyAddr(), tile.first_row, tile.rows, k * job.base_k, depth);
-    b_.Load(right.GetPhyAddr(), tile.first_column, tile.columns, k * job.base_k, depth);
+  static PEMSIM_INLINE void Multiply(uint32_t sums, uint32_t a, uint32_t b, AscendC::MmadParams params,
+                                     bool adds_bias) {
+    const auto result = LocalAt<Sum>(TPosition::CO1, sums);
+    const auto left = LocalAt<T>(TPosition::A2, a);
+    const auto right = LocalAt<T>(TPosition::B2, b);
     Handover<HardEvent::MTE1_M>();
-    // With one row Mmad would read A as a plain vector.
-    AscendC::MmadParams params(tile.rows == 1 ? 16 : tile.rows, ColumnsOf(tile), depth, unit_flag, false,
-                               clears);
-    params.kDirectionAlign = __is_same(T, float) && a_.transposes_squares();
     if (adds_bias) {
       params.cmatrixInitVal = false;
       Mmad(result, left, right, LocalAt<Sum>(TPosition::C2, 0), params);
-      cube.bias_slot = slot;
     } else {
       Mmad(result, left, right, params);
     }
     // The documents ask for this between small products into one buffer.
     if (params.m / 16 * (params.n / 16) < 10) AscendC::PipeBarrier<PIPE_M>();
-    cube.inputs_free[slot].Raise();
-    if (!adds_bias && cube.bias_slot == slot) cube.bias_slot = kNoSlot;
   }
 
-  PEMSIM_INLINE void LoadBias(const Job& job, const Tile& tile) {
+  __attribute__((noinline)) void LoadBias(const Job& job, const Tile& tile) {
     using Bias = typename Traits::Bias::T;
     if constexpr (__is_same(Bias, Sum) || (__is_same(Bias, half) && __is_same(Sum, float))) {
       const uint64_t source = job.bias + tile.first_column * sizeof(Bias);
@@ -208,8 +223,8 @@ class Engine {
       const auto staged = LocalAt<Bias>(TPosition::C1, bias_);
       cube.reads.AwaitUpTo(bias_read_at_);
       CopyRowToL1(staged, source, tile.columns);
-      Handover<HardEvent::MTE2_MTE1>();
-      if (cube.bias_slot != kNoSlot) cube.inputs_free[cube.bias_slot].Await();
+      cube.filled.HandOver();
+      if (cube.bias_slot != kNoSlot) cube.inputs_free.Await(cube.bias_slot);
       DataCopy(LocalAt<Sum>(TPosition::C2, 0), staged,
                AscendC::DataCopyParams(1, Pieces<uint32_t>(tile.columns * sizeof(Bias), kBiasUnit), 0, 0));
       bias_read_at_ = cube.reads.Tick();

@@ -76,10 +76,18 @@ class Planner {
            Pieces(request_.k.length, k);
   }
 
+  bool HasFixedBlock() const { return request_.m.base > 0 && request_.n.base > 0; }
+
+  // For each step along K. A fixed base block leaves no say in how often A and B are read.
+  double Fetched(int32_t m, int32_t n) const {
+    if (!HasFixedBlock()) return 1.0 * m + n;
+    return 1.0 * m * Pieces(n, request_.n.base) + 1.0 * n * Pieces(m, request_.m.base);
+  }
+
   // Even splits are favoured, as are even counts: many kernels have no code for a tail or a lone vector core.
   double SplitCost(int32_t m, int32_t n, int32_t k, int32_t cores) const {
     const int64_t parts = Parts(m, n, k);
-    const double time = (1.0 * m * n + 1.0 * kFetchCost * (1.0 * m + n)) * (1.0 * k + kFetchCost);
+    const double time = (1.0 * m * n + kFetchCost * Fetched(m, n)) * (1.0 * k + kFetchCost);
     const bool even = request_.m.length % m == 0 && request_.n.length % n == 0 && request_.k.length % k == 0;
     const double overflow = parts > cores ? 1e6 * static_cast<double>(parts) : 1;
     return time * overflow * (even ? 1 : 1.25) * (cores % 2 == 0 && parts % 2 != 0 ? 1.5 : 1);
@@ -95,7 +103,8 @@ class Planner {
           const int32_t n = SingleOf(request_.n, n_parts, UnitN());
           const int32_t k = SingleOf(request_.k, k_parts, Side());
           const double cost = SplitCost(m, n, k, cores);
-          if (best >= 0 && cost >= best) continue;
+          // Between equals, a fixed base block has N cut, and an open one M.
+          if (best >= 0 && (HasFixedBlock() ? cost > best : cost >= best)) continue;
           best = cost;
           tiling_.singleCoreM = m;
           tiling_.singleCoreN = n;

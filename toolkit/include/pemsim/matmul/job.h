@@ -58,6 +58,7 @@ class TileWalk {
 
   PEMSIM_INLINE int32_t row() const { return n_first_ ? grouped_ : walked_; }
   PEMSIM_INLINE int32_t column() const { return n_first_ ? walked_ : grouped_; }
+  PEMSIM_INLINE int32_t k_count() const { return k_count_; }
   // The base blocks along K that this one sums.
   PEMSIM_INLINE int32_t first_k() const { return kByParts ? part_ : 0; }
   PEMSIM_INLINE int32_t end_k() const { return kByParts ? part_ + 1 : k_count_; }

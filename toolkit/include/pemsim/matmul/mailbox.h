@@ -2,13 +2,23 @@
 // caches are not coherent, so the writer and the reader each flush the lines concerned.
 #pragma once
 
+#include "../ascendc/copy.h"
 #include "../ascendc/sync.h"
 #include "../ascendc/system.h"
 #include "job.h"
 
 namespace pemsim::mm {
 
-enum class Command : uint8_t { kIterate, kStore, kIterateAll, kIterateBatch, kEnd, kNothing, kQuit };
+enum class Command : uint8_t {
+  kIterate,
+  kStore,
+  kIterateAll,
+  kIterateBatch,
+  kEnd,
+  kCopyToL1,
+  kNothing,
+  kQuit
+};
 
 // How much of a request's work its replies report.
 enum class Replies : uint8_t { kNone, kAtEnd, kAfterEachPart };
@@ -21,14 +31,24 @@ struct Order {
   bool retiles;
   bool restarts;
   bool accumulates;
+  bool paired;  // Both vector cores ask for it, and it is done once, as the first one asked.
   Target target;
+};
+
+struct L1Copy {
+  uint64_t to, from;
+  uint32_t nd2nz_element_size;  // 0 for a copy by bursts.
+  uint16_t params[8];
 };
 
 struct alignas(256) Request {
   uint64_t stamp;  // Written last: StampOf its number.
   Order order;
   Job job;
-  Batch batch;  // For kIterateBatch only.
+  union {
+    Batch batch;
+    L1Copy copy;
+  };
 };
 
 constexpr uint32_t kRingSize = 16;
@@ -67,8 +87,10 @@ PEMSIM_INLINE void Publish(uint64_t& word, uint64_t value) {
 
 // The lines of a request after its first.
 PEMSIM_INLINE void FlushBody(const Request& request) {
-  const uint32_t end =
-      request.order.command == Command::kIterateBatch ? sizeof(Request) : __builtin_offsetof(Request, batch);
+  const Command command = request.order.command;
+  const uint32_t end = command == Command::kIterateBatch || command == Command::kCopyToL1
+                           ? sizeof(Request)
+                           : __builtin_offsetof(Request, batch);
   Flush(reinterpret_cast<const uint8_t*>(&request) + kFlushStep, end - kFlushStep);
 }
 
@@ -123,7 +145,8 @@ class Channel {
   }
 
   // Returns the request's number. The cube core sees everything that this core has copied out before.
-  __attribute__((noinline)) uint32_t Post(Order order, const Job* job, const Batch* batch = nullptr) {
+  __attribute__((noinline)) uint32_t Post(Order order, const Job* job, const void* extra = nullptr,
+                                          uint32_t extra_size = 0) {
     if (unlikely(mailbox_ == nullptr))
       Unsupported("Matmul: REGIST_MATMUL_OBJ must come first, and its scope must still be open");
     const uint32_t number = posted_++;
@@ -136,7 +159,7 @@ class Channel {
     Request& request = mailbox_->ring[number % kRingSize];
     request.order = order;
     if (job != nullptr) request.job = *job;
-    if (batch != nullptr) request.batch = *batch;
+    if (extra != nullptr) __builtin_memcpy(&request.batch, extra, extra_size);
     FlushBody(request);
     Handover<HardEvent::MTE3_S>();
     Publish(request.stamp, StampOf(number));
@@ -173,5 +196,31 @@ class Channel {
 };
 
 inline Channel channel;
+
+// A place in the system workspace for a matrix on its way from or to UB.
+class Staging {
+ public:
+  PEMSIM_INLINE uint64_t Room(uint64_t bytes) {
+    if (bytes > size_) {
+      address_ = channel.TakeRoom(bytes);
+      size_ = bytes;
+    }
+    return address_;
+  }
+
+  // Copies a tensor from UB, and returns where it is.
+  template <class T>
+  PEMSIM_INLINE uint64_t Put(const LocalTensor<T>& tensor) {
+    const uint32_t bytes = WholeBlocks(tensor.GetLength());
+    Room(bytes);
+    Handover<HardEvent::V_MTE3>();
+    DataCopy(GlobalAt<uint8_t>(address_), LocalAt<uint8_t>(TPosition::VECOUT, tensor.GetPhyAddr()), bytes);
+    Handover<HardEvent::MTE3_V>();
+    return address_;
+  }
+
+ private:
+  uint64_t address_ = 0, size_ = 0;
+};
 
 }  // namespace pemsim::mm

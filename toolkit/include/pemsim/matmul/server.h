@@ -7,6 +7,28 @@ namespace pemsim::mm {
 
 constexpr uint32_t kMaxVectorCores = 2;
 
+template <class T>
+PEMSIM_INLINE void CopyNdToL1(const L1Copy& copy) {
+  const uint16_t* p = copy.params;
+  DataCopy(LocalAt<T>(TPosition::A1, copy.to), GlobalAt<T>(copy.from),
+           AscendC::Nd2NzParams(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7]));
+}
+
+// After every read of L1 so far, and before every later one and the reply.
+PEMSIM_INLINE void CopyToL1(const L1Copy& copy) {
+  cube.reads.AwaitAll();
+  if (copy.nd2nz_element_size == 1) CopyNdToL1<uint8_t>(copy);
+  if (copy.nd2nz_element_size == 2) CopyNdToL1<uint16_t>(copy);
+  if (copy.nd2nz_element_size == 4) CopyNdToL1<uint32_t>(copy);
+  if (copy.nd2nz_element_size == 0) {
+    const uint16_t* p = copy.params;
+    DataCopy(LocalAt<uint8_t>(TPosition::A1, copy.to), GlobalAt<uint8_t>(copy.from),
+             AscendC::DataCopyParams(p[0], p[1], p[2], p[3]));
+  }
+  cube.filled.HandOver();
+  Handover<HardEvent::MTE2_FIX>();
+}
+
 // What the cube core keeps for one Matmul object.
 template <class Traits>
 class Service {
@@ -82,23 +104,37 @@ class Server {
   }
 
  private:
+  // The oldest request of a vector core that has not been served, if any.
+  PEMSIM_INLINE const Request* Oldest(uint32_t core) const {
+    const Request& request = mailboxes_[core]->ring[served_[core] % kRingSize];
+    return ReadFresh(request.stamp) == StampOf(served_[core]) ? &request : nullptr;
+  }
+
   PEMSIM_INLINE bool ServeNext(uint32_t core) {
-    const uint32_t number = served_[core];
-    const Request& posted = mailboxes_[core]->ring[number % kRingSize];
-    if (ReadFresh(posted.stamp) != StampOf(number)) return false;
-    FlushBody(posted);
-    const Order order = posted.order;
-    ++served_[core];
+    const Request* request = Oldest(core);
+    if (request == nullptr) return false;
+    const Order order = request->order;
+    const Request* partner = order.paired && core == 0 ? Oldest(1) : nullptr;
+    if (order.paired && (partner == nullptr || !partner->order.paired)) return false;
+    FlushBody(*request);
     core_count_ = order.vector_cores;
-    if (order.command != Command::kNothing) holds_block_ = order.command == Command::kIterate;
     if (order.command == Command::kQuit) {
       ++quit_count_;
-      return true;
+      holds_block_ = false;
+    } else if (order.command == Command::kCopyToL1) {
+      CopyToL1(request->copy);
+    } else if (order.command != Command::kNothing) {
+      holds_block_ = order.command == Command::kIterate;
+      services_.Serve(order.object, core, *request, mailboxes_[core], served_[core]);
     }
-    if (order.command != Command::kNothing)
-      services_.Serve(order.object, core, posted, mailboxes_[core], number);
-    if (order.replies != Replies::kNone) cube.reply.Owe(mailboxes_[core], ProgressOf(number + 1, 0));
+    Finish(core, order.replies);
+    if (partner != nullptr) Finish(1, partner->order.replies);
     return true;
+  }
+
+  PEMSIM_INLINE void Finish(uint32_t core, Replies replies) {
+    ++served_[core];
+    if (replies != Replies::kNone) cube.reply.Owe(mailboxes_[core], ProgressOf(served_[core], 0));
   }
 
   // Or the next launch would take these requests for its own.

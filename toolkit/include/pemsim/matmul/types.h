@@ -103,6 +103,11 @@ namespace pemsim::mm {
 
 using AscendC::GlobalTensor, AscendC::LocalTensor;
 
+template <bool kFirst, class First, class Second>
+struct Choose : Same<First> {};
+template <class First, class Second>
+struct Choose<false, First, Second> : Same<Second> {};
+
 template <class T>
 constexpr int32_t kBits = BytesOf<T>(8);
 

@@ -1,0 +1,58 @@
+// The Matmul object and its host tiling. Each program compares with a scalar product, and prints a line a
+// case.
+#include "tests/support/workspace.h"
+
+namespace pemsim {
+namespace {
+
+std::string Build(const Workspace& workspace, const std::string& name) {
+  const std::filesystem::path example = Workspace::Data("examples/example.h");
+  workspace.Expect(0, {"cc", "-I" + example.parent_path().parent_path().string(),
+                       Workspace::Data("tests/matmul/programs/" + name), "-o", "program"});
+  return "./program";
+}
+
+void CheckAllRight(const Termination& run) {
+  INFO(run.output);
+  CHECK(run.ok());
+  CHECK_CONTAINS(run.output, "all right");
+  CHECK(run.output.find("warning") == std::string::npos);
+}
+
+TEST_CASE("every type, transposition, tail and tiling gives the product, and buffers overlap the pipes") {
+  const Workspace workspace;
+  CheckAllRight(workspace.Run({Build(workspace, "types.asc")}));
+}
+
+TEST_CASE("NZ, policies, callbacks, static tilings and matrices in L1") {
+  const Workspace workspace;
+  CheckAllRight(workspace.Run({Build(workspace, "options.asc")}));
+}
+
+TEST_CASE("vector cores are served, and misuse is named") {
+  const Workspace workspace;
+  const std::string program = Build(workspace, "mixed.asc");
+  CheckAllRight(workspace.Run({program}));
+  CHECK_CONTAINS(workspace.Run({program, "no-tiling"}).output, "baseM, baseN and baseK must be 1 to 4095");
+}
+
+TEST_CASE("the platform and tilings follow the config") {
+  const Workspace workspace;
+  const std::string program = Build(workspace, "tiling.cc");
+  const std::string usual = workspace.Run({program}).output;
+  CHECK_CONTAINS(usual, "24 cube and 48 vector cores, L1 524288, UB 196608");
+  CHECK_CONTAINS(usual, "large: 24 cores, blocks of 128x256x64");
+  CHECK_CONTAINS(usual, "0 of 500 tilings break a rule");
+  CHECK_CONTAINS(usual, "Matmul tiling: no baseM x baseN block fits");
+  CHECK_CONTAINS(usual, "oversized: -1");
+  const std::string edited = workspace
+                                 .Pemsim({"run", "-P", "SOC.ai_core_num=8", "-P", "L0C.total_size=65536",
+                                          "-P", "L1.total_size=131072", program})
+                                 .output;
+  CHECK_CONTAINS(edited, "8 cube and 16 vector cores, L1 131072");
+  CHECK_CONTAINS(edited, "large: 8 cores, blocks of 128x128x128");
+  CHECK_CONTAINS(edited, "0 of 500 tilings break a rule");
+}
+
+}  // namespace
+}  // namespace pemsim
