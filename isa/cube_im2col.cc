@@ -53,6 +53,8 @@ struct Im2col {
   int64_t element;  // Bytes.
   int64_t rows_asked;
   bool transposes;
+  Address map;
+  uint64_t boundary;
 
   int64_t Taps() const { return x.taps * y.taps; }
   int64_t PlaneBytes() const { return x.size * y.size * kBlockBytes; }
@@ -98,7 +100,9 @@ Im2col Describe(const Instruction& instruction, Space to) {
                 DivideUp(field("kExtension", operands.columns), per_block)},
                DivideUp(bits, 8),
                rows,
-               to == Space::kL0B || (operands.flags & kLoadTransposes) != 0};
+               to == Space::kL0B || (operands.flags & kLoadTransposes) != 0,
+               Address(operands.src),
+               instruction.control[Control::kLoadBoundary]};
   if (bits > 32 || (shape.transposes && bits < 16)) ThrowUnsupportedTypes(instruction);
   const uint64_t repeat = instruction.control[Control::kLoadRepeat];
   const bool along_row = byte(repeat, 3) != 0;
@@ -109,7 +113,8 @@ Im2col Describe(const Instruction& instruction, Space to) {
 }
 
 // The lines of pixels that the window can reach, in the planes that it can reach.
-Access Source(const Im2col& shape, uint64_t address) {
+Access Source(const Im2col& shape) {
+  const uint64_t address = shape.map.value();
   const int64_t first_plane = shape.blocks.start / shape.Taps();
   const int64_t last_plane = shape.blocks.Last() / shape.Taps();
   if (shape.tail_bytes != 0 || first_plane >= shape.planes) {
@@ -131,7 +136,11 @@ Access Source(const Im2col& shape, uint64_t address) {
                   {std::min(last_plane, shape.planes - 1) - first_plane + 1, Bytes(shape.PlaneBytes())});
 }
 
-Block Fetch(const Im2col& shape, const std::byte* map, int64_t row, int64_t block, const Block& padding) {
+Block Fetch(const Im2col& shape, const Machine& machine, int64_t row, int64_t block, const Block& padding) {
+  const auto in_map = [&](int64_t offset) {
+    const uint64_t address = shape.map.value() + offset;
+    return machine.At(Space::kL1, Address(shape.boundary == 0 ? address : address % shape.boundary));
+  };
   // Negative in the padding.
   const auto pixel = [&](int64_t tap) -> int64_t {
     const int64_t x = shape.x.Pixel(row % shape.x.Positions(), tap % shape.x.taps);
@@ -141,7 +150,7 @@ Block Fetch(const Im2col& shape, const std::byte* map, int64_t row, int64_t bloc
   if (row >= shape.Rows()) return padding;
   if (const int64_t plane = block / shape.Taps(); plane < shape.planes) {
     const int64_t at = pixel(block % shape.Taps());
-    return at < 0 ? padding : Load<Block>(map + plane * shape.PlaneBytes() + at * kBlockBytes);
+    return at < 0 ? padding : Load<Block>(in_map(plane * shape.PlaneBytes() + at * kBlockBytes));
   }
   Block bytes{};
   for (int64_t i = 0; i < kBlockBytes && shape.tail_bytes != 0; ++i) {
@@ -149,8 +158,9 @@ Block Fetch(const Im2col& shape, const std::byte* map, int64_t row, int64_t bloc
     if (column / shape.tail_bytes >= shape.Taps()) break;
     const int64_t at = pixel(column / shape.tail_bytes);
     bytes[i] =
-        at < 0 ? padding[i]
-               : map[shape.planes * shape.PlaneBytes() + at * shape.tail_bytes + column % shape.tail_bytes];
+        at < 0
+            ? padding[i]
+            : *in_map(shape.planes * shape.PlaneBytes() + at * shape.tail_bytes + column % shape.tail_bytes);
   }
   return bytes;
 }
@@ -164,14 +174,19 @@ Route Im2colRoute(const Instruction& instruction, Space /*from*/, Space to) {
       shape.blocks.Count() == 0) {
     return {};
   }
-  return {Source(shape, operands.src),
+  Access from = Source(shape);
+  if (shape.boundary % kBlockBytes != 0)
+    ThrowUnsupported(instruction, "a boundary that is not a multiple of 32");
+  if (shape.boundary != 0 && from.End() > Address(shape.boundary))
+    from = AccessAt(Space::kL1, Direction::kRead, 0,
+                    AtMost(instruction, "boundaryValue", shape.boundary, UINT32_MAX));
+  return {from,
           AccessAt(to, Direction::kWrite, operands.dst, shape.Down() * shape.Across(to) * kFractalBytes)};
 }
 
 // L0A holds rows of fractals, and L0B columns of them.
 void MoveIm2col(const Instruction& instruction, const Route& route, const Machine& machine) {
   const Im2col shape = Describe(instruction, route.to.space);
-  const std::byte* map = machine.At(Space::kL1, Address(instruction.As<Load3dOperands>().src));
   const int64_t down = shape.Down();
   const int64_t across = shape.Across(route.to.space);
   const auto place = [&](int64_t row, int64_t byte) {
@@ -187,7 +202,7 @@ void MoveIm2col(const Instruction& instruction, const Route& route, const Machin
   const int64_t rows = shape.transposes ? across * kBlockBytes / shape.element : shape.rows.Count();
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t block = 0; block < shape.blocks.Count(); ++block) {
-      const Block bytes = Fetch(shape, map, shape.rows.At(row), shape.blocks.At(block), padding);
+      const Block bytes = Fetch(shape, machine, shape.rows.At(row), shape.blocks.At(block), padding);
       if (!shape.transposes) {
         Store(place(row, block * kBlockBytes), bytes);
         continue;

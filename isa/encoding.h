@@ -91,6 +91,7 @@ enum class Control : uint8_t {
   kFixpipeTable,  // The address of a scale for each column.
   kFeatureMap,    // 16 bits each of width and height, then 8 each of left, right, top and bottom padding.
   kLoadPadding,
+  kLoadBoundary,  // Unless it is 0, reading a feature map wraps from here to the start of L1.
   kHf32,
   kHf32TiesToZero,
   kCount

@@ -81,6 +81,59 @@ struct Product {
   bool relu;
 };
 
+enum class Fused : uint8_t {
+  kAnd,
+  kOr,
+  kNot,
+  kShiftLeft,
+  kShiftRight,
+  kShiftRightRounding,
+  kAddRelu,
+  kSubRelu,
+  kMulAddDst,
+  kFusedMulAdd,
+  kMulAddRelu,
+  kIndex,
+  kCopy,
+  kAddReluCast,
+  kSubReluCast,
+  kMulCast,
+  kAddDeqRelu
+};
+
+enum class Rearrangement : uint8_t {
+  kBrcb,
+  kGather,
+  kGatherb,
+  kGatherMask,
+  kCopyRows,
+  kTranspose,
+  kTransData,
+  kSort,
+  kMerge
+};
+
+struct Drain {
+  uint16_t m;
+  uint16_t n;
+  uint8_t quantization;
+  bool row_major;
+  bool splits;
+  bool relu;
+  bool through_l1;
+  uint64_t scale;
+};
+
+struct Unfold {
+  uint16_t height, width, channels;
+  uint8_t pads[4];
+  uint8_t stride[2], taps[2], dilation[2];  // Width, then height.
+  uint16_t first_row, rows, first_column, columns;
+  uint8_t route;  // To L0A, to L0A transposed, or to L0B.
+};
+
+enum class Meeting : uint8_t { kNone, kFlags, kWorkspace };
+
 enum class Fault : uint8_t {
   kCopyPastGm,
   kCopyPastUb,

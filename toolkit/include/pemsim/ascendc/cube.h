@@ -48,6 +48,24 @@ struct LoadData2dTransposeParams {
   uint8_t addrMode = 0;
 };
 
+// For later chips. Portable sources name it in functions that this chip never calls.
+struct LoadData2DParamsV2 {
+  uint32_t mStartPosition = 0;
+  uint32_t kStartPosition = 0;
+  uint16_t mStep = 0;
+  uint16_t kStep = 0;
+  int32_t srcStride = 0;
+  uint16_t dstStride = 0;
+  bool ifTranspose = false;
+  uint8_t sid = 0;
+};
+
+template <class T, class Source>
+PEMSIM_INLINE void LoadData(const LocalTensor<T>& /*dst*/, const Source& /*src*/,
+                            const LoadData2DParamsV2& /*params*/) {
+  pemsim::Unsupported("LoadData with LoadData2DParamsV2 needs a later chip");
+}
+
 struct MmadParams {
   MmadParams() = default;
   PEMSIM_INLINE constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t unit,

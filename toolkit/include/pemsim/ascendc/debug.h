@@ -1,6 +1,8 @@
 // Printing tensors, and assertions.
 #pragma once
 
+#include <assert.h>
+
 #include "shape_info.h"
 #include "system.h"
 
@@ -10,11 +12,27 @@
     if (unlikely(!(condition))) ::pemsim::FailAssertion("assertion failed: " #condition, ##__VA_ARGS__); \
   } while (false)
 
+// Unlike C's, this one may take a format too. Host code keeps C's behaviour.
+#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#else
+#define assert(condition, ...) \
+  ((condition)                 \
+       ? (void)0               \
+       : (::pemsim::PrintIfAny(__VA_ARGS__), __assert_fail(#condition, __FILE__, __LINE__, __func__)))
+#endif
+
 namespace pemsim {
 
 template <class... Message>
-[[noreturn]] PEMSIM_INLINE void FailAssertion(const char* what, Message... message) {
+PEMSIM_INLINE void PrintIfAny(Message... message) {
   if constexpr (sizeof...(Message) > 0) printf(message...);  // NOLINT(clang-diagnostic-format-security)
+}
+
+template <class... Message>
+[[noreturn]] PEMSIM_INLINE void FailAssertion(const char* what, Message... message) {
+  PrintIfAny(message...);
   Trap<TrapKind::kUnsupported>(what);
 }
 

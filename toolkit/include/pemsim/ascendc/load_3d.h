@@ -115,8 +115,7 @@ PEMSIM_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
 }
 
 PEMSIM_INLINE void SetLoadDataBoundary(uint32_t boundaryValue) {
-  if (boundaryValue != 0)
-    pemsim::Unsupported("SetLoadDataBoundary: only 0, which is no boundary, is supported");
+  pemsim::SetControl<pemsim::Control::kLoadBoundary>(boundaryValue);
 }
 
 template <class T>
