@@ -79,6 +79,18 @@ TEST_CASE("a kernel compiled at run time is captured in a graph, which runs only
   CHECK_CONTAINS(toolkit.Try("./rtc -g").output, "undeclared identifier 'FACTOR'");
 }
 
+TEST_CASE("a template may name a call that does not exist, until it is used") {
+  const Toolkit toolkit;
+  toolkit.Write("unused.asc", R"(namespace AscendC {}
+template <class T> __aicore__ void ForAnotherChip(T x) { AscendC::NoSuchCall(x); }
+template <class T> __global__ __vector__ void k(T x) { CALL; }
+int main() { k<<<1, 0, nullptr>>>(6); }
+)");
+  CHECK_CONTAINS(toolkit.Shell(R"(bisheng unused.asc '-DCALL=printf("got %d\n", x)'; ./a.out)"), "got 6");
+  CHECK_CONTAINS(toolkit.Try("bisheng unused.asc '-DCALL=ForAnotherChip(x)'").output,
+                 "'NoSuchCall' in namespace 'AscendC'");
+}
+
 TEST_CASE("options for what is not simulated fail by name") {
   const Workspace workspace;
   workspace.Write("k.asc", "");

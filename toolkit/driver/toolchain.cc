@@ -28,6 +28,17 @@ void Run(const Command& command) {
   fmt::print(stderr, "{}", termination.output);
 }
 
+// Template libraries name calls of other chips and releases in templates that a program never uses. Those
+// need not exist, so a source that fails is tried again with templates read only when they are used.
+void RunOnRewritten(Command command) {
+  const Termination strict = RunCaptured(command);
+  if (strict.ok()) {
+    fmt::print(stderr, "{}", strict.output);
+  } else {
+    Run(command.Add({"-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"}));
+  }
+}
+
 std::string LinkScript(CoreKind kind) {
   return fmt::format(
       R"(__pemsim_frame = {frame};
@@ -118,7 +129,7 @@ Command Toolchain::ForRewritten(const std::string& text, Pass pass) const {
 
 Toolchain::Path Toolchain::CompileHost(const std::string& text) const {
   Path output = NewFile(".o");
-  Run(ForRewritten(text, std::nullopt).Add({"-c", "-o", output}));
+  RunOnRewritten(ForRewritten(text, std::nullopt).Add({"-c", "-o", output}));
   return output;
 }
 
@@ -128,7 +139,7 @@ Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind) const {
   const Path assembly = NewFile(".ll");
   Command command = ForRewritten(text, kind).Add(unoptimized);
   if (options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
-  Run(command.Add({"-S", "-o", assembly}));
+  RunOnRewritten(command.Add({"-S", "-o", assembly}));
   const StrippedModule module = StripInitializers(ReadFile(assembly));
   ReplaceFile(assembly, module.ir);
   const Path bitcode = NewFile(".bc");

@@ -132,11 +132,12 @@ aclError aclrtcCompileProg(aclrtcProg prog, int numOptions, const char** options
 
 aclError aclrtcGetLoweredName(aclrtcProg prog, const char* nameExpr, const char** manglingName) {
   bool found = false;
-  const aclError error = With(prog, {nameExpr, manglingName}, [&](const Program& program) {
-    const auto symbol = program.symbols.find(nameExpr);
-    found = symbol != program.symbols.end() && !symbol->second.empty();
-    if (found) *manglingName = symbol->second.c_str();
-  });
+  const aclError error =
+      With(prog, {nameExpr, static_cast<const void*>(manglingName)}, [&](const Program& program) {
+        const auto symbol = program.symbols.find(nameExpr);
+        found = symbol != program.symbols.end() && !symbol->second.empty();
+        if (found) *manglingName = symbol->second.c_str();
+      });
   return error == ACL_SUCCESS && !found ? ACL_ERROR_RTC_NAME_EXPR_NOT_VALID : error;
 }
 
