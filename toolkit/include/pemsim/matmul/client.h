@@ -49,6 +49,7 @@ class Client : public Settings<Traits> {
     if (!walk_.Advance(job_)) return false;
     if (!sync && kToUb && workspace_ != 0) {
       if (begins) StartStream();
+      ++parts_announced_;
       changed_ = false;
       return true;
     }
@@ -103,6 +104,8 @@ class Client : public Settings<Traits> {
   PEMSIM_INLINE GlobalTensor<DstT> GetTensorC(uint8_t /*enAtomic*/ = 0, bool /*enSequentialWrite*/ = false) {
     if (unlikely(!streams_ || !fetched_.Advance(job_)))
       Unsupported("Matmul: GetTensorC has no block left from an Iterate<false> that followed SetWorkspace");
+    // Iterate is called either for each block, or once for them all.
+    if (parts_taken_ >= parts_announced_) walk_.Stop();
     return AwaitPart(Layout::SizeOf(job_.cut_a.base, job_.cut_b.base));
   }
 
@@ -221,6 +224,8 @@ class Client : public Settings<Traits> {
       latest_replies_ = replies != Replies::kNone;
       has_posted_ = true;
       retiles_ = changed_ = false;
+    } else {
+      Unsupported("Matmul: on a cube core, use MatmulImpl or define ASCENDC_CUBE_ONLY");
     }
   }
 
@@ -266,6 +271,8 @@ class Client : public Settings<Traits> {
   }
 
   PEMSIM_INLINE void StartStream() {
+    AwaitCopiesIn();
+    parts_announced_ = 0;
     Send(Command::kIterateAll, Replies::kAfterEachPart, {workspace_, 0, true, false, 0}, false,
          this->PlainJob(), nullptr);
     streams_ = true;
@@ -330,11 +337,15 @@ class Client : public Settings<Traits> {
     return tensor.GetPhyAddr();
   }
 
-  // The copy of the previous result must have left it.
-  PEMSIM_INLINE uint64_t OutputRoom(int64_t elements) {
+  // Before the cube core overwrites a result in the workspace.
+  static PEMSIM_INLINE void AwaitCopiesIn() {
     if ASCEND_IS_AIV {
       Handover<HardEvent::MTE2_S>();
     }
+  }
+
+  PEMSIM_INLINE uint64_t OutputRoom(int64_t elements) {
+    AwaitCopiesIn();
     return staged_c_.Room(WholeBlocks(elements * sizeof(DstT)));
   }
 
@@ -372,7 +383,7 @@ class Client : public Settings<Traits> {
   TileWalk<Traits> fetched_;  // Of the blocks in the workspace.
   Staging staged_a_, staged_b_, staged_bias_, staged_scales_, staged_c_;
   uint32_t l1_room_ = 0;
-  uint32_t latest_ = 0, stream_ = 0, parts_taken_ = 0;
+  uint32_t latest_ = 0, stream_ = 0, parts_taken_ = 0, parts_announced_ = 0;
   uint32_t awaited_[kRingSize], awaited_count_ = 0, awaited_done_ = 0;
   uint8_t index_ = 0;
   bool retiles_ = false, has_posted_ = false, latest_replies_ = false;

@@ -16,7 +16,7 @@ template <bool kIsServed>
 class Registration {
  public:
   template <class... Arguments>
-  PEMSIM_INLINE Registration(uint8_t* workspace, Arguments&&... arguments) {
+  PEMSIM_INLINE explicit Registration(uint8_t* workspace, Arguments&&... arguments) {
     if constexpr (kIsServed && g_coreType == AscendC::AIC) {
       Server<ServiceList<__remove_cvref(Arguments)...>>(workspace).Run();
     } else {
@@ -71,6 +71,9 @@ namespace AscendC {
 PEMSIM_MATMUL_CLASS(MatmulImpl, Direct);
 PEMSIM_MATMUL_CLASS(Matmul, ObjectFor);
 #undef PEMSIM_MATMUL_CLASS
+
+// The mailboxes work whatever the workspace held.
+PEMSIM_INLINE void clearWorkspace(uint8_t* /*workspace*/) {}
 
 }  // namespace AscendC
 

@@ -93,13 +93,13 @@ class Operand {
   }
 
   PEMSIM_INLINE void Check(const Job& job, uint64_t matrix) const {
-    if (unlikely(!kInL1 && kCallback == nullptr && matrix == 0))
+    if (!kInL1 && kCallback == nullptr && matrix == 0)
       Unsupported("Matmul: SetTensorA and SetTensorB must come before the first Iterate");
-    if (unlikely(job.k > job.base_k && (job.base_k & ((k_inner_ ? Fractals<T>::kC0 : kSide) - 1)) != 0))
+    if (job.k > job.base_k && (job.base_k & ((k_inner_ ? Fractals<T>::kC0 : kSide) - 1)) != 0)
       Unsupported("Matmul: baseK must be a whole number of fractals");
-    if (unlikely(kIsA && !Type::isTrans && kSide > 16 && !k_inner_))
+    if (kIsA && !Type::isTrans && kSide > 16 && !k_inner_)
       Unsupported("Matmul: a transposed A needs ISTRANS in its MatmulType");
-    if (unlikely(Fractals<T>::kWide && !k_inner_ && (kInL1 || kCallback != nullptr)))
+    if (Fractals<T>::kWide && !k_inner_ && (kInL1 || kCallback != nullptr))
       Unsupported("Matmul: a float matrix from TSCM or a callback must have K as its inner axis");
   }
 

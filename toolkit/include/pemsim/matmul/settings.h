@@ -149,7 +149,7 @@ class Settings {
                                 Job& job, Target& target) const {
     static_assert(Traits::A::layout != LayoutMode::NONE,
                   "Matmul: a batch needs a LayoutMode in each MatmulType");
-    if (unlikely(count_a <= 0 || count_b <= 0 || Most(count_a, count_b) % Least(count_a, count_b) != 0))
+    if (count_a <= 0 || count_b <= 0 || Most(count_a, count_b) % Least(count_a, count_b) != 0)
       Unsupported("Matmul: one of batchA and batchB must be a multiple of the other");
     Batch batch = {{}, {}, {}, count_a, count_b, 1, 1};
     batch.a =
@@ -197,7 +197,7 @@ class Settings {
   }
 
   static PEMSIM_INLINE uint16_t CheckedBase(int32_t base) {
-    if (unlikely(base <= 0 || base > 4095))
+    if (base <= 0 || base > 4095)
       Unsupported("Matmul: the tiling's baseM, baseN and baseK must be 1 to 4095. Did GetTiling succeed?");
     return base;
   }
