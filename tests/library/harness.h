@@ -122,7 +122,11 @@ class Bench {
       Arguments arguments{tmp_bytes_ = bytes, {}};
       std::memcpy(arguments.numbers, &given, sizeof(Given));
       aclrtMemcpy(device_, kMemoryBytes, input_.data(), kMemoryBytes, ACL_MEMCPY_HOST_TO_DEVICE);
+#ifdef __clang_analyzer__  // The linter reads plain C++.
+      run_case<Case, T>(device_, arguments);
+#else
       run_case<Case, T><<<1, nullptr, nullptr>>>(device_, arguments);
+#endif
       if (aclrtSynchronizeDevice() != ACL_SUCCESS) Fail("the launch failed");
       aclrtMemcpy(output_.data(), kMemoryBytes, device_, kMemoryBytes, ACL_MEMCPY_DEVICE_TO_HOST);
       const size_t end = kSlots * kSlotBytes + bytes;

@@ -73,7 +73,7 @@ PEMSIM_INLINE void BroadcastAlong(const Scratch& scratch, const LocalTensor<T>& 
   const uint32_t count = kRank == 1 ? to[0] : to[0] * to[kRank - 1];
   const uint32_t given = kRank == 1 ? from[0] : from[0] * from[kRank - 1];
   if (count == 0) return;
-  if (unlikely(given == 0 || count % given != 0 || (given != count && from[kAxis] != 1)))
+  if (given == 0 || count % given != 0 || (given != count && from[kAxis] != 1))
     Unsupported(
         "Broadcast: the source must have length 1 along the axis, and the destination's along any other");
   if (given == 1 || (kAxis == 1 && given != count)) {

@@ -42,7 +42,7 @@ PEMSIM_INLINE V Alternating(V n) {
 // For |r| <= pi / 2.
 template <class V>
 PEMSIM_INLINE V SmallSine(V r) {
-  return OddPolynomial(r, 1.0F / 6227020800, -1.0F / 39916800, 1.0F / 362880, -1.0F / 5040, 1.0F / 120,
+  return OddPolynomial(r, 1 / 6227020800.0F, -1 / 39916800.0F, 1.0F / 362880, -1.0F / 5040, 1.0F / 120,
                        -1.0F / 6, 1.0F);
 }
 

@@ -104,7 +104,7 @@ namespace AscendC {
   PEMSIM_MAX_MIN(Get##Name##MaxMinTmpSize, (PEMSIM_USUAL), LaneSizes(k##Name, srcShape)) \
   PEMSIM_FACTOR(Name, k##Name, typeSize, uint32_t typeSize, )
 PEMSIM_LANE_CALLS(PEMSIM_LANE_SIZES)
-PEMSIM_LANE_SIZES(Exp)
+PEMSIM_LANE_SIZES(Exp, )
 
 PEMSIM_MAX_MIN(GetRoundMaxMinTmpSize, (PEMSIM_PLATFORM, PEMSIM_USUAL), LaneSizes(kRound, srcShape))
 PEMSIM_FACTOR(Round, kRound, typeSize, PEMSIM_PLATFORM, uint32_t typeSize, )

@@ -57,7 +57,7 @@ struct Moments {
 template <bool kKeepsRest, class T, class U>
 PEMSIM_INLINE void WelfordStep(const Scratch& scratch, const Moments<U>& out, const Moments<U>& in,
                                const LocalTensor<T>& src, const AscendC::WelfordUpdateParam& para) {
-  if (unlikely(para.rnLength != 1)) Unsupported("WelfordUpdate supports only rnLength 1");
+  if (para.rnLength != 1) Unsupported("WelfordUpdate supports only rnLength 1");
   if (kKeepsRest && para.abComputeLength < para.abLength) {
     Convert<U, U>(RowsOf(out.mean, 0), RowsOf(in.mean, 0), 1, para.abLength);
     Convert<U, U>(RowsOf(out.squares, 0), RowsOf(in.squares, 0), 1, para.abLength);

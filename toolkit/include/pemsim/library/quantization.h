@@ -60,7 +60,7 @@ template <class T, class Scale, class Offset>
 PEMSIM_INLINE void Quantize(const Scratch& scratch, const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,
                             const Scale& scale, const Offset& offset, uint32_t channels, uint32_t count) {
   if (count == 0) return;
-  if (unlikely(channels == 0 || count % channels != 0))
+  if (channels == 0 || count % channels != 0)
     Unsupported("AscendQuant: the count must be a multiple of the number of scales");
   ForEachTile(kQuant, scratch, count / channels, channels, [&](Rows& rows) PEMSIM_LAMBDA {
     Value<half> scaled = ApplyFactor<Opcode::kVmul>(rows, rows.In<half>(src, channels), scale);
@@ -105,7 +105,7 @@ PEMSIM_INLINE void AntiQuantizeGroups(const Scratch& scratch, const LocalTensor<
   uint32_t groups = kTransposed ? shape.scaleWidth : shape.scaleHeight;
   if (groups == 0) groups = scale.GetShapeInfo().shape[kTransposed];
   if (groups == 0 && offset != nullptr) groups = offset->GetShapeInfo().shape[kTransposed];
-  if (unlikely(groups == 0 || k % groups != 0))
+  if (groups == 0 || k % groups != 0)
     Unsupported(
         "AscendAntiQuant: the scale needs a shape, from shapeInfo or SetShapeInfo, whose groups divide k");
   const uint32_t size = k / groups;

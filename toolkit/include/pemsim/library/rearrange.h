@@ -47,7 +47,7 @@ PEMSIM_INLINE void PadRows(const Scratch& scratch, const LocalTensor<T>& dst, co
   const uint32_t width = tiling.srcWidth;
   const uint32_t pitch = RoundUp(width, ElementsIn<T>(kBlock));
   const uint32_t end = params.leftPad + (pitch == width ? tiling.srcOriWidth : width);
-  if (unlikely(end + params.rightPad > pitch || (pitch == width && params.leftPad != 0)))
+  if (end + params.rightPad > pitch || (pitch == width && params.leftPad != 0))
     Unsupported(
         "Pad: the padding must fit in the row's last block, and aligned rows take it only on the right");
   if (pitch == width) {

@@ -92,7 +92,7 @@ PEMSIM_INLINE void ReduceByPattern(const Scratch& scratch, const LocalTensor<T>&
   static_assert(__is_same(T, float) || __is_same(T, half) || __is_same(T, uint8_t),
                 "reducing by a pattern supports only float, half and uint8_t");
   const Matrix matrix{shape[0], RoundUp(shape[1], ElementsIn<T>(kBlock)), shape[1]};
-  if (unlikely(!padded && matrix.pitch != matrix.columns && matrix.rows > 1))
+  if (!padded && matrix.pitch != matrix.columns && matrix.rows > 1)
     Unsupported("reducing by a pattern needs rows that are padded to 32 bytes (srcInnerPad)");
   if constexpr (__is_same(Pattern, AscendC::Pattern::Reduce::AR)) {
     ReduceEachRow<kOpcode, kMean>(scratch, dst, src, matrix);

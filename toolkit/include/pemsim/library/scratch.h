@@ -58,7 +58,7 @@ class Scratch {
   PEMSIM_INLINE Scratch Claim(uint32_t least, uint32_t wanted) const {
     if (bytes >= least) return *this;
     const uint32_t used = next_address[static_cast<int>(Hardware::UB)];
-    if (unlikely(used + least > kUbBytes)) {
+    if (used + least > kUbBytes) {
       Unsupported(
           "this library call has too little temporary space. Pass a sharedTmpBuffer as large as its "
           "Get...TmpSize function asks for, or leave that much UB free");
@@ -85,7 +85,7 @@ struct Pool {
   PEMSIM_INLINE uint32_t count() const { return (rows - 1) * pitch + columns; }
 
   PEMSIM_INLINE uint32_t Take() {
-    if (unlikely(idle == 0)) Unsupported("a library call needs more intermediate values than it declares");
+    if (idle == 0) Unsupported("a library call needs more intermediate values than it declares");
     const uint32_t piece = __builtin_ctz(idle);
     idle &= ~(1U << piece);
     return piece;

@@ -86,7 +86,7 @@ template <bool kUpdate, class T, class U>
 PEMSIM_INLINE void ShiftedFlashSoftmax(const Scratch& scratch, const FlashOperands<T, U>& tensors,
                                        const LocalTensor<U>& means, const LocalTensor<U>& old_means,
                                        const AscendC::SoftMaxParams& params) {
-  if (unlikely(params.srcK < 512 || params.srcK % 64 != 0 || params.splitMeanCnt != 8))
+  if (params.srcK < 512 || params.srcK % 64 != 0 || params.splitMeanCnt != 8)
     Unsupported("SoftmaxFlashV3: srcK must be a multiple of 64 from 512 up, and splitMeanCnt must be 8");
   const float gain = params.alpha / (1 - params.alpha);
   const auto calls = static_cast<float>(params.loopCnt);

@@ -92,8 +92,8 @@ PEMSIM_INLINE void TopOfShortRows(const Scratch& scratch, const TopKOperands<T>&
 template <bool kSmall, class T>
 PEMSIM_INLINE void TopOfRows(const Scratch& given, const TopKOperands<T>& tensors,
                              const AscendC::TopKInfo& info, const LocalTensor<bool>* finished) {
-  if (unlikely(info.inner <= 0 || info.inner % 32 != 0 || info.inner > (kSmall ? 32 : 4096) ||
-               tensors.k - 1 >= static_cast<uint32_t>(info.inner)))
+  if (info.inner <= 0 || info.inner % 32 != 0 || info.inner > (kSmall ? 32 : 4096) ||
+      tensors.k - 1 >= static_cast<uint32_t>(info.inner))
     Unsupported(
         "TopK: inner must be a multiple of 32 up to 4096, or 32 in small mode, and k from 1 to inner");
   const uint32_t bytes = TopKBytes(info.inner, kSmall);

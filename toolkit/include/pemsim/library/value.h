@@ -119,6 +119,8 @@ class Value {
     return static_cast<Value&&>(numerator) / static_cast<Value&&>(b);
   }
 
+  // The bits are taken by value so that their piece is free afterwards.
+  // NOLINTBEGIN(performance-unnecessary-value-param)
   friend PEMSIM_INLINE Value Where(Value<bool> bits, Value chosen, Value other) {
     other.Release();
     return chosen.template Then<Opcode::kVsel>(other.address_, bits.address());
@@ -131,6 +133,7 @@ class Value {
     other.Release();
     return filled.template Then<Opcode::kVsel>(other.address_, bits.address());
   }
+  // NOLINTEND(performance-unnecessary-value-param)
 
  private:
   // A comparison reads whole repeats, so it works on a copy of a caller's tensor.
