@@ -44,6 +44,7 @@ TEST_CASE("the platform and tilings follow the config") {
   CHECK_CONTAINS(usual, "large: 24 cores, blocks of 128x256x64");
   CHECK_CONTAINS(usual, "0 of 500 tilings break a rule");
   CHECK_CONTAINS(usual, "Matmul tiling: no baseM x baseN block fits");
+  CHECK_CONTAINS(usual, "TSCM: 256 rows fit");
   CHECK_CONTAINS(usual, "oversized: -1");
   const std::string edited = workspace
                                  .Pemsim({"run", "-P", "SOC.ai_core_num=8", "-P", "L0C.total_size=65536",

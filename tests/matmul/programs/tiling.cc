@@ -71,6 +71,13 @@ int main() {
   planner.GetTiling(tiling);
   std::cout << "large: " << tiling.get_usedCoreNum() << " cores, blocks of " << tiling.get_baseM() << "x"
             << tiling.get_baseN() << "x" << tiling.get_baseK() << "\n";
+  planner.SetShape(256, 4096, 512);
+  planner.SetAType(host::TPosition::TSCM, host::CubeFormat::NZ, host::DataType::DT_FLOAT16);
+  planner.GetTiling(tiling);
+  const int64_t held =
+      int64_t{2} * (256 * 512 + tiling.get_depthB1() * tiling.get_baseN() * tiling.get_baseK());
+  std::cout << "TSCM: " << tiling.get_singleCoreM() << " rows "
+            << (held <= SizeOf(CoreMemType::L1) ? "fit" : "overflow") << "\n";
   planner.SetFixSplit(512, 512);
   const int64_t status = planner.GetTiling(tiling);
   std::cout << "oversized: " << status << "\n" << CountBroken(500) << " of 500 tilings break a rule\n";

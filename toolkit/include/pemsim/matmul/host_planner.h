@@ -61,6 +61,17 @@ class Planner {
   int32_t PaddingN() const { return Most(Side(), 256 / request_.c.bits); }
   int32_t UnitN() const { return request_.b.transposed && request_.c.bits != 8 ? 16 : PaddingN(); }
 
+  // Such a matrix is held whole, so it is not cut between cores unless the caller says so.
+  static bool InL1(const MatrixSpec& matrix) { return matrix.position == matmul_tiling::TPosition::TSCM; }
+
+  // What the kernel's own copy of a matrix takes from L1, beyond the one block that PlanL1 counts for it.
+  int64_t HeldBytes(const MatrixSpec& matrix, int32_t single, int32_t base) const {
+    if (!InL1(matrix)) return 0;
+    return Most<int64_t>(
+        BlockBytes(single, tiling_.singleCoreK, matrix.bits) - BlockBytes(base, tiling_.baseK, matrix.bits),
+        0);
+  }
+
   // One core's length when an axis is cut in `parts`.
   static int32_t SingleOf(const AxisSpec& axis, int32_t parts, int32_t natural_unit) {
     if (axis.single > 0) return axis.single;
@@ -99,8 +110,8 @@ class Planner {
     for (int32_t k_parts = 1; k_parts <= (request_.splits_k ? cores : 1); ++k_parts) {
       for (int32_t n_parts = 1; n_parts <= cores / k_parts; ++n_parts) {
         for (int32_t m_parts = 1; m_parts <= cores / k_parts / n_parts; ++m_parts) {
-          const int32_t m = SingleOf(request_.m, m_parts, UnitM());
-          const int32_t n = SingleOf(request_.n, n_parts, UnitN());
+          const int32_t m = SingleOf(request_.m, InL1(request_.a) ? 1 : m_parts, UnitM());
+          const int32_t n = SingleOf(request_.n, InL1(request_.b) ? 1 : n_parts, UnitN());
           const int32_t k = SingleOf(request_.k, k_parts, Side());
           const double cost = SplitCost(m, n, k, cores);
           // Between equals, a fixed base block has N cut, and an open one M.
@@ -183,7 +194,10 @@ class Planner {
       if (doubled || tiling_.baseK == least) break;
     }
     if (tiling_.dbL0A == 0 || tiling_.dbL0B == 0) return "a base block does not fit L0A or L0B";
-    if (!PlanL1(tiling_, request_.a.bits, l1_bytes)) return "one base block of A and one of B do not fit L1";
+    const int64_t held = HeldBytes(request_.a, tiling_.singleCoreM, tiling_.baseM) +
+                         HeldBytes(request_.b, tiling_.singleCoreN, tiling_.baseN);
+    if (!PlanL1(tiling_, request_.a.bits, l1_bytes - held))
+      return "L1 cannot hold a base block each of A and B, and all of one in TSCM";
     tiling_.shareL1Size += static_cast<int32_t>(request_.l1_bytes - l1_bytes);
     return nullptr;
   }
