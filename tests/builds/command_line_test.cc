@@ -91,6 +91,15 @@ int main() { k<<<1, 0, nullptr>>>(6); }
                  "'NoSuchCall' in namespace 'AscendC'");
 }
 
+TEST_CASE("a tiling's bytes become a constant") {
+  const Workspace workspace;
+  workspace.Write("ahead.asc", R"(struct Tiling { int32_t rows; int16_t step; };
+constexpr uint8_t kBytes[] = {0, 2, 0, 0, 0xfe, 0xff, 0, 0};
+static_assert(convert_from_bytes<Tiling>(kBytes).rows == 512 && convert_from_bytes<Tiling>(kBytes).step == -2);
+)");
+  workspace.Expect(0, {"cc", "-c", "ahead.asc"});
+}
+
 TEST_CASE("options for what is not simulated fail by name") {
   const Workspace workspace;
   workspace.Write("k.asc", "");

@@ -55,6 +55,16 @@ enum KernelMetaType : uint8_t {
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::pemsim::Note<::pemsim::NoteKind::kKernelType>(type)
 
+// A tiling that is known ahead of time, as a constant.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct Copy {
+    uint8_t bytes[sizeof(T)];
+  } copy = {};
+  for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}
+
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif
