@@ -3,28 +3,57 @@
 
 #include "queue.h"
 
-namespace AscendC {
-
-template <TPosition pos, uint32_t bufIDSize = 4>
-class TBufPool;
-
-}
-
 namespace pemsim {
 
-// A queue of any type, and how to consume the flags that its FreeTensor calls left raised.
-struct QueueFlags {
-  void* queue;
-  void (*consume)(void*);
-};
+// What every pool keeps, a program's own kinds included.
+template <TPosition kPosition, uint32_t kMostQueues>
+struct PoolState {
+  static constexpr TPosition kPlace = kPosition;
 
-// Gives memory to a queue, a TBuf or a pool, from an `owner` that is a TPipe or a pool.
-struct BufferCarver {
-  template <class Queue>
-  static PEMSIM_INLINE QueueFlags FlagsOf(Queue& que) {
-    return {&que, [](void* queue) { static_cast<Queue*>(queue)->FreeAllEvent(); }};
+  // A queue of any type, and how to consume the flags that its FreeTensor calls left raised.
+  struct Queue {
+    void* queue;
+    void (*consume_flags)(void*);
+  };
+
+  uint32_t start = 0;
+  uint32_t next = 0;
+  uint32_t end = 0;
+  uint8_t buffers = 0;
+  uint32_t queue_count = 0;
+  Queue queues[kMostQueues];
+
+  PEMSIM_INLINE void Assign(uint32_t address, uint32_t bytes) {
+    start = next = address;
+    end = address + bytes;
+    buffers = queue_count = 0;
   }
 
+  template <class Que>
+  PEMSIM_INLINE void Adopt(Que& que) {
+    if (queue_count == kMostQueues) Unsupported("TBufPool: more queues than its bufIDSize allows");
+    queues[queue_count++] = {&que, [](void* queue) { static_cast<Que*>(queue)->FreeAllEvent(); }};
+  }
+
+  // Waits for all pipes, since the next stage may put any buffer where these were. The queues must still exist.
+  PEMSIM_INLINE void Reset() {
+    for (uint32_t i = 0; i < queue_count; ++i) queues[i].consume_flags(queues[i].queue);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    Assign(start, end - start);
+  }
+
+  template <TPosition kWanted>
+  PEMSIM_INLINE uint32_t Reserve(uint32_t count, uint32_t bytes) {
+    static_assert(HardwareOf(kWanted) == HardwareOf(kPosition), "the position is not in this pool's buffer");
+    const uint32_t address = next;
+    next += count * bytes;
+    if (next > end) Unsupported("TBufPool: its buffers need more than InitBufPool gave it");
+    return address;
+  }
+};
+
+// Gives memory to a queue, a TBuf or a pool, from an `owner` that is a TPipe or a PoolState.
+struct BufferCarver {
   template <class Owner, TPosition src, TPosition dst, int32_t depth, auto mask>
   static PEMSIM_INLINE bool Carve(Owner& owner, AscendC::TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
     const uint32_t bytes = WholeBlocks(len);
@@ -39,75 +68,57 @@ struct BufferCarver {
     return true;
   }
 
-  template <class Owner, TPosition pos, uint32_t ids>
-  static PEMSIM_INLINE bool Carve(Owner& owner, AscendC::TBufPool<pos, ids>& pool, uint32_t len) {
-    pool.Assign(owner.template Reserve<pos>(1, WholeBlocks(len)), WholeBlocks(len));
+  template <class Owner, class State>
+  static PEMSIM_INLINE bool CarvePool(Owner& owner, State& pool, uint32_t len) {
+    pool.Assign(owner.template Reserve<State::kPlace>(1, WholeBlocks(len)), WholeBlocks(len));
     return true;
   }
 
-  template <class Owner, TPosition pos, uint32_t ids, class Shared>
-  static PEMSIM_INLINE bool Carve(Owner& /*owner*/, AscendC::TBufPool<pos, ids>& pool, uint32_t len, const Shared& shared) {
-    if (unlikely(shared.start_ + WholeBlocks(len) > shared.end_))
-      Unsupported("InitBufPool: the pool is larger than the one whose memory it shares");
-    pool.Assign(shared.start_, WholeBlocks(len));
+  template <class Owner, class State, class Shared>
+  static PEMSIM_INLINE bool CarvePool(Owner& /*owner*/, State& pool, uint32_t len, const Shared& shared) {
+    if (shared.start + WholeBlocks(len) > shared.end) Unsupported("InitBufPool: the pool is larger than the one whose memory it shares");
+    pool.Assign(shared.start, WholeBlocks(len));
     return true;
   }
 };
 
 }  // namespace pemsim
 
+// Makes the class that it stands in a pool. `pool_state` is not part of Ascend C.
+#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE) \
+ public: \
+  static constexpr ::AscendC::TPosition poolPos = POSITION; \
+  PEMSIM_INLINE void Init() { pool_state.Assign(0, 0); } \
+  PEMSIM_INLINE void Reset() { pool_state.Reset(); } \
+  PEMSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return &pool_handles[offset]; } \
+  PEMSIM_INLINE void SetCurAddr(uint32_t curAddr) { pool_state.next = curAddr; } \
+  PEMSIM_INLINE uint32_t GetCurAddr() const { return pool_state.next; } \
+  PEMSIM_INLINE void SetCurBufSize(uint8_t curBufSize) { pool_state.buffers = curBufSize; } \
+  PEMSIM_INLINE uint8_t GetCurBufSize() const { return pool_state.buffers; } \
+  uint8_t pool_handles[BUFID_SIZE]; \
+  ::pemsim::PoolState<POSITION, BUFID_SIZE> pool_state
+
 namespace AscendC {
 
-template <TPosition pos, uint32_t bufIDSize>
+template <TPosition pos, uint32_t bufIDSize = 4>
 class TBufPool {
- public:
+  EXTERN_IMPL_BUFPOOL(TBufPool, pos, bufIDSize);
+
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   PEMSIM_INLINE bool InitBuffer(TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
-    if (unlikely(queue_count_ == bufIDSize)) pemsim::Unsupported("TBufPool: more queues than its bufIDSize allows");
-    queues_[queue_count_++] = pemsim::BufferCarver::FlagsOf(que);
-    return pemsim::BufferCarver::Carve(*this, que, num, len);
+    pool_state.Adopt(que);
+    return pemsim::BufferCarver::Carve(pool_state, que, num, len);
   }
 
   template <TPosition bufPos>
   PEMSIM_INLINE bool InitBuffer(TBuf<bufPos>& buf, uint32_t len) {
-    return pemsim::BufferCarver::Carve(*this, buf, len);
+    return pemsim::BufferCarver::Carve(pool_state, buf, len);
   }
 
-  template <TPosition poolPos, uint32_t ids, class... Shared>
-  PEMSIM_INLINE bool InitBufPool(TBufPool<poolPos, ids>& bufPool, uint32_t len, const Shared&... shareBuf) {
-    return pemsim::BufferCarver::Carve(*this, bufPool, len, shareBuf...);
+  template <class Pool, class... Shared>
+  PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
+    return pemsim::BufferCarver::CarvePool(pool_state, bufPool.pool_state, len, shareBuf.pool_state...);
   }
-
-  // Waits for all pipes, since the next stage may put any buffer where these were. The pool's queues must still exist.
-  PEMSIM_INLINE void Reset() {
-    for (uint32_t i = 0; i < queue_count_; ++i) queues_[i].consume(queues_[i].queue);
-    PipeBarrier<PIPE_ALL>();
-    Assign(start_, end_ - start_);
-  }
-
- private:
-  friend struct pemsim::BufferCarver;
-
-  PEMSIM_INLINE void Assign(uint32_t start, uint32_t bytes) {
-    start_ = next_ = start;
-    end_ = start + bytes;
-    queue_count_ = 0;
-  }
-
-  template <TPosition kPosition>
-  PEMSIM_INLINE uint32_t Reserve(uint32_t count, uint32_t bytes) {
-    static_assert(pemsim::HardwareOf(kPosition) == pemsim::HardwareOf(pos), "the position is not in this pool's buffer");
-    const uint32_t address = next_;
-    next_ += count * bytes;
-    if (unlikely(next_ > end_)) pemsim::Unsupported("TBufPool: its buffers need more than InitBufPool gave it");
-    return address;
-  }
-
-  uint32_t start_ = 0;
-  uint32_t next_ = 0;
-  uint32_t end_ = 0;
-  uint32_t queue_count_ = 0;
-  pemsim::QueueFlags queues_[bufIDSize];
 };
 
 }  // namespace AscendC

@@ -53,9 +53,9 @@ class TPipe {
     return pemsim::BufferCarver::Carve(*this, buf, len);
   }
 
-  template <TPosition pos, uint32_t ids, class... Shared>
-  PEMSIM_INLINE bool InitBufPool(TBufPool<pos, ids>& bufPool, uint32_t len, const Shared&... shareBuf) {
-    return pemsim::BufferCarver::Carve(*this, bufPool, len, shareBuf...);
+  template <class Pool, class... Shared>
+PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
+    return pemsim::BufferCarver::CarvePool(*this, bufPool.pool_state, len, shareBuf.pool_state...);
   }
 
   template <HardEvent evt>

@@ -44,6 +44,7 @@ constexpr TPosition DestinationOf(TPosition position) {
 namespace AscendC {
 
 class TPipe;
+using TBufHandle = uint8_t*;
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
@@ -119,6 +120,19 @@ class TQueBind {
   PEMSIM_INLINE int32_t GetTensorCountInQue() const { return static_cast<int32_t>(length_); }
   PEMSIM_INLINE bool HasIdleBuffer() const { return idle_ != 0; }
 
+  // How a program's own pool places the buffers.
+  PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t num, uint32_t len) { Assign(0, num, len); }
+
+  template <class Pool>
+  PEMSIM_INLINE void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len) {
+    if (index == 0) {
+      base_ = curPoolAddr;
+      bufPool->pool_state.Adopt(*this);
+    }
+    if (len != bytes_ || curPoolAddr != base_ + index * len)
+      pemsim::Unsupported("InitBufHandle: a queue's buffers must be equally long and follow one another");
+  }
+
   PEMSIM_INLINE void FreeAllEvent() {
     while (release_ids_ != 0) AwaitRelease(__builtin_ctzll(release_ids_) / 4);
   }
@@ -181,7 +195,15 @@ class TBuf {
     return LocalTensor<T>(pemsim::Place{base_, bytes_, pos, 0});
   }
 
-    // Programs treat a TBuf as a queue of one buffer that needs no flags.
+    PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t len) { bytes_ = len; }
+
+  template <class Pool>
+  PEMSIM_INLINE void InitBufHandle(Pool* /*bufPool*/, uint32_t /*index*/, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len) {
+    base_ = curPoolAddr;
+    bytes_ = len;
+  }
+
+  // Programs treat a TBuf as a queue of one buffer that needs no flags.
   template <class T>
   PEMSIM_INLINE LocalTensor<T> AllocTensor() const { return Get<T>(); }
   template <class T>
