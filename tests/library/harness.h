@@ -25,7 +25,7 @@ struct Slots {
   asc::LocalTensor<uint8_t> memory;
   asc::LocalTensor<uint8_t> tmp;
   const uint32_t* numbers;
-asc::GlobalTensor<T> global;
+  asc::GlobalTensor<T> global;
 
   template <class U = T>
   __aicore__ inline asc::LocalTensor<U> As(uint32_t slot, uint32_t count = 0) const {
@@ -35,7 +35,9 @@ asc::GlobalTensor<T> global;
   }
   __aicore__ inline asc::LocalTensor<T> operator[](uint32_t slot) const { return As(slot); }
   template <class Struct>
-  __aicore__ inline const Struct& Given() const { return *reinterpret_cast<const Struct*>(numbers); }
+  __aicore__ inline const Struct& Given() const {
+    return *reinterpret_cast<const Struct*>(numbers);
+  }
 };
 
 struct Arguments {
@@ -43,12 +45,12 @@ struct Arguments {
   uint32_t numbers[40];
 };
 
-#define CASE(Name, ...) \
-  struct Name { \
-    template <class T> \
+#define CASE(Name, ...)                                    \
+  struct Name {                                            \
+    template <class T>                                     \
     static __aicore__ inline void Run(const Slots<T>& s) { \
-      __VA_ARGS__; \
-    } \
+      __VA_ARGS__;                                         \
+    }                                                      \
   }
 
 // With a temporary buffer, no UB is left free, so a call that outgrows the buffer fails.
@@ -63,7 +65,8 @@ __global__ __vector__ void run_case(GM_ADDR memory, Arguments arguments) {
   asc::DataCopy(local, global, kMemoryBytes);
   asc::SetFlag<asc::HardEvent::MTE2_V>(EVENT_ID0);
   asc::WaitFlag<asc::HardEvent::MTE2_V>(EVENT_ID0);
-  Case::Run(Slots<T>{local, buffer.GetWithOffset<uint8_t>(arguments.tmp_bytes, kSlots * kSlotBytes), arguments.numbers, global.ReinterpretCast<T>()});
+  Case::Run(Slots<T>{local, buffer.GetWithOffset<uint8_t>(arguments.tmp_bytes, kSlots * kSlotBytes),
+                     arguments.numbers, global.ReinterpretCast<T>()});
   asc::SetFlag<asc::HardEvent::V_MTE3>(EVENT_ID0);
   asc::WaitFlag<asc::HardEvent::V_MTE3>(EVENT_ID0);
   asc::DataCopy(global, local, kMemoryBytes);
@@ -72,17 +75,20 @@ __global__ __vector__ void run_case(GM_ADDR memory, Arguments arguments) {
 using Numbers = std::vector<double>;
 
 template <class T>
-constexpr double kTolerance = std::is_integral_v<T> ? 0 : sizeof(T) == 4 ? 4e-6 : std::is_same_v<T, half> ? 1.5e-3 : 8e-3;
+constexpr double kTolerance = std::is_integral_v<T>     ? 0
+                              : sizeof(T) == 4          ? 4e-6
+                              : std::is_same_v<T, half> ? 1.5e-3
+                                                        : 8e-3;
 
 struct Sizes {
   uint32_t most = 0;
   uint32_t least = 0;
 };
-#define SIZES(Function, ...) \
-  [&] { \
-    Sizes sizes; \
+#define SIZES(Function, ...)                             \
+  [&] {                                                  \
+    Sizes sizes;                                         \
     asc::Function(__VA_ARGS__, sizes.most, sizes.least); \
-    return sizes; \
+    return sizes;                                        \
   }()
 
 inline ge::Shape Shape(const std::vector<int64_t>& dims) { return ge::Shape(dims); }
@@ -125,28 +131,34 @@ class Bench {
 #ifdef __clang_analyzer__  // The linter reads plain C++.
       run_case<Case, T>(device_, arguments);
 #else
-      run_case<Case, T><<<1, nullptr, nullptr>>>(device_, arguments);
+      run_case<Case, T><<<1, nullptr, nullptr> > >(device_, arguments);
 #endif
       if (aclrtSynchronizeDevice() != ACL_SUCCESS) Fail("the launch failed");
       aclrtMemcpy(output_.data(), kMemoryBytes, device_, kMemoryBytes, ACL_MEMCPY_DEVICE_TO_HOST);
       const size_t end = kSlots * kSlotBytes + bytes;
-      if (std::memcmp(&output_[end], &input_[end], kMemoryBytes - end) != 0) Fail("it wrote beyond its buffer");
+      if (std::memcmp(&output_[end], &input_[end], kMemoryBytes - end) != 0)
+        Fail("it wrote beyond its buffer");
       check();
     }
   }
 
-  // Element (row, column) of the slot is expected(row, column). The error allowed is relative, down to `floor`.
+  // Element (row, column) of the slot is expected(row, column). The error allowed is relative, down to
+  // `floor`.
   template <class T>
-  void Expect(uint32_t slot, uint32_t rows, uint32_t pitch, uint32_t columns, const std::function<double(uint32_t, uint32_t)>& expected,
-              double floor = 1, double tolerance = kTolerance<T>) {
+  void Expect(uint32_t slot, uint32_t rows, uint32_t pitch, uint32_t columns,
+              const std::function<double(uint32_t, uint32_t)>& expected, double floor = 1,
+              double tolerance = kTolerance<T>) {
     for (uint32_t i = 0; i < rows * columns; ++i) {
       T value;
-      std::memcpy(&value, &output_[slot * kSlotBytes + (i / columns * pitch + i % columns) * sizeof(T)], sizeof(T));
+      std::memcpy(&value, &output_[slot * kSlotBytes + (i / columns * pitch + i % columns) * sizeof(T)],
+                  sizeof(T));
       const double got = Wide(value);
       const double want = Wide(Narrow<T>(expected(i / columns, i % columns)));
       if (got == want || (std::isnan(got) && std::isnan(want))) continue;
-      if (std::isfinite(want) && std::abs(got - want) <= tolerance * std::max(floor, std::abs(want))) continue;
-      std::printf("slot %u, row %u, column %u is %.9g and not %.9g: ", slot, i / columns, i % columns, got, want);
+      if (std::isfinite(want) && std::abs(got - want) <= tolerance * std::max(floor, std::abs(want)))
+        continue;
+      std::printf("slot %u, row %u, column %u is %.9g and not %.9g: ", slot, i / columns, i % columns, got,
+                  want);
       Fail("wrong value");
       return;
     }
@@ -155,10 +167,12 @@ class Bench {
 
   // Also that nothing follows the `count` elements.
   template <class T>
-  void ExpectAll(uint32_t slot, uint32_t count, const std::function<double(uint32_t)>& expected, double floor = 1, double tolerance = kTolerance<T>) {
+  void ExpectAll(uint32_t slot, uint32_t count, const std::function<double(uint32_t)>& expected,
+                 double floor = 1, double tolerance = kTolerance<T>) {
     Expect<T>(slot, 1, 0, count, [&](uint32_t, uint32_t i) { return expected(i); }, floor, tolerance);
     const size_t end = slot * kSlotBytes + count * sizeof(T);
-    if (std::memcmp(&output_[end], &input_[end], kSlotBytes - count * sizeof(T)) != 0) Fail("it wrote beyond its result");
+    if (std::memcmp(&output_[end], &input_[end], kSlotBytes - count * sizeof(T)) != 0)
+      Fail("it wrote beyond its result");
   }
 
   int Finish() const {

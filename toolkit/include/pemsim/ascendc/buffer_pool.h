@@ -35,7 +35,8 @@ struct PoolState {
     queues[queue_count++] = {&que, [](void* queue) { static_cast<Que*>(queue)->FreeAllEvent(); }};
   }
 
-  // Waits for all pipes, since the next stage may put any buffer where these were. The queues must still exist.
+  // Waits for all pipes, since the next stage may put any buffer where these were. The queues must still
+  // exist.
   PEMSIM_INLINE void Reset() {
     for (uint32_t i = 0; i < queue_count; ++i) queues[i].consume_flags(queues[i].queue);
     AscendC::PipeBarrier<PIPE_ALL>();
@@ -55,9 +56,11 @@ struct PoolState {
 // Gives memory to a queue, a TBuf or a pool, from an `owner` that is a TPipe or a PoolState.
 struct BufferCarver {
   template <class Owner, TPosition src, TPosition dst, int32_t depth, auto mask>
-  static PEMSIM_INLINE bool Carve(Owner& owner, AscendC::TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
+  static PEMSIM_INLINE bool Carve(Owner& owner, AscendC::TQueBind<src, dst, depth, mask>& que, uint8_t num,
+                                  uint32_t len) {
     const uint32_t bytes = WholeBlocks(len);
-    que.Assign(owner.template Reserve<AscendC::TQueBind<src, dst, depth, mask>::kPosition>(num, bytes), num, bytes);
+    que.Assign(owner.template Reserve<AscendC::TQueBind<src, dst, depth, mask>::kPosition>(num, bytes), num,
+               bytes);
     return true;
   }
 
@@ -76,7 +79,8 @@ struct BufferCarver {
 
   template <class Owner, class State, class Shared>
   static PEMSIM_INLINE bool CarvePool(Owner& /*owner*/, State& pool, uint32_t len, const Shared& shared) {
-    if (shared.start + WholeBlocks(len) > shared.end) Unsupported("InitBufPool: the pool is larger than the one whose memory it shares");
+    if (shared.start + WholeBlocks(len) > shared.end)
+      Unsupported("InitBufPool: the pool is larger than the one whose memory it shares");
     pool.Assign(shared.start, WholeBlocks(len));
     return true;
   }
@@ -85,17 +89,17 @@ struct BufferCarver {
 }  // namespace pemsim
 
 // Makes the class that it stands in a pool. `pool_state` is not part of Ascend C.
-#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE) \
- public: \
-  static constexpr ::AscendC::TPosition poolPos = POSITION; \
-  PEMSIM_INLINE void Init() { pool_state.Assign(0, 0); } \
-  PEMSIM_INLINE void Reset() { pool_state.Reset(); } \
+#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                       \
+ public:                                                                                             \
+  static constexpr ::AscendC::TPosition poolPos = POSITION;                                          \
+  PEMSIM_INLINE void Init() { pool_state.Assign(0, 0); }                                             \
+  PEMSIM_INLINE void Reset() { pool_state.Reset(); }                                                 \
   PEMSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return &pool_handles[offset]; } \
-  PEMSIM_INLINE void SetCurAddr(uint32_t curAddr) { pool_state.next = curAddr; } \
-  PEMSIM_INLINE uint32_t GetCurAddr() const { return pool_state.next; } \
-  PEMSIM_INLINE void SetCurBufSize(uint8_t curBufSize) { pool_state.buffers = curBufSize; } \
-  PEMSIM_INLINE uint8_t GetCurBufSize() const { return pool_state.buffers; } \
-  uint8_t pool_handles[BUFID_SIZE]; \
+  PEMSIM_INLINE void SetCurAddr(uint32_t curAddr) { pool_state.next = curAddr; }                     \
+  PEMSIM_INLINE uint32_t GetCurAddr() const { return pool_state.next; }                              \
+  PEMSIM_INLINE void SetCurBufSize(uint8_t curBufSize) { pool_state.buffers = curBufSize; }          \
+  PEMSIM_INLINE uint8_t GetCurBufSize() const { return pool_state.buffers; }                         \
+  uint8_t pool_handles[BUFID_SIZE];                                                                  \
   ::pemsim::PoolState<POSITION, BUFID_SIZE> pool_state
 
 namespace AscendC {

@@ -54,7 +54,7 @@ class TPipe {
   }
 
   template <class Pool, class... Shared>
-PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
+  PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
     return pemsim::BufferCarver::CarvePool(*this, bufPool.pool_state, len, shareBuf.pool_state...);
   }
 

@@ -121,10 +121,13 @@ class TQueBind {
   PEMSIM_INLINE bool HasIdleBuffer() const { return idle_ != 0; }
 
   // How a program's own pool places the buffers.
-  PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t num, uint32_t len) { Assign(0, num, len); }
+  PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t num, uint32_t len) {
+    Assign(0, num, len);
+  }
 
   template <class Pool>
-  PEMSIM_INLINE void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len) {
+  PEMSIM_INLINE void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/,
+                                   uint32_t curPoolAddr, uint32_t len) {
     if (index == 0) {
       base_ = curPoolAddr;
       bufPool->pool_state.Adopt(*this);
@@ -195,17 +198,22 @@ class TBuf {
     return LocalTensor<T>(pemsim::Place{base_, bytes_, pos, 0});
   }
 
-    PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t len) { bytes_ = len; }
+  PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t len) {
+    bytes_ = len;
+  }
 
   template <class Pool>
-  PEMSIM_INLINE void InitBufHandle(Pool* /*bufPool*/, uint32_t /*index*/, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len) {
+  PEMSIM_INLINE void InitBufHandle(Pool* /*bufPool*/, uint32_t /*index*/, TBufHandle /*bufhandle*/,
+                                   uint32_t curPoolAddr, uint32_t len) {
     base_ = curPoolAddr;
     bytes_ = len;
   }
 
   // Programs treat a TBuf as a queue of one buffer that needs no flags.
   template <class T>
-  PEMSIM_INLINE LocalTensor<T> AllocTensor() const { return Get<T>(); }
+  PEMSIM_INLINE LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
   template <class T>
   PEMSIM_INLINE void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 

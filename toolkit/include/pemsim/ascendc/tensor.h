@@ -85,7 +85,9 @@ class LocalTensor {
     place = src[offset].place;
   }
 
-  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const { pemsim::annotations<ShapeInfo>.Set(Key(), shapeInfo); }
+  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const {
+    pemsim::annotations<ShapeInfo>.Set(Key(), shapeInfo);
+  }
   PEMSIM_INLINE ShapeInfo GetShapeInfo() const { return pemsim::annotations<ShapeInfo>.Get(Key()); }
   PEMSIM_INLINE void SetUserTag(TTagType tag) const { pemsim::annotations<TTagType>.Set(Key(), tag); }
   PEMSIM_INLINE TTagType GetUserTag() const { return pemsim::annotations<TTagType>.Get(Key()); }
@@ -96,7 +98,9 @@ class LocalTensor {
 
  private:
   // Apart from every global address.
-  PEMSIM_INLINE uint64_t Key() const { return ~(uint64_t{place.address} << 8 | static_cast<uint64_t>(hardware())); }
+  PEMSIM_INLINE uint64_t Key() const {
+    return ~(uint64_t{place.address} << 8 | static_cast<uint64_t>(hardware()));
+  }
 };
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1 };
@@ -146,7 +150,9 @@ class GlobalTensor {
                                                     : address & ~pemsim::kBypassL2Bit;
   }
 
-  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const { pemsim::annotations<ShapeInfo>.Set(address, shapeInfo); }
+  PEMSIM_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) const {
+    pemsim::annotations<ShapeInfo>.Set(address, shapeInfo);
+  }
   PEMSIM_INLINE ShapeInfo GetShapeInfo() const { return pemsim::annotations<ShapeInfo>.Get(address); }
 
   // Not part of Ascend C.
