@@ -11,17 +11,17 @@ namespace {
 
 using cases::Meeting;
 
-TEST_CASE("SyncAll keeps rounds apart, by flags or by a workspace") {
+TEST_CASE("SyncAll and GroupBarrier keep rounds apart") {
   constexpr int kCores = 6;
   std::vector<int32_t> start(8 * kCores);
   for (int i = 0; i < kCores; ++i) start[8 * i] = 1 << (4 * i);
   std::vector<int32_t> expected = start;
   for (int i = 0; i < kCores; ++i)
     expected[8 * i] += 2 * start[8 * ((i + 1) % kCores)] + start[8 * ((i + 2) % kCores)];
-  for (const Meeting meeting : {Meeting::kNone, Meeting::kFlags, Meeting::kWorkspace}) {
+  for (const Meeting meeting : {Meeting::kNone, Meeting::kFlags, Meeting::kWorkspace, Meeting::kGroups}) {
     Rig rig;
     const Address memory = rig.Upload(start);
-    rig.Run("multicore/ring", kCores, memory, rig.Allocate(32 * kCores), meeting, 2U);
+    rig.Run("multicore/ring", kCores, memory, rig.Allocate(512 * kCores), meeting, 2U);
     CHECK((rig.Download<int32_t>(memory, start.size()) == expected) == (meeting != Meeting::kNone));
   }
 }

@@ -132,7 +132,7 @@ struct Unfold {
   uint8_t route;  // To L0A, to L0A transposed, or to L0B.
 };
 
-enum class Meeting : uint8_t { kNone, kFlags, kWorkspace };
+enum class Meeting : uint8_t { kNone, kFlags, kWorkspace, kGroups };
 
 enum class Fault : uint8_t {
   kCopyPastGm,

@@ -71,6 +71,11 @@ struct IsSameType {
 };
 
 template <class T>
+struct SizeOfBits {
+  static constexpr uint32_t value = __is_same(T, int4b_t) ? 4 : 8 * sizeof(T);
+};
+
+template <class T>
 using PrimT = T;
 
 }  // namespace AscendC

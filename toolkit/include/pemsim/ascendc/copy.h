@@ -42,6 +42,27 @@ struct DataCopyExtParams {
   uint32_t rsv = 0;
 };
 
+enum class BlockMode : uint8_t {
+  BLOCK_MODE_NORMAL,
+  BLOCK_MODE_MATRIX,
+  BLOCK_MODE_VECTOR,
+  BLOCK_MODE_SMALL_CHANNEL,
+  BLOCK_MODE_DEPTHWISE
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+// For earlier chips. On this one's paths it has no effect.
+struct DataCopyEnhancedParams {
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+  int padMode = 0;
+  uint64_t padValue = 0;
+  uint64_t deqTensorAddr = 0;
+};
+
 template <class T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
@@ -161,6 +182,16 @@ PEMSIM_DATA_COPY(LocalTensor, GlobalTensor)
 PEMSIM_DATA_COPY(GlobalTensor, LocalTensor)
 PEMSIM_DATA_COPY(LocalTensor, LocalTensor)
 #undef PEMSIM_DATA_COPY
+
+template <class Dst, class Src>
+PEMSIM_INLINE void DataCopy(const Dst& dst, const Src& src, const DataCopyParams& params,
+                            const DataCopyEnhancedParams& /*enhancedParams*/) {
+  if constexpr (__is_same(typename Dst::PrimType, typename Src::PrimType)) {
+    DataCopy(dst, src, params);
+  } else {
+    pemsim::Unsupported("DataCopy that converts by DataCopyEnhancedParams needs an earlier chip");
+  }
+}
 
 // A bias of half becomes float on its way to the bias table.
 template <class T, class U, pemsim::If<__is_same(T, float) && __is_same(U, half)> = 0>

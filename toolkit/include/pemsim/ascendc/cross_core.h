@@ -121,6 +121,46 @@ PEMSIM_INTER_BLOCK(IBSet, 0, 1)
 PEMSIM_INTER_BLOCK(IBWait, 1, 0)
 #undef PEMSIM_INTER_BLOCK
 
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+// One group of vector cores waits for another. Each arriving core counts its arrivals in zeroed workspace.
+template <PipeMode pipeMode>
+class GroupBarrier {
+ public:
+  PEMSIM_INLINE GroupBarrier(uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
+      : workspace_(groupWorkspace), arriving_(arriveSizeIn), waiting_(waitSizeIn) {}
+
+  PEMSIM_INLINE void Arrive(uint32_t arriveIndex) {
+    if ASCEND_IS_AIV {
+      PipeBarrier<PIPE_ALL>();
+      WriteGmByPassDCache(CountOf(arriveIndex), ++arrivals_);
+    }
+  }
+
+  PEMSIM_INLINE void Wait(uint32_t /*waitIndex*/) {
+    if ASCEND_IS_AIV {
+      ++waits_;
+      for (uint32_t arrived = 0; arrived < arriving_;)
+        arrived += ReadGmByPassDCache(CountOf(arrived)) >= waits_;
+    }
+  }
+
+  PEMSIM_INLINE uint64_t GetWorkspaceLen() const { return max(arriving_, waiting_) * kPitch; }
+
+ private:
+  static constexpr uint64_t kPitch = 512;
+
+  PEMSIM_INLINE uint32_t* CountOf(uint32_t index) const {
+    return reinterpret_cast<uint32_t*>(workspace_ + index * kPitch);
+  }
+
+  uint8_t* workspace_;
+  uint32_t arriving_;
+  uint32_t waiting_;
+  uint32_t arrivals_ = 0;
+  uint32_t waits_ = 0;
+};
+
 // With these three, the cores take turns in the order of their indices.
 template <class Tensor>
 PEMSIM_INLINE void InitDetermineComputeWorkspace(const Tensor& gmWorkspace,

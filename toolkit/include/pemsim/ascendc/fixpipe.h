@@ -48,6 +48,45 @@ struct FixpipeParamsV220 {
   bool isChannelSplit = false;
 };
 
+struct QuantParams {
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+};
+
+struct Nz2NdParams {
+  bool nz2ndEn = false;
+  uint16_t ndNum = 1;
+  uint16_t srcNdStride = 0;
+  uint16_t dstNdStride = 0;
+  uint16_t originalNSize = 0;
+};
+
+// For earlier chips. Portable sources name it in code that this chip's cube cores never run.
+template <class T>
+struct FixpipeParams {
+  FixpipeParams() = default;
+  PEMSIM_INLINE constexpr FixpipeParams(uint16_t bursts, uint16_t length, uint16_t sourceStride,
+                                        uint32_t destinationStride)
+      : cburstNum(bursts), burstLen(length), srcStride(sourceStride), dstStride(destinationStride) {}
+
+  uint16_t cburstNum = 0;
+  uint16_t burstLen = 1;
+  uint16_t srcStride = 0;
+  uint32_t dstStride = 0;
+  QuantParams quantParams;
+  bool reluEn = false;
+  Nz2NdParams nz2ndParams;
+  uint8_t unitFlag = 0;
+};
+
+template <class Dst, class U>
+PEMSIM_INLINE void Fixpipe(const Dst& /*dst*/, const LocalTensor<U>& /*src*/,
+                           const FixpipeParams<U>& /*params*/) {
+  if ASCEND_IS_AIC {
+    pemsim::Unsupported("Fixpipe with FixpipeParams is not supported; use FixpipeParamsV220");
+  }
+}
+
 struct DataCopyCO12DstParams {
   DataCopyCO12DstParams() = default;
   PEMSIM_INLINE constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t destinationStride,

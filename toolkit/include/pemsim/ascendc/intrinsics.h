@@ -105,12 +105,12 @@ PEMSIM_RAW_ALIGNS(32)
                                             pemsim::PackStrides(dst_repeat, src_repeat), argument);       \
   }
 // The last letter of a conversion's name is its rounding.
-#define PEMSIM_RAW_CONVERT(name)                                                         \
-  PEMSIM_RAW_UNARY(name, kVconv, kDefault)                                               \
-  PEMSIM_RAW_UNARY(name##r, kVconv, kNearestEven)                                        \
-  PEMSIM_RAW_UNARY(name##f, kVconv, kDown)                                               \
-  PEMSIM_RAW_UNARY(name##c, kVconv, kUp) PEMSIM_RAW_UNARY(name##a, kVconv, kNearestAway) \
-      PEMSIM_RAW_UNARY(name##z, kVconv, kTowardZero)
+#define PEMSIM_RAW_CONVERT(name)                  \
+  PEMSIM_RAW_UNARY(name, kVconv, kDefault)        \
+  PEMSIM_RAW_UNARY(name##r, kVconv, kNearestEven) \
+  PEMSIM_RAW_UNARY(name##f, kVconv, kDown)        \
+  PEMSIM_RAW_UNARY(name##c, kVconv, kUp)          \
+  PEMSIM_RAW_UNARY(name##a, kVconv, kNearestAway) PEMSIM_RAW_UNARY(name##z, kVconv, kTowardZero)
 
 enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
