@@ -36,6 +36,7 @@ struct CoreState {
   Flags flags;
   UnitFlags unit_flags;
   VectorRegisters vector_registers;
+  SparseIndices sparse_indices;
   std::array<Process*, kPipeCount> units{};
   // The scalar unit waits for something whose time no pipe has settled yet.
   bool scalar_blocked = false;

@@ -121,7 +121,9 @@ void PipeUnit::Advance() {
 }
 
 void PipeUnit::Execute(const Job& job) {
-  Machine machine{.registers = &core_.vector_registers, .ub_size = core_.memory.buffers.size(Space::kUb)};
+  Machine machine{.registers = &core_.vector_registers,
+                  .sparse_indices = &core_.sparse_indices,
+                  .ub_size = core_.memory.buffers.size(Space::kUb)};
   for (const Access& access : job.footprint)
     machine.memory[Index(access.space)] = core_.memory.buffers.data(access.space);
   if (job.allocation != nullptr) {

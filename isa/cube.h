@@ -32,6 +32,7 @@ Semantics Load3d() {
 template <Space kSpace>
 Semantics FillBlocks();
 Semantics LoadBias();
+Semantics LoadSparse();
 Semantics Mmad();
 template <Space kTo>
 Semantics Fixpipe();

@@ -31,6 +31,10 @@ struct Product {
   Access bias;  // Empty if there is none.
 };
 
+bool IsSparse(const Instruction& instruction) {
+  return (instruction.As<MmadOperands>().flags & kMmadSparse) != 0;
+}
+
 Product Describe(const Instruction& instruction) {
   const auto operands = instruction.As<MmadOperands>();
   const int64_t m = AtMost(instruction, "m", operands.m, kMaxSide);
@@ -50,8 +54,10 @@ Product Describe(const Instruction& instruction) {
           ? Tile{read(Space::kL0A, operands.left, k_fractals * kBlockBytes), 1, Bytes(), Bytes(kBlockBytes)}
           : Tile{read(Space::kL0A, operands.left, k_fractals * kFractalBytes, {m_fractals, left_pitch}), m,
                  left_pitch, Bytes(kFractalBytes)};
-  const Tile right{read(Space::kL0B, operands.right, k_fractals * n_fractals * kFractalBytes),
-                   n_fractals * kFractalRows, Bytes(kFractalBytes), Bytes(kFractalBytes) * n_fractals};
+  const Tile right{
+      read(Space::kL0B, operands.right,
+           (IsSparse(instruction) ? DivideUp(k_fractals, 2) : k_fractals) * n_fractals * kFractalBytes),
+      n_fractals * kFractalRows, Bytes(kFractalBytes), Bytes(kFractalBytes) * n_fractals};
   return {
       k, left, right,
       AccessAt(Space::kL0C, Direction::kWrite, operands.dst, m_fractals * n_fractals * kResultFractalBytes),
@@ -87,6 +93,24 @@ void Unpack(const Tile& tile, const Machine& machine, int64_t first, int64_t dep
         base + row / kFractalRows * tile.row_group_pitch.count() + row % kFractalRows * kBlockBytes;
     for (int64_t column = 0; column < depth; column += kPerBlock<T>, block += tile.block_pitch.count()) {
       Store(reinterpret_cast<std::byte*>(&rows[row * depth + column]), UnpackBlock<T>(block));
+    }
+  }
+}
+
+// As Unpack, for weights of which L0B holds two in every four. Their indices count from places 0 and 1.
+void UnpackSparse(const Tile& tile, const Machine& machine, int64_t first, int64_t depth,
+                  std::vector<float>& rows) {
+  SparseIndices& indices = *machine.sparse_indices;
+  indices.resize(std::max<size_t>(indices.size(), tile.access.End().value() / 4));
+  rows.assign(tile.rows * depth, 0);
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    for (int64_t held = first / 2; held < DivideUp(first + depth, 4) * 2; ++held) {
+      const Address at = tile.access.base + tile.block_pitch * (held / kBlockBytes) +
+                         Bytes(row * kBlockBytes + held % kBlockBytes);
+      const int64_t place = held % 2 + (std::to_integer<int>(indices[at.value() / 4]) >> (held % 4 * 2) & 3);
+      const int64_t column = held / 2 * 4 + place - first;
+      if (column < depth)
+        rows[row * depth + column] += static_cast<float>(Load<int8_t>(machine.At(Space::kL0B, at)));
     }
   }
 }
@@ -139,7 +163,7 @@ void Multiply(const Instruction& instruction, const Machine& machine, Scratch& s
   for (int64_t first = 0; first < shape.k; first += kExactDepth) {
     const int64_t depth = std::min(kExactDepth, shape.k - first);
     Unpack<T>(shape.left, machine, first, depth, scratch.left);
-    Unpack<T>(shape.right, machine, first, depth, scratch.right);
+    (IsSparse(instruction) ? UnpackSparse : Unpack<T>)(shape.right, machine, first, depth, scratch.right);
     if (std::is_same_v<T, float> && instruction.control[Control::kHf32] != 0) {
       RoundToHf32(std::span(scratch.left).first(m * depth),
                   instruction.control[Control::kHf32TiesToZero] != 0);
@@ -170,6 +194,7 @@ auto ChooseMultiply(const Instruction& instruction) {
 void PlanMmad(const Instruction& instruction, Footprint& footprint) {
   const auto operands = instruction.As<MmadOperands>();
   ChooseMultiply(instruction);
+  if (IsSparse(instruction) && instruction.src_type != DataType::kS8) ThrowUnsupportedTypes(instruction);
   CheckUnitFlag(instruction, operands.unit_flag);
   const Product shape = Describe(instruction);
   if (operands.m == 0 || operands.n == 0 || operands.k == 0) return;

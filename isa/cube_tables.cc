@@ -1,4 +1,4 @@
-// Filling the cube core's buffers with a constant, a bias or scales.
+// Filling the cube core's buffers with a constant, a bias, or sparse weights.
 #include "isa/cube.h"
 #include "isa/numbers.h"
 
@@ -39,6 +39,21 @@ void MoveBias(const Instruction& instruction, const Route& route, const Machine&
   }
 }
 
+Route SparseRoute(const Instruction& instruction) {
+  const auto operands = instruction.As<SparseLoadOperands>();
+  if (instruction.dst_type != DataType::kS8) ThrowUnsupportedTypes(instruction);
+  const int64_t bytes = kFractalBytes * AtMost(instruction, "repeatTimes", operands.repeats, UINT8_MAX);
+  const int64_t skipped = kFractalBytes * AtMost(instruction, "startIndex", operands.start, UINT16_MAX);
+  return {AccessAt(Space::kL1, Direction::kRead, operands.src + skipped, bytes),
+          AccessAt(Space::kL0B, Direction::kWrite, operands.dst, bytes)};
+}
+
+Access SparseIndicesOf(const Instruction& instruction, const Route& route) {
+  const auto operands = instruction.As<SparseLoadOperands>();
+  return AccessAt(Space::kL1, Direction::kRead, operands.indices + operands.start * kFractalBytes / 4,
+                  route.to.length.count() / 4);
+}
+
 }  // namespace
 
 template <Space kSpace>
@@ -62,6 +77,21 @@ Semantics FillBlocks() {
 template Semantics FillBlocks<Space::kL1>();
 template Semantics FillBlocks<Space::kL0A>();
 template Semantics FillBlocks<Space::kL0B>();
+
+Semantics LoadSparse() {
+  return {[](const Instruction& instruction, Footprint& footprint) {
+            const Route route = SparseRoute(instruction);
+            AddRoute(instruction, footprint, route, SparseIndicesOf(instruction, route));
+          },
+          [](const Instruction& instruction, const Machine& machine) {
+            const Route route = SparseRoute(instruction);
+            const Access from = SparseIndicesOf(instruction, route);
+            SparseIndices& indices = *machine.sparse_indices;
+            indices.resize(std::max<size_t>(indices.size(), route.to.End().value() / 4));
+            std::memcpy(&indices[route.to.base.value() / 4], machine.At(from), from.length.count());
+            MovePieces(instruction, route, machine);
+          }};
+}
 
 Semantics LoadBias() { return Transfer<BiasRoute, MoveBias>(); }
 

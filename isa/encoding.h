@@ -64,6 +64,7 @@ PEMSIM_OPERANDS(FixpipeOperands, dst, src, n, m, src_stride, dst_stride, matrice
                 dst_matrix_stride, flags, quantization, unit_flag);
 // `filter` has a byte each for the stride, size and dilation, first along the width and then the height.
 PEMSIM_OPERANDS(Load3dOperands, dst, src, channels, columns, rows, first_column, first_row, filter, flags);
+PEMSIM_OPERANDS(SparseLoadOperands, dst, src, indices, start, repeats);
 PEMSIM_OPERANDS(FillOperands, dst, value, repeats, blocks, dst_gap);
 PEMSIM_OPERANDS(TransposeOperands, dst, src, matrices, rows, columns);
 // Each list has the numbers of 16 blocks, 16 bits each. The last two have dst's field below src's.
@@ -131,6 +132,7 @@ constexpr uint64_t kLoadTallFilter = 8;
 constexpr uint64_t kMmadClears = 1;
 constexpr uint64_t kMmadAddsBias = 2;
 constexpr uint64_t kMmadAlignsK = 4;
+constexpr uint64_t kMmadSparse = 8;
 constexpr uint64_t kFixpipeRowMajor = 1;
 constexpr uint64_t kFixpipeRelu = 2;
 constexpr uint64_t kFixpipeSplitsChannels = 4;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/encoding.h"
 #include "sim/footprint.h"
@@ -63,11 +64,15 @@ struct VectorRegisters {
   uint64_t& operator[](VectorResult result) { return results[Index(result)]; }
 };
 
+// The cube's index buffer: two bits for each byte of L0B.
+using SparseIndices = std::vector<std::byte>;
+
 // What an instruction can reach. Only the bytes of its footprint are valid.
 struct Machine {
   std::array<std::byte*, kSpaceCount> memory{};
   Address gm_origin;  // The address of memory[kGm].
   VectorRegisters* registers = nullptr;
+  SparseIndices* sparse_indices = nullptr;
   Bytes ub_size;  // For instructions whose addresses are data, which check them themselves.
 
   std::byte* At(Space space, Address address) const {

@@ -107,7 +107,8 @@ class GuardedMachine {
   static constexpr std::byte kFill{0xA5};
   std::array<std::vector<std::byte>, kSpaceCount> memories_;
   VectorRegisters registers_;
-  Machine machine_{.registers = &registers_};
+  SparseIndices indices_;
+  Machine machine_{.registers = &registers_, .sparse_indices = &indices_};
 };
 
 Instruction RandomInstruction(const InstructionInfo& info, std::mt19937_64& random) {
@@ -117,7 +118,8 @@ Instruction RandomInstruction(const InstructionInfo& info, std::mt19937_64& rand
                            static_cast<uint16_t>(random() % 2)}};
   if (random() % 2 == 0) instruction.src_type = instruction.dst_type;
   const bool has_two_sources = info.operand_names == VectorOperands::kNames ||
-                               info.cost == CostClass::kMatrix || info.opcode == Opcode::kVsort;
+                               info.cost == CostClass::kMatrix || info.opcode == Opcode::kVsort ||
+                               info.opcode == Opcode::kL1ToL0BSparse;
   const size_t addresses = info.opcode == Opcode::kVmerge ? 5 : has_two_sources ? 3 : 2;
   size_t index = 0;
   for (uint64_t& operand : instruction.operands) {

@@ -133,6 +133,25 @@ TEST_CASE_TEMPLATE("a 3D load unfolds any window, to either side", T, Half, floa
   }
 }
 
+TEST_CASE("a sparse product picks two of every four left elements by the indices") {
+  std::mt19937 random(9);
+  ByteImage in = RandomBytes(random, 6144);
+  for (size_t i = 4096; i < in.size(); ++i)
+    in[i] = random() % 3 | random() % 3 << 2 | random() % 3 << 4 | random() % 3 << 6;
+  std::vector<int32_t> expected(16 * 32);
+  for (size_t i = 0; i < expected.size(); ++i) {
+    for (size_t held = 0; held < 64; ++held) {
+      const size_t weight = held / 32 * 1024 + i % 32 * 32 + held % 32;
+      const size_t k = held / 2 * 4 + held % 2 + (in[4096 + weight / 4] >> weight % 4 * 2 & 3);
+      expected[i] += Read<int8_t>(in, k / 32 * 512 + i / 32 * 32 + k % 32) * Read<int8_t>(in, 2048 + weight);
+    }
+  }
+  Rig rig;
+  const Address out = rig.Allocate(2048);
+  rig.Run("cube_paths/sparse", 1, rig.Upload(in), out);
+  CHECK((rig.Download<int32_t>(out, expected.size()) == expected));
+}
+
 struct Squares {
   Ran ran;
   float last;

@@ -130,14 +130,14 @@ PEMSIM_INLINE void LoadIntoL0(const AscendC::LocalTensor<T>& dst, uint64_t src, 
 template <class T, class U, class S>
 PEMSIM_INLINE void EmitMmad(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& left,
                             const AscendC::LocalTensor<S>& right, const AscendC::MmadParams& params,
-                            bool from_bias, uint64_t bias) {
+                            bool from_bias, uint64_t bias, uint64_t flags = 0) {
   static_assert(__is_same(U, S), "Mmad: the two matrices must have the same type");
   const bool clears = params.cmatrixInitVal && !params.isBias;
-  Emit<Opcode::kMmad, T, U>(dst.GetPhyAddr(), left.GetPhyAddr(), right.GetPhyAddr(), params.m, params.n,
-                            params.k,
-                            FlagIf(clears, kMmadClears) | FlagIf(from_bias && !clears, kMmadAddsBias) |
-                                FlagIf(params.kDirectionAlign, kMmadAlignsK),
-                            params.unitFlag, bias);
+  Emit<Opcode::kMmad, T, U>(
+      dst.GetPhyAddr(), left.GetPhyAddr(), right.GetPhyAddr(), params.m, params.n, params.k,
+      flags | FlagIf(clears, kMmadClears) | FlagIf(from_bias && !clears, kMmadAddsBias) |
+          FlagIf(params.kDirectionAlign, kMmadAlignsK),
+      params.unitFlag, bias);
 }
 
 }  // namespace pemsim
@@ -178,6 +178,19 @@ template <class T, class U, class S, class V>
 PEMSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                         const LocalTensor<V>& bias, const MmadParams& params) {
   pemsim::EmitMmad(dst, fm, filter, params, bias.hardware() == Hardware::BIAS, bias.GetPhyAddr());
+}
+
+template <class T = int8_t, class U = uint8_t>
+PEMSIM_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                      const LocalTensor<U>& idx, const LoadData2DParams& params) {
+  pemsim::Emit<pemsim::Opcode::kL1ToL0BSparse, T>(dst.GetPhyAddr(), src.GetPhyAddr(), idx.GetPhyAddr(),
+                                                  params.startIndex, params.repeatTimes);
+}
+
+template <class T = int32_t, class U = int8_t>
+PEMSIM_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm,
+                                  const LocalTensor<U>& filter, const MmadParams& params) {
+  pemsim::EmitMmad(dst, fm, filter, params, params.cmatrixSource, 0, pemsim::kMmadSparse);
 }
 
 enum class HF32Mode : uint8_t { DISABLE, ENABLE };
