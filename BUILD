@@ -1,3 +1,4 @@
+load("//toolkit:header_aliases.bzl", "HEADER_ALIASES")
 load("//tools/build:tree.bzl", "tree")
 
 exports_files([".clang-tidy"])
@@ -41,6 +42,10 @@ tree(
         for name in {libraries}; do
           echo "INPUT(libascendcl.so)" > "$TREE/lib64/$name"
         done
+        mkdir -p "$TREE/include/basic_api"
+        for name in {headers}; do
+          echo '#include "kernel_operator.h"' > "$TREE/include/$name"
+        done
         for soc in $($TREE/bin/pemsim config list); do
           config=$($TREE/bin/pemsim config --soc-version "$soc")
           mkdir -p "$TREE/tools/simulator/$soc/lib"
@@ -49,6 +54,7 @@ tree(
             clang-19 -x c /dev/null -shared -nostdlib -fuse-ld=lld -Wl,-soname,"$name" -o "$TREE/tools/simulator/$soc/lib/$name"
           done
         done""".format(
+        headers = " ".join(HEADER_ALIASES),
         libraries = " ".join(LIBRARY_NAMES),
         release = RELEASE,
         simulator_libraries = " ".join(SIMULATOR_LIBRARY_NAMES),

@@ -51,6 +51,8 @@ void ScalarMemory::StartBlock(int64_t sub_block, int64_t sub_blocks) {
   frame.block_count = core_.launch.request.blocks;
   frame.sub_block_index = sub_block;
   frame.sub_block_count = sub_blocks;
+  frame.ub_bytes = core_.launch.chip.ub_size.count();
+  frame.l1_bytes = core_.launch.chip.l1_size.count();
   core_.launch.request.arguments.copy(reinterpret_cast<char*>(frame.arguments), kMaxArgumentBytes);
 }
 

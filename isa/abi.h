@@ -28,6 +28,8 @@ struct LaunchFrame {
   int64_t block_count;
   int64_t sub_block_index;  // Among the block's cores of this kind.
   int64_t sub_block_count;
+  uint32_t ub_bytes;
+  uint32_t l1_bytes;
   // Each argument at the next multiple of its alignment.
   alignas(64) uint8_t arguments[kMaxArgumentBytes];
 };

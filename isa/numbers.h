@@ -100,6 +100,12 @@ T RoundToFloat(From value, Rounding rounding) {
   return std::bit_cast<T>(static_cast<BitsType<T>>(bits));
 }
 
+inline Half Saturated(Half value) {
+  const auto bits = std::bit_cast<uint16_t>(value);
+  const int magnitude = bits & 0x7FFF;
+  return std::bit_cast<Half>(static_cast<uint16_t>(magnitude > 0x7C00 ? 0 : magnitude == 0x7C00 ? bits - 1 : bits));
+}
+
 template <class Float>
 Float RoundToWhole(Float value, Rounding rounding) {
   switch (rounding) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/numbers.h"
 #include "isa/operand_checks.h"
 
 namespace pemsim {
@@ -144,14 +145,17 @@ void RunRepeats(const Instruction& instruction, const Machine& machine, const Ve
   RepeatBuffer dst;
   RepeatBuffer src0;
   RepeatBuffer src1 = Broadcast(scalar, BitsOf(instruction.src_type));
+  const bool saturates = instruction.control[Control::kSaturates] != 0 && instruction.dst_type == DataType::kF16 && instruction.info->cost != CostClass::kLogic;
   for (LaneContext context{instruction, machine, 0}; context.repeat < layout.repeats; ++context.repeat) {
     const std::byte* first = ReadRepeat(machine, layout, layout.src0, context.repeat, src0);
     const std::byte* second = ReadRepeat(machine, layout, layout.src1, context.repeat, src1);
-    if (IsWhole(layout, layout.dst, context.repeat)) {
+    if (!saturates && IsWhole(layout, layout.dst, context.repeat)) {
       kernel(machine.At(Space::kUb, layout.dst.BlockAt(context.repeat, 0)), first, second, context);
     } else {
       ReadRepeat(machine, layout, layout.dst, context.repeat, dst);
       kernel(dst.bytes.data(), first, second, context);
+      for (size_t at = 0; saturates && at < dst.bytes.size(); at += sizeof(Half))
+        Store(&dst.bytes[at], Saturated(Load<Half>(&dst.bytes[at])));
       WriteActiveLanes(machine, layout, context.repeat, dst);
     }
   }

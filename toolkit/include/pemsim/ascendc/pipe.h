@@ -11,9 +11,13 @@ namespace pemsim {
 inline AscendC::TPipe* current_pipe;
 inline uint32_t next_address[static_cast<int>(Hardware::MAX)];
 
-// Device code cannot read the configuration, so the free part of a buffer ends where it does on Atlas A2.
-constexpr uint32_t kUbBytes = 192 * 1024;
-constexpr uint32_t kL1Bytes = 512 * 1024;
+#ifdef __PEMSIM_DEVICE__
+PEMSIM_INLINE uint32_t UbBytes() { return __pemsim_frame.ub_bytes; }
+PEMSIM_INLINE uint32_t L1Bytes() { return __pemsim_frame.l1_bytes; }
+#else
+inline uint32_t UbBytes() { return 0; }
+inline uint32_t L1Bytes() { return 0; }
+#endif
 
 template <HardEvent... kEvents>
 PEMSIM_INLINE void ConsumeQueueFlags() {
@@ -123,10 +127,10 @@ template <class T, TPosition pos>
 PEMSIM_INLINE bool PopStackBuffer(LocalTensor<T>& popLocal) {
   constexpr Hardware kSpace = pemsim::HardwareOf(pos);
   static_assert(kSpace == Hardware::UB || kSpace == Hardware::L1, "PopStackBuffer supports only UB and L1");
-  constexpr uint32_t kEnd = kSpace == Hardware::UB ? pemsim::kUbBytes : pemsim::kL1Bytes;
+  const uint32_t end = kSpace == Hardware::UB ? pemsim::UbBytes() : pemsim::L1Bytes();
   const uint32_t start = pemsim::next_address[static_cast<int>(kSpace)];
-  popLocal = LocalTensor<T>(pemsim::Place{start, start < kEnd ? kEnd - start : 0, pos, 0});
-  return start < kEnd;
+  popLocal = LocalTensor<T>(pemsim::Place{start, start < end ? end - start : 0, pos, 0});
+  return start < end;
 }
 
 }  // namespace AscendC

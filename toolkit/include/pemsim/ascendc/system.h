@@ -39,7 +39,21 @@ PEMSIM_INLINE void InitSocState() {
   }
 }
 
-PEMSIM_INLINE void SetSysWorkspace(uint8_t* workspace) { pemsim::system_workspace = workspace; }
+// The first call counts, since a launch's own stub may have made it already.
+PEMSIM_INLINE void SetSysWorkspace(uint8_t* workspace) {
+  if (pemsim::system_workspace == nullptr) pemsim::system_workspace = workspace;
+}
+
+struct AscendCUtils {
+  // 0 makes arithmetic into half saturate, and 1 restores infinities and NaN.
+  static PEMSIM_INLINE void SetOverflow(uint64_t ctrlValue) { pemsim::SetControl<pemsim::Control::kSaturates>(ctrlValue == 0); }
+
+  template <class T>
+  static PEMSIM_INLINE void SetMask(uint64_t maskHigh, uint64_t maskLow) { SetVectorMask<T>(maskHigh, maskLow); }
+  template <class T>
+  static PEMSIM_INLINE void SetMask(int32_t len) { SetVectorMask<T>(len); }
+  static PEMSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
+};
 
 PEMSIM_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
   return (pemsim::system_workspace != nullptr ? pemsim::system_workspace : workspace) +

@@ -43,7 +43,7 @@ constexpr uint32_t kAll = UINT32_MAX;
 
 template <class T>
 PEMSIM_INLINE LocalTensor<T> TensorAt(uint32_t address) {
-  return LocalTensor<T>(Place{address, kUbBytes - address, TPosition::VECCALC, 0});
+  return LocalTensor<T>(Place{address, UbBytes() - address, TPosition::VECCALC, 0});
 }
 
 class Scratch {
@@ -58,14 +58,14 @@ class Scratch {
   PEMSIM_INLINE Scratch Claim(uint32_t least, uint32_t wanted) const {
     if (bytes >= least) return *this;
     const uint32_t used = next_address[static_cast<int>(Hardware::UB)];
-    if (used + least > kUbBytes) {
+    if (used + least > UbBytes()) {
       Unsupported(
           "this library call has too little temporary space. Pass a sharedTmpBuffer as large as its "
           "Get...TmpSize function asks for, or leave that much UB free");
     }
     // Without InitBuffer, nothing tells which part of UB is free.
-    const uint32_t size = WholeBlocks(used == 0 ? least : Least(wanted, kUbBytes - used));
-    return {kUbBytes - size, size};
+    const uint32_t size = WholeBlocks(used == 0 ? least : Least(wanted, UbBytes() - used));
+    return {UbBytes() - size, size};
   }
 
   uint32_t address = 0;
