@@ -90,7 +90,8 @@ void Drain(const Instruction& instruction, const Route& route, const Machine& ma
         for (size_t i = 0; i < values.size(); ++i)
           narrowed[i] = Narrow<Dst, Src>(relu && values[i] < 0 ? 0 : values[i], scales[i]);
         if constexpr (std::is_same_v<Dst, Half>) {
-          if (instruction.control[Control::kSaturates] != 0) std::ranges::transform(narrowed, narrowed.begin(), Saturated);
+          if (instruction.control[Control::kSaturates] != 0)
+            std::ranges::transform(narrowed, narrowed.begin(), Saturated);
         }
         StoreRow(to, narrowed, column, n, width, column_pitch);
       }

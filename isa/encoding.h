@@ -93,7 +93,7 @@ enum class Control : uint8_t {
   kFeatureMap,    // 16 bits each of width and height, then 8 each of left, right, top and bottom padding.
   kLoadPadding,
   kLoadBoundary,  // Unless it is 0, reading a feature map wraps from here to the start of L1.
-  kSaturates,  // Arithmetic into half gives its largest number for an infinity, and 0 for NaN.
+  kSaturates,     // Arithmetic into half gives its largest number for an infinity, and 0 for NaN.
   kHf32,
   kHf32TiesToZero,
   kCount

@@ -103,7 +103,9 @@ T RoundToFloat(From value, Rounding rounding) {
 inline Half Saturated(Half value) {
   const auto bits = std::bit_cast<uint16_t>(value);
   const int magnitude = bits & 0x7FFF;
-  return std::bit_cast<Half>(static_cast<uint16_t>(magnitude > 0x7C00 ? 0 : magnitude == 0x7C00 ? bits - 1 : bits));
+  return std::bit_cast<Half>(static_cast<uint16_t>(magnitude > 0x7C00    ? 0
+                                                   : magnitude == 0x7C00 ? bits - 1
+                                                                         : bits));
 }
 
 template <class Float>

@@ -145,7 +145,9 @@ void RunRepeats(const Instruction& instruction, const Machine& machine, const Ve
   RepeatBuffer dst;
   RepeatBuffer src0;
   RepeatBuffer src1 = Broadcast(scalar, BitsOf(instruction.src_type));
-  const bool saturates = instruction.control[Control::kSaturates] != 0 && instruction.dst_type == DataType::kF16 && instruction.info->cost != CostClass::kLogic;
+  const bool saturates = instruction.control[Control::kSaturates] != 0 &&
+                         instruction.dst_type == DataType::kF16 &&
+                         instruction.info->cost != CostClass::kLogic;
   for (LaneContext context{instruction, machine, 0}; context.repeat < layout.repeats; ++context.repeat) {
     const std::byte* first = ReadRepeat(machine, layout, layout.src0, context.repeat, src0);
     const std::byte* second = ReadRepeat(machine, layout, layout.src1, context.repeat, src1);

@@ -181,8 +181,9 @@ TEST_CASE("scalar calls, result registers, saturation, intrinsics and dumps") {
       rig.Run("fused/scalars", 1,
               rig.Upload(std::vector<uint64_t>{std::bit_cast<uint32_t>(2048.5F), 0x0100000000000020}))
           .printed;
-  for (const char* line : {"] 2048 2049 -2049 2147483647 2050 2048\n", "] 2 5 -1 7 6 4\n", "] -864 91 191\n",
-                           "] -65504 -inf 262144\n", "desc=7", "] [-200.000000, -99.000000]\n", "] [-196.000000, -97.000000]\n"})
+  for (const char* line :
+       {"] 2048 2049 -2049 2147483647 2050 2048\n", "] 2 5 -1 7 6 4\n", "] -864 91 191\n",
+        "] -65504 -inf 262144\n", "desc=7", "] [-200.000000, -99.000000]\n", "] [-196.000000, -97.000000]\n"})
     CHECK_CONTAINS(printed, line);
 }
 

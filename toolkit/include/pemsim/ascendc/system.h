@@ -46,12 +46,18 @@ PEMSIM_INLINE void SetSysWorkspace(uint8_t* workspace) {
 
 struct AscendCUtils {
   // 0 makes arithmetic into half saturate, and 1 restores infinities and NaN.
-  static PEMSIM_INLINE void SetOverflow(uint64_t ctrlValue) { pemsim::SetControl<pemsim::Control::kSaturates>(ctrlValue == 0); }
+  static PEMSIM_INLINE void SetOverflow(uint64_t ctrlValue) {
+    pemsim::SetControl<pemsim::Control::kSaturates>(ctrlValue == 0);
+  }
 
   template <class T>
-  static PEMSIM_INLINE void SetMask(uint64_t maskHigh, uint64_t maskLow) { SetVectorMask<T>(maskHigh, maskLow); }
+  static PEMSIM_INLINE void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+    SetVectorMask<T>(maskHigh, maskLow);
+  }
   template <class T>
-  static PEMSIM_INLINE void SetMask(int32_t len) { SetVectorMask<T>(len); }
+  static PEMSIM_INLINE void SetMask(int32_t len) {
+    SetVectorMask<T>(len);
+  }
   static PEMSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
 };
 
