@@ -81,7 +81,8 @@ void CheckAtomics(const std::string& type) {
       const auto [low, high] = std::minmax({static_cast<float>(to), static_cast<float>(in[i])});
       to = static_cast<T>(std::array{low + high, high, low}[operation]);
     }
-    CHECK_MESSAGE(std::memcmp(rig.Download<T>(out, expected.size()).data(), expected.data(), 96) == 0,
+    const auto number = [](T value) { return static_cast<float>(value); };
+    CHECK_MESSAGE(std::ranges::equal(rig.Download<T>(out, expected.size()), expected, {}, number, number),
                   type << " " << operation);
   }
 }

@@ -59,8 +59,8 @@ PEMSIM_INLINE void Dump(uint64_t address, Hardware hardware, uint32_t desc, uint
          static_cast<unsigned long long>(address), kPlaces[static_cast<int>(hardware)], count);
   if (hardware > Hardware::UB) return (void)printf("(pemsim prints tensors only in GM and UB)\n");
   if (hardware == Hardware::GM) EmitMode<Opcode::kFlushDcache, 1>();
-  PrintElements(reinterpret_cast<const T*>(address), count,
-                max(row, 1U));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  PrintElements(reinterpret_cast<const T*>(address), count, max(row, 1U));
 }
 
 }  // namespace pemsim
