@@ -21,14 +21,25 @@
   X(kCacheMiss, "cache_miss", true, "The scalar unit waits for its instruction or data cache") \
   X(kNoWork, "no_work", false, "Nothing has been issued, or the core has no block; charged to no line")
 
-// X(enumerator, name in reports, meaning)
-#define PEMSIM_TALLIES(X)                                                                           \
-  X(kL2Hits, "l2_hits", "L2 lines found, once for each line of each contiguous piece")              \
-  X(kL2Misses, "l2_misses", "L2 lines not found, counted likewise")                                 \
-  X(kIcacheMisses, "icache_misses", "Fills of the instruction cache")                               \
-  X(kDcacheHits, "dcache_hits", "Scalar loads and stores that the data cache served")               \
-  X(kDcacheMisses, "dcache_misses", "Scalar loads and stores that filled a line of the data cache") \
-  X(kGmBytes, "gm_bytes", "Bytes that transfers moved to or from global memory")
+// X(enumerator, name in reports, unit, meaning). The model counts the first eight, and probes the rest.
+#define PEMSIM_TALLIES(X)                                                                                \
+  X(kL2Hits, "l2_hits", "lines", "L2 lines found, once for each line of each contiguous piece")          \
+  X(kL2Misses, "l2_misses", "lines", "L2 lines not found, counted likewise")                             \
+  X(kIcacheMisses, "icache_misses", "fills", "Fills of the instruction cache")                           \
+  X(kDcacheHits, "dcache_hits", "accesses", "Scalar loads and stores that the data cache served")        \
+  X(kDcacheMisses, "dcache_misses", "accesses", "Scalar loads and stores that filled a data cache line") \
+  X(kGmBytes, "gm_bytes", "bytes", "Bytes that transfers moved to or from global memory")                \
+  X(kHbmReadBytes, "hbm_read_bytes", "bytes", "Read from HBM, to fill L2 or past it")                    \
+  X(kHbmWriteBytes, "hbm_write_bytes", "bytes", "Written to HBM, by evictions from L2 or past it")       \
+  X(kL2Refetches, "l2_refetches", "lines", "Read misses on lines that the launch had missed before")     \
+  X(kGmPieces, "gm_pieces", "pieces", "Contiguous pieces of global memory that transfers moved")         \
+  X(kGmMisaligned, "gm_misaligned", "pieces", "Pieces that would take less of the bus if aligned")       \
+  X(kGmBusBytes, "gm_bus_bytes", "bytes", "What those transfers took of the bus, in whole requests")     \
+  X(kOperations, "operations", "ops", "One for each vector lane, two for each cube multiply-add")        \
+  X(kActiveLanes, "active_lanes", "lanes", "Vector lanes that the mask left on, over all repeats")       \
+  X(kLanes, "lanes", "lanes", "Vector lanes, on or off, over all repeats")                               \
+  X(kCriticalCycles, "critical_cycles", "cycles", "Time on the critical path")                           \
+  X(kNeedlessBarriers, "needless_barriers", "barriers", "Barriers that no dependence needed")
 
 namespace pemsim {
 
@@ -47,6 +58,7 @@ struct WaitInfo {
 struct TallyInfo {
   Tally id;
   std::string_view name;
+  std::string_view unit;
   std::string_view meaning;
 };
 
