@@ -50,7 +50,7 @@ void BlockScheduler::AddGroup(int64_t ai_core, int64_t place, const MemoryOfCore
       const auto index =
           static_cast<int32_t>(ai_core * CoresInAiCore(launch_.chip, kind) + place * count + sub_block);
       group.cores.push_back(&cores_.emplace_back(launch_, static_cast<int32_t>(cores_.size()),
-                                                 Core::Place{kind, index, std::ssize(groups_), sub_block},
+                                                 Core::Place{kind, index, std::ssize(groups_) - 1, sub_block},
                                                  memory_of(kind, index),
                                                  [this, &group] { OnCoreDone(group); }));
     }

@@ -39,6 +39,10 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
     instruction_.operands[i] = registers[encoded.registers[i]];
   const auto [first, second] = instruction_.As<PairOperands>();
   const uint16_t mode = instruction_.mode;
+  const auto answer = [&](uint64_t value, Outcome outcome = Outcome::kDone) {
+    if (outcome == Outcome::kDone && encoded.registers[0] != 0) registers[encoded.registers[0]] = value;
+    return outcome;
+  };
   switch (instruction_.info->opcode) {
     case Opcode::kNote:
       TakeNote(pc, registers);
@@ -55,17 +59,25 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       SetMask(instruction_.control, mode == 1, first, second);
       break;
     case Opcode::kGetCycle:
-      if (encoded.registers[0] != 0) {
-        registers[encoded.registers[0]] =
-            clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz;
-      }
+      return answer(clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz);
+    case Opcode::kGetControl:
+      return answer(instruction_.control
+                        .values[AtMost(instruction_, "the register", second, Index(Control::kCount) - 1)]);
+    case Opcode::kGetSite:
+      return answer(Index(clock_.site));
+    case Opcode::kCallFor:
+      if (const auto& sites = core_.launch.result.sites; first < sites.size() && sites[first].count > 0)
+        core_.next_caller = static_cast<Site>(first);
       break;
+    case Opcode::kWaitPeer: {
+      uint64_t peer = 0;
+      const Outcome outcome = issue_.WaitPeer(instruction_, peer);
+      return answer(peer, outcome);
+    }
     case Opcode::kGetVectorResult: {
       const int64_t which = AtMost(instruction_, "the register", second, Index(VectorResult::kCount) - 1);
       const Outcome outcome = issue_.AwaitVectorResults();
-      if (outcome == Outcome::kDone && encoded.registers[0] != 0)
-        registers[encoded.registers[0]] = core_.vector_registers.results[which];
-      return outcome;
+      return answer(core_.vector_registers.results[which], outcome);
     }
     case Opcode::kPrint:
       Print(Address(first), Address(second));
@@ -82,9 +94,7 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
           memory_.Bypass(AccessAt(Space::kGm, loads ? Direction::kRead : Direction::kWrite, second,
                                   DivideUp(BitsOf(instruction_.dst_type), 8)),
                          value);
-      if (loads && outcome == Outcome::kDone && encoded.registers[0] != 0)
-        registers[encoded.registers[0]] = value;
-      return outcome;
+      return loads ? answer(value, outcome) : outcome;
     }
     default:
       return issue_.Issue(instruction_);
@@ -126,7 +136,8 @@ void ControlUnit::Print(Address format, Address arguments) {
 }
 
 void ControlUnit::Trap(uint16_t kind, Address message) {
-  constexpr std::array kKinds = {FindingKind::kUnsupported, FindingKind::kHang, FindingKind::kOutOfBounds};
+  constexpr std::array kKinds = {FindingKind::kUnsupported, FindingKind::kHang, FindingKind::kOutOfBounds,
+                                 FindingKind::kAssertion};
   throw KernelFault(kKinds[AtMost(instruction_, "the kind", kind, kKinds.size() - 1)],
                     ReadDeviceString(PeekInto(memory_), message));
 }

@@ -8,11 +8,11 @@ Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
            std::function<void()> on_block_end)
     : Process(launch.events, Phase::kControl),
       state_{launch, id, memory, {place.kind, place.index}},
-      sub_block_(place.sub_block),
+      place_(place),
       on_block_end_(std::move(on_block_end)),
       program_(launch.request.module->program(place.kind)) {
   state_.units[Index(Pipe::kScalar)] = this;
-  launch.cross_core_flags.Join(place.kind, place.group, [this] { state_.NudgeScalar(); });
+  launch.cross_core_flags.Join(place.kind, place.group, place.sub_block, [this] { state_.NudgeScalar(); });
 }
 
 std::string Core::Label() const {
@@ -23,8 +23,8 @@ void Core::StartBlock(int64_t block, Cycles time) {
   const LaunchRequest& request = state_.launch.request;
   const int64_t sub_blocks = CoresPerBlock(request.kernel->type, state_.kind());
   state_.block = block;
-  memory_.StartBlock(sub_block_, sub_blocks);
-  control_.StartBlock(block * sub_blocks + sub_block_, request.blocks * sub_blocks);
+  memory_.StartBlock(place_.group, place_.sub_block);
+  control_.StartBlock(block * sub_blocks + place_.sub_block, request.blocks * sub_blocks);
   interpreter_.Start(program_.image().FunctionNamed(request.kernel->symbol)->start);
   stage_ = Stage::kStarting;
   WakeAt(time);

@@ -43,7 +43,7 @@ class Core : public Process {
   void NotifyProbes(void (Probe::*hook)(const BlockEvent&));
 
   CoreState state_;
-  int64_t sub_block_;
+  Place place_;
   std::function<void()> on_block_end_;
   Program& program_;
   ScalarClock clock_{state_};

@@ -40,6 +40,8 @@ struct CoreState {
   std::array<Process*, kPipeCount> units{};
   // The scalar unit waits for something whose time no pipe has settled yet.
   bool scalar_blocked = false;
+  // Where the next call is charged, if it is made for another core.
+  std::optional<Site> next_caller;
 
   CoreKind kind() const { return counters.kind; }
 

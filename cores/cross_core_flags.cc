@@ -27,12 +27,22 @@ Release Pop(std::vector<Release>& sets) {
 
 }  // namespace
 
-void CrossCoreFlags::Join(CoreKind kind, int64_t group, std::function<void()> notify) {
-  members_.push_back({kind, group, std::move(notify)});
+void CrossCoreFlags::Join(CoreKind kind, int64_t group, int64_t sub_block, std::function<void()> notify) {
+  members_.push_back({kind, group, sub_block, std::move(notify)});
+}
+
+// One side may run far ahead of the other, so these sets have no limit.
+void CrossCoreFlags::SetOnPeer(const Member& setter, int64_t peer, const Release& arrival) {
+  for (Member& member : members_) {
+    if (member.group != setter.group || member.kind == setter.kind || member.sub_block != peer) continue;
+    member.raised[FlagOfPeer(setter.sub_block)].push_back(arrival);
+    member.notify();
+  }
 }
 
 void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const Release& arrival) {
   Member& setter = members_[core];
+  if (scope == CrossCoreScope::kPeer) return SetOnPeer(setter, id, arrival);
   const auto sent = [&](Member& member) -> std::vector<Release>& { return member.sent[Index(scope)][id]; };
   const auto is_near = [&](const Member& member) {
     return scope == CrossCoreScope::kAllOfKind || member.group == setter.group;
@@ -56,6 +66,16 @@ std::optional<Release> CrossCoreFlags::Lower(int32_t core, uint32_t id) {
   std::vector<Release>& raised = members_[core].raised[id];
   if (raised.empty()) return std::nullopt;
   return Pop(raised);
+}
+
+std::optional<uint32_t> CrossCoreFlags::FirstPeer(int32_t core, uint64_t peers) const {
+  std::optional<uint32_t> first;
+  const auto raised = [&](uint32_t peer) -> auto& { return members_[core].raised[FlagOfPeer(peer)]; };
+  for (uint32_t peer = 0; peer < kMaxPeers; ++peer) {
+    if ((peers >> peer & 1) == 0 || raised(peer).empty()) continue;
+    if (!first || raised(peer).front().time < raised(*first).front().time) first = peer;
+  }
+  return first;
 }
 
 int64_t CrossCoreFlags::Count(int32_t core, uint32_t id, Cycles time) const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/scalar_math.h"
 
@@ -184,8 +185,9 @@ bool Interpreter::Jump(Address target) {
     routine = callers_.back();
     callers_.pop_back();
   } else if (calls || !routine->code->Holds(target)) {
+    const Site caller = std::exchange(core_.next_caller, std::nullopt).value_or(site());
     if (const DecodedFunction* callee = program_.FunctionAt(target))
-      routine = &core_.launch.call_tree.Enter(*callee, routine_, site());
+      routine = &core_.launch.call_tree.Enter(*callee, routine_, caller);
     if (calls) callers_.push_back(routine_);
   }
   if (!routine->code->Holds(target) || target.value() % kWordSize.count() != 0) {

@@ -55,7 +55,7 @@ Outcome IssueStage::Synchronise(const Instruction& instruction) {
 }
 
 Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
-  AtMost(instruction, "modeId", instruction.operands[0], Index(CrossCoreScope::kOtherKind));
+  AtMost(instruction, "modeId", instruction.operands[0], Index(CrossCoreScope::kPeer));
   const Cycles issued = clock_.Now();
   const Pipe pipe = instruction.pipe();
   if (!HasPipe(core_.kind(), pipe)) return Outcome::kDone;
@@ -69,7 +69,7 @@ Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
   if (clock_.IsAhead()) return Outcome::kAhead;
   const Cycles issued = clock_.Now();
   const uint32_t id = instruction.operands[0] % kCrossCoreFlags;
-  CrossCoreFlags& flags = core_.launch.cross_core_flags;
+  const CrossCoreFlags& flags = core_.launch.cross_core_flags;
   if (const int64_t count = flags.Count(core_.id, id, issued); count > kCrossCoreFlagLimit) {
     core_.launch.Warn(
         FindingKind::kUnconsumedFlag, clock_.site,
@@ -77,7 +77,19 @@ Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
                     "with an error beyond {}",
                     id, count, kCrossCoreFlagLimit));
   }
-  const std::optional<Release> raised = flags.Lower(core_.id, id);
+  return LowerCrossCore(instruction, id);
+}
+
+Outcome IssueStage::WaitPeer(const Instruction& instruction, uint64_t& peer) {
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  const uint64_t peers = instruction.As<PairOperands>().second;
+  peer = core_.launch.cross_core_flags.FirstPeer(core_.id, peers).value_or((peers & 1) == 0);
+  return LowerCrossCore(instruction, CrossCoreFlags::FlagOfPeer(static_cast<int64_t>(peer)));
+}
+
+Outcome IssueStage::LowerCrossCore(const Instruction& instruction, uint32_t id) {
+  const Cycles issued = clock_.Now();
+  const std::optional<Release> raised = core_.launch.cross_core_flags.Lower(core_.id, id);
   scalar_waits_across_ = raised ? std::nullopt : std::optional(id);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
@@ -220,13 +232,14 @@ std::vector<Mention> IssueStage::Waiters() const {
                                  Name(job->instruction.info->pipe), reads ? "an Mmad" : "a Fixpipe")}});
   }
   if (scalar_waits_across_) {
-    waiters.push_back(
-        {false,
-         InstructionId{UINT64_MAX},
-         {clock_.site,
-          fmt::format(
-              "a {} core waits for cross-core flag {}, which not every core on the other side has set",
-              Name(core_.kind()), *scalar_waits_across_)}});
+    const std::string what =
+        *scalar_waits_across_ >= kCrossCoreFlags
+            ? "a Matmul object's message from the other side"
+            : fmt::format("cross-core flag {}, which not every core on the other side has set",
+                          *scalar_waits_across_);
+    waiters.push_back({false,
+                       InstructionId{UINT64_MAX},
+                       {clock_.site, fmt::format("a {} core waits for {}", Name(core_.kind()), what)}});
   }
   if (scalar_waits_for_) add(*scalar_waits_for_, InstructionId{UINT64_MAX}, clock_.site);
   std::ranges::sort(waiters, {},

@@ -24,6 +24,9 @@ class IssueStage {
   // Stalls the clock until the vector pipe has computed everything that it was given.
   Outcome AwaitVectorResults();
 
+  // Waits for the flag of one of the peers that the instruction names, and says which it was.
+  Outcome WaitPeer(const Instruction& instruction, uint64_t& peer);
+
   // Stalls the clock until every pipe is empty.
   Outcome Drain(Wait cause);
 
@@ -40,6 +43,7 @@ class IssueStage {
   Outcome Synchronise(const Instruction& instruction);
   Outcome SetCrossCore(const Instruction& instruction);
   Outcome WaitCrossCore(const Instruction& instruction);
+  Outcome LowerCrossCore(const Instruction& instruction, uint32_t id);
   Outcome Enqueue(const Instruction& instruction, Pipe pipe);
   void Plan(Job& job);
   bool DependsOnRecentVectorWork(const Footprint& footprint);

@@ -44,15 +44,21 @@ ScalarMemory::ScalarMemory(CoreState& core, ScalarClock& clock, const Image& ima
   variables_ = {constants_.base + image.constants_size(), variable_bytes_.size(), variable_bytes_.data()};
 }
 
-void ScalarMemory::StartBlock(int64_t sub_block, int64_t sub_blocks) {
+void ScalarMemory::StartBlock(int64_t group, int64_t sub_block) {
+  const KernelType type = core_.launch.request.kernel->type;
   std::ranges::copy(image_.statics().subspan(constants_.size), variable_bytes_.begin());
   auto& frame = *reinterpret_cast<LaunchFrame*>(stack_.Find(Address(kStackTop), sizeof(LaunchFrame)));
   frame.block_index = core_.block;
   frame.block_count = core_.launch.request.blocks;
   frame.sub_block_index = sub_block;
-  frame.sub_block_count = sub_blocks;
+  frame.sub_block_count = CoresPerBlock(type, core_.kind());
   frame.ub_bytes = core_.launch.chip.ub_size.count();
   frame.l1_bytes = core_.launch.chip.l1_size.count();
+  frame.l0c_bytes = core_.launch.chip.l0c_size.count();
+  frame.peer_count =
+      CoresPerBlock(type, core_.kind() == CoreKind::kCube ? CoreKind::kVector : CoreKind::kCube);
+  frame.group_index = group;
+  frame.cube_cores = core_.launch.chip.Cores(CoreKind::kCube);
   core_.launch.request.arguments.copy(reinterpret_cast<char*>(frame.arguments), kMaxArgumentBytes);
 }
 

@@ -21,7 +21,7 @@ class ScalarMemory {
   ScalarMemory(CoreState& core, ScalarClock& clock, const Image& image);
 
   // Resets the statics, and writes the frame with the launch's arguments.
-  void StartBlock(int64_t sub_block, int64_t sub_blocks);
+  void StartBlock(int64_t group, int64_t sub_block);
   // Writes the data cache back. The clock must not be ahead.
   void FinishBlock();
 

@@ -6,7 +6,7 @@
 namespace pemsim {
 
 // Changes whenever kernels compiled by an earlier release would no longer run correctly.
-constexpr uint32_t kAbiVersion = 1;
+constexpr uint32_t kAbiVersion = 2;
 
 // What the scalar unit sees. UB starts at 0.
 constexpr uint64_t kVectorCodeBase = 0x10000000;
@@ -22,6 +22,8 @@ constexpr uint32_t kMaxArgumentBytes = 32768;
 constexpr uint32_t kEventIds = 8;
 constexpr uint32_t kCrossCoreFlags = 16;
 constexpr int64_t kCrossCoreFlagLimit = 15;  // What one can count up to.
+// A core's peers are the cores of the other kind in its block. It has one more flag for each of them.
+constexpr uint32_t kMaxPeers = 2;
 
 struct LaunchFrame {
   int64_t block_index;
@@ -30,6 +32,10 @@ struct LaunchFrame {
   int64_t sub_block_count;
   uint32_t ub_bytes;
   uint32_t l1_bytes;
+  uint32_t l0c_bytes;
+  uint32_t peer_count;
+  uint32_t group_index;  // Shared by the cores that run a block together, and by the blocks they run later.
+  uint32_t cube_cores;   // On the chip.
   // Each argument at the next multiple of its alignment.
   alignas(64) uint8_t arguments[kMaxArgumentBytes];
 };

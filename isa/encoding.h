@@ -103,8 +103,9 @@ constexpr uint64_t kLoadOnce = 1 << 16;
 
 enum class Atomic : uint8_t { kOff, kAdd, kMax, kMin };
 
-// Who takes part in a cross-core flag. The values are Ascend C's modeId.
-enum class CrossCoreScope : uint8_t { kAllOfKind, kBlock, kOtherKind, kCount };
+// Who takes part in a cross-core flag. The first three are Ascend C's modeId. With kPeer the id names a peer,
+// and the flag that rises there is the one it keeps for the setter.
+enum class CrossCoreScope : uint8_t { kAllOfKind, kBlock, kOtherKind, kPeer, kCount };
 
 // An instruction with either of the last two waits for its part of L0C. The values are Ascend C's.
 enum class UnitFlag : uint8_t { kOff, kKeep = 2, kHandOver = 3 };
@@ -152,6 +153,6 @@ enum class Quantization : uint8_t {
 };
 
 // Why a kernel stops itself, in the mode of TRAP.
-enum class TrapKind : uint8_t { kUnsupported, kHang, kOutOfBounds };
+enum class TrapKind : uint8_t { kUnsupported, kHang, kOutOfBounds, kAssertion };
 
 }  // namespace pemsim

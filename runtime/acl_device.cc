@@ -90,7 +90,7 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
   return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(runMode, "runMode") = ACL_HOST; });
 }
 
-aclError aclrtSynchronizeDevice() { return Runtime::Call(__func__, &Runtime::Drain); }
+aclError aclrtSynchronizeDevice() { return Runtime::Call(__func__, &Runtime::Synchronize); }
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeout*/) { return aclrtSynchronizeDevice(); }
 

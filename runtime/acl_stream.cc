@@ -27,7 +27,7 @@ aclError aclrtSynchronizeStream(aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     if (runtime.CaptureOf(stream))
       throw AclFailure(ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured");
-    runtime.Drain();
+    runtime.Synchronize();
   });
 }
 
@@ -87,7 +87,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     runtime.events.Get(event);
-    runtime.Drain();
+    runtime.Synchronize();
   });
 }
 

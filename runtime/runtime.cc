@@ -116,6 +116,12 @@ void Runtime::Drain() {
   for (; !queue_.empty(); queue_.pop_front()) queue_.front()();
 }
 
+void Runtime::Synchronize() {
+  Drain();
+  if (const auto failure = std::exchange(failed_assertion_, std::nullopt))
+    throw AclFailure(ACL_ERROR_RT_AICORE_EXCEPTION, *failure);
+}
+
 void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t blocks, std::string arguments) {
   if (blocks < 1 || blocks > kMaxBlocks) {
     RefuseLaunch(fmt::format("{} is launched with {} blocks; the number must be from 1 to {}",
@@ -165,7 +171,11 @@ void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {
     if (printed_findings_.insert(text).second) fmt::print(stderr, "{}", text);
   }
   for (const Finding& finding : record.findings) {
-    if (finding.severity == Severity::kError) EndProcess(StatusOf(finding.kind, finding.severity));
+    if (finding.kind == FindingKind::kAssertion) {
+      failed_assertion_ = finding.message;
+    } else if (finding.severity == Severity::kError) {
+      EndProcess(StatusOf(finding.kind, finding.severity));
+    }
   }
 }
 

@@ -112,8 +112,10 @@ class Runtime {
   std::shared_ptr<Graph> CaptureOf(aclrtStream stream) const;
   void Submit(aclrtStream stream, const Task& task) const;
   void Enqueue(std::function<void()> work) { queue_.push_back(std::move(work)); }
-  // Runs everything that has been queued. A kernel fault ends the process.
+  // Runs everything that has been queued. A kernel fault ends the process, unless it is an assertion.
   void Drain();
+  // Drains, and then fails if an assertion has failed since the last time.
+  void Synchronize();
 
   void EnqueueLaunch(const void* bundle, const char* symbol, int64_t blocks, std::string arguments);
   // `<<<>>>` returns nothing, so a launch that cannot start ends the process as a fault does.
@@ -141,7 +143,7 @@ class Runtime {
   static Runtime& Instance();
 
   void RunLaunch(LoadedModule& loaded, const LaunchRequest& request);
-  // Hands the record to `pemsim run`, or else prints its findings. Ends the process if one is an error.
+  // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among them.
   void Publish(const LaunchRecord& record, LoadedModule* loaded);
 
   std::optional<std::filesystem::path> run_folder_;
@@ -151,6 +153,7 @@ class Runtime {
   std::deque<std::function<void()>> queue_;
   std::map<std::string, LoadedModule, std::less<>> modules_;
   std::set<std::string> printed_findings_;
+  std::optional<std::string> failed_assertion_;
 };
 
 // For a call's output parameter.

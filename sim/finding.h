@@ -30,16 +30,18 @@ enum class FindingKind : uint8_t {
   kUninitializedRead,
   kUnsupported,
   kBudget,
+  kAssertion,
 };
-inline constexpr std::array<std::string_view, 9> kFindingKindNames = {"race",
-                                                                      "hang",
-                                                                      "out_of_bounds",
-                                                                      "misaligned",
-                                                                      "buffer_overflow",
-                                                                      "unconsumed_flag",
-                                                                      "uninitialized_read",
-                                                                      "unsupported",
-                                                                      "budget"};
+inline constexpr std::array<std::string_view, 10> kFindingKindNames = {"race",
+                                                                       "hang",
+                                                                       "out_of_bounds",
+                                                                       "misaligned",
+                                                                       "buffer_overflow",
+                                                                       "unconsumed_flag",
+                                                                       "uninitialized_read",
+                                                                       "unsupported",
+                                                                       "budget",
+                                                                       "assertion"};
 
 enum class Severity : uint8_t { kWarning, kError };
 inline constexpr std::array<std::string_view, 2> kSeverityNames = {"warning", "error"};

@@ -31,6 +31,13 @@ TEST_CASE("a static library links with an ordinary compiler, through the vendor'
       "result 43");
 }
 
+TEST_CASE("a failed assertion gives the program an error code, and the run a fault's status") {
+  const Toolkit toolkit;
+  const Termination run = toolkit.Try("pemsim run assertion.asc");
+  CHECK(run.exit_code == 4);
+  CHECK_CONTAINS(run.output, "codes 507015 and 0");
+}
+
 TEST_CASE("launch headers are written for the other sources of one command") {
   const Toolkit toolkit;
   CHECK(toolkit.Shell("cd classic; pemsim cc -DADDEND=1 -DHAVE_WORKSPACE -DHAVE_TILING -Iinclude main.cpp "

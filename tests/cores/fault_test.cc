@@ -71,7 +71,7 @@ TEST_CASE("what is unsupported fails by name") {
   CHECK_FAULT(kCubeOnVector, kUnsupported, "MMAD needs a cube core");
   CHECK_FAULT(kBadType, kUnsupported, "VEXP: type s32");
   CHECK_FAULT(kBadRounding, kUnsupported, "f32 to s32 with CAST_NONE");
-  CHECK_FAULT(kAssertion, kUnsupported, "assertion failed: fault != Fault::kAssertion");
+  CHECK_FAULT(kAssertion, kAssertion, "assertion failed: fault != Fault::kAssertion");
   CHECK_FAULT(kTrap, kUnsupported, "trap");
 }
 

@@ -5,7 +5,10 @@ pemsim_test(
     name = "matmul",
     srcs = glob(["*.cc"]),
     data = glob(["programs/*"]) + ["//examples"],
-    deps = ["//tests/support:workspace"],
+    deps = [
+        "//tests/support:workspace",
+        "//tools/build:boost_json",
+    ],
 )
 
 device_lint(

@@ -1,5 +1,8 @@
 // The Matmul object and its host tiling. Each program compares with a scalar product, and prints a line a
 // case.
+#include <boost/json/parse.hpp>
+
+#include "sim/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {
@@ -7,7 +10,7 @@ namespace {
 
 std::string Build(const Workspace& workspace, const std::string& name) {
   const std::filesystem::path example = Workspace::Data("examples/example.h");
-  workspace.Expect(0, {"cc", "-I" + example.parent_path().parent_path().string(),
+  workspace.Expect(0, {"cc", "-g", "-I" + example.parent_path().parent_path().string(),
                        Workspace::Data("tests/matmul/programs/" + name), "-o", "program"});
   return "./program";
 }
@@ -34,6 +37,16 @@ TEST_CASE("vector cores are served, and misuse is named") {
   const std::string program = Build(workspace, "mixed.asc");
   CheckAllRight(workspace.Run({program}));
   CHECK_CONTAINS(workspace.Run({program, "no-tiling"}).output, "baseM, baseN and baseK must be 1 to 4095");
+  CHECK_CONTAINS(workspace.Run({program, "cube"}).output, "define ASCENDC_CUBE_ONLY");
+
+  workspace.Expect(0, {"run", "--json", "out.json", program, "shared"});
+  const boost::json::value report = boost::json::parse(workspace.Read("out.json"));
+  const std::string source = ReadFile(Workspace::Data("tests/matmul/programs/mixed.asc"));
+  std::string products;
+  for (const boost::json::value& row : report.at_pointer("/launches/1/instructions").as_array()) {
+    if (row.at("name") == "MMAD") products += Split(source, '\n').at(row.at("line").as_int64() - 1);
+  }
+  CHECK_CONTAINS(products, "mm.IterateAll");
 }
 
 TEST_CASE("the platform and tilings follow the config") {

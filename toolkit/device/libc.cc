@@ -78,7 +78,7 @@ int printf(const char* format, ...) {
   char message[256] = "assertion failed: ";
   for (size_t i = strlen(message); i + 1 < sizeof message && *condition != '\0'; ++i)
     message[i] = *condition++;
-  pemsim::Trap<pemsim::TrapKind::kUnsupported>(message);
+  pemsim::Trap<pemsim::TrapKind::kAssertion>(message);
 }
 
 // Through a float whose last bit is set if it is inexact, so that the value is rounded only once.

@@ -136,6 +136,19 @@ template <NoteKind kKind, class... Operands>
 void Note(Operands... /*operands*/) {}
 #endif
 
+PEMSIM_INLINE const LaunchFrame& Frame() {
+#ifdef __PEMSIM_DEVICE__
+  return __pemsim_frame;
+#else
+  __builtin_trap();
+#endif
+}
+
+template <Control kControl>
+PEMSIM_INLINE uint64_t GetControl() {
+  return EmitRead<Opcode::kGetControl>(static_cast<uint64_t>(kControl));
+}
+
 // Keeps a parameter from taking part in template argument deduction.
 template <class T>
 struct Identity {

@@ -33,7 +33,7 @@ PEMSIM_INLINE void PrintIfAny(Message... message) {
 template <class... Message>
 [[noreturn]] PEMSIM_INLINE void FailAssertion(const char* what, Message... message) {
   PrintIfAny(message...);
-  Trap<TrapKind::kUnsupported>(what);
+  Trap<TrapKind::kAssertion>(what);
 }
 
 // `row` elements go on each line.

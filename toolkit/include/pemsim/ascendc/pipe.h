@@ -11,13 +11,8 @@ namespace pemsim {
 inline AscendC::TPipe* current_pipe;
 inline uint32_t next_address[static_cast<int>(Hardware::MAX)];
 
-#ifdef __PEMSIM_DEVICE__
-PEMSIM_INLINE uint32_t UbBytes() { return __pemsim_frame.ub_bytes; }
-PEMSIM_INLINE uint32_t L1Bytes() { return __pemsim_frame.l1_bytes; }
-#else
-inline uint32_t UbBytes() { return 0; }
-inline uint32_t L1Bytes() { return 0; }
-#endif
+PEMSIM_INLINE uint32_t UbBytes() { return Frame().ub_bytes; }
+PEMSIM_INLINE uint32_t L1Bytes() { return Frame().l1_bytes; }
 
 template <HardEvent... kEvents>
 PEMSIM_INLINE void ConsumeQueueFlags() {

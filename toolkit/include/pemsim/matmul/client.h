@@ -169,8 +169,7 @@ class Client : public Settings<Traits> {
     PostBatch(batchLoop, batchA, batchB, matrixStrideA, matrixStrideB,
               this->GlobalTarget(workspace_, 0, enSequentialWrite),
               sync || waitIterateBatch ? Replies::kAtEnd : Replies::kAfterEachPart);
-    stream_ = latest_;
-    parts_taken_ = 0;
+    ExpectParts(sync || waitIterateBatch ? 0 : batchLoop);
     if (sync) AwaitLatest();
   }
 
@@ -213,14 +212,14 @@ class Client : public Settings<Traits> {
   }
 
   PEMSIM_INLINE void Send(Command command, Replies replies, const Target& target, bool accumulates, Job job,
-                          const Batch* batch) {
+                          const Batch* batch, uint32_t parts = 0) {
     if ASCEND_IS_AIV {
       if (unlikely(job.base_k == 0)) Unsupported("Matmul: no tiling was given to REGIST_MATMUL_OBJ or Init");
       if (next_address[static_cast<int>(Hardware::L1)] != 0) LeaveRoomForTscm(job);
       const bool paired = Traits::A::ibShare && Traits::B::ibShare && command == Command::kIterateAll &&
                           get_subblockdim() > 1;
-      latest_ = channel.Post({command, replies, index_, 0, retiles_, changed_, accumulates, paired, target},
-                             &job, batch, sizeof(Batch));
+      latest_ = channel.Post({command, replies, index_, retiles_, changed_, accumulates, paired, target, 0},
+                             &job, batch, sizeof(Batch), parts);
       latest_replies_ = replies != Replies::kNone;
       has_posted_ = true;
       retiles_ = changed_ = false;
@@ -238,7 +237,7 @@ class Client : public Settings<Traits> {
       deeper.depth /= 2;
       deeper.step_k = Most(deeper.step_k / 2, 1);
     }
-    if (unlikely(room > AscendC::Impl::L1_SIZE || Engine<Traits>::L1Size(job) > room))
+    if (unlikely(room > L1Bytes() || Engine<Traits>::L1Size(job) > room))
       Unsupported("Matmul: the TSCM buffers of the vector cores leave no room in L1");
     retiles_ = retiles_ || room != l1_room_;
     l1_room_ = room;
@@ -258,7 +257,8 @@ class Client : public Settings<Traits> {
     Job job = job_;
     Batch batch = this->PlanBatch(count_a, count_b, stride_a, stride_b, job, target);
     batch.loops = loops;
-    Send(Command::kIterateBatch, replies, target, false, job, &batch);
+    Send(Command::kIterateBatch, replies, target, false, job, &batch,
+         replies == Replies::kAfterEachPart ? loops : 0);
     FinishWhole(replies == Replies::kAtEnd);
   }
 
@@ -273,17 +273,24 @@ class Client : public Settings<Traits> {
   PEMSIM_INLINE void StartStream() {
     AwaitCopiesIn();
     parts_announced_ = 0;
+    uint32_t parts = 0;
+    for (fetched_.Stop(); fetched_.Advance(job_);) ++parts;
     Send(Command::kIterateAll, Replies::kAfterEachPart, {workspace_, 0, true, false, 0}, false,
-         this->PlainJob(), nullptr);
+         this->PlainJob(), nullptr, parts);
     streams_ = true;
-    stream_ = latest_;
+    ExpectParts(parts);
+  }
+
+  // The latest request replies after so many parts, and again at its end.
+  PEMSIM_INLINE void ExpectParts(uint32_t parts) {
+    stream_end_ = latest_;
+    before_stream_ = latest_ - 1 - parts;
     parts_taken_ = 0;
-    fetched_.Stop();
   }
 
   PEMSIM_INLINE GlobalTensor<DstT> AwaitPart(int64_t part_size) {
     if ASCEND_IS_AIV {
-      channel.Await(ProgressOf(stream_, parts_taken_ + 1));
+      channel.Await(Least(before_stream_ + parts_taken_ + 1, stream_end_));
     }
     return GlobalAt<DstT>(workspace_)[parts_taken_++ * part_size];
   }
@@ -310,7 +317,7 @@ class Client : public Settings<Traits> {
         latest_ = channel.Post(order, nullptr);
         latest_replies_ = true;
       }
-      channel.AwaitEnd(latest_);
+      channel.Await(latest_);
       awaited_done_ = awaited_count_;
     }
   }
@@ -319,7 +326,7 @@ class Client : public Settings<Traits> {
   PEMSIM_INLINE void AwaitOldest() {
     if ASCEND_IS_AIV {
       if (awaited_done_ == awaited_count_) return AwaitLatest();
-      channel.AwaitEnd(awaited_[awaited_done_++ % kRingSize]);
+      channel.Await(awaited_[awaited_done_++ % kRingSize]);
     }
   }
 
@@ -383,7 +390,8 @@ class Client : public Settings<Traits> {
   TileWalk<Traits> fetched_;  // Of the blocks in the workspace.
   Staging staged_a_, staged_b_, staged_bias_, staged_scales_, staged_c_;
   uint32_t l1_room_ = 0;
-  uint32_t latest_ = 0, stream_ = 0, parts_taken_ = 0, parts_announced_ = 0;
+  uint32_t latest_ = 0, before_stream_ = 0, stream_end_ = 0;  // Numbers of replies.
+  uint32_t parts_taken_ = 0, parts_announced_ = 0;
   uint32_t awaited_[kRingSize], awaited_count_ = 0, awaited_done_ = 0;
   uint8_t index_ = 0;
   bool retiles_ = false, has_posted_ = false, latest_replies_ = false;

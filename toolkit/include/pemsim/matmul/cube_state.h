@@ -1,9 +1,9 @@
 // What all Matmul objects on one cube core share: buffers, and flags that are raised but not yet awaited.
 #pragma once
 
+#include "../ascendc/copy.h"
 #include "../ascendc/pipe.h"
 #include "job.h"
-#include "mailbox.h"
 
 namespace pemsim::mm {
 
@@ -119,7 +119,6 @@ struct CubeState {
   bool under_unit_flags = false;  // The latest Fixpipe raised no flag in `sums_free`.
   const void* owner = nullptr;    // The engine whose data is in L1.
   uint32_t owner_sums_start = 0, owner_sums_end = 0;
-  OwedReply reply;
 };
 
 inline CubeState cube;

@@ -31,7 +31,7 @@ class Engine {
     if constexpr (Traits::C::pos != TPosition::CO1) {
       sums_size_ = Padded<uint32_t>(job.cut_a.base, 16) * PaddedColumns(job) * sizeof(Sum);
       const uint32_t bytes = sums_size_ * (job.doubles_sums ? 2 : 1);
-      l0c_ = apart ? cube.l0c.Prefer(bytes, AscendC::Impl::L0C_SIZE) : cube.l0c.Share(bytes);
+      l0c_ = apart ? cube.l0c.Prefer(bytes, Frame().l0c_bytes) : cube.l0c.Share(bytes);
     }
     sums_slot_ = 0;
     Restart();
@@ -190,8 +190,6 @@ class Engine {
       if (k == first) {
         if (adds_bias) cube.bias_slot = slot;
         params.cmatrixInitVal = adds_bias = false;
-        // The pipes have work again, so the scalar unit can afford to wait for the block before.
-        cube.reply.Settle();
       }
     }
     if (end - first > 2) cube.bias_slot = kNoSlot;

@@ -1,5 +1,6 @@
-// How a vector core and its cube core talk: a ring of requests and one reply, in the system workspace. Scalar
-// caches are not coherent, so the writer and the reader each flush the lines concerned.
+// How a vector core and its cube core talk. Requests lie in a ring in the system workspace. A flag announces
+// each one, and a flag in the other direction is a reply. Scalar caches are not coherent, so the writer and
+// the reader each flush the lines concerned.
 #pragma once
 
 #include "../ascendc/copy.h"
@@ -20,19 +21,19 @@ enum class Command : uint8_t {
   kQuit
 };
 
-// How much of a request's work its replies report.
+// When the cube core replies. A reply says that all earlier work is done too. The last comes at the end.
 enum class Replies : uint8_t { kNone, kAtEnd, kAfterEachPart };
 
 struct Order {
   Command command;
   Replies replies;
   uint8_t object;
-  uint8_t vector_cores;  // In the block. The cube core has no other way to know.
   bool retiles;
   bool restarts;
   bool accumulates;
   bool paired;  // Both vector cores ask for it, and it is done once, as the first one asked.
   Target target;
+  uint32_t caller;  // The place in the kernel that the work is charged to.
 };
 
 struct L1Copy {
@@ -42,7 +43,6 @@ struct L1Copy {
 };
 
 struct alignas(256) Request {
-  uint64_t stamp;  // Written last: StampOf its number.
   Order order;
   Job job;
   union {
@@ -54,127 +54,91 @@ struct alignas(256) Request {
 constexpr uint32_t kRingSize = 16;
 constexpr uint32_t kFlushStep = 64;
 
-// Unlike whatever else the workspace may have held. The cube core wipes the stamps when a vector core quits.
-constexpr uint64_t StampOf(uint32_t number) { return uint64_t{0x6D61746D} << 32 | number; }
-
-// A reply only ever grows: it says that `parts` parts of request `number`, and all earlier requests, are
-// done.
-constexpr uint64_t ProgressOf(uint32_t number, uint32_t parts) { return uint64_t{number} << 32 | parts; }
-
-struct Mailbox {
-  alignas(512) uint64_t progress;
-  alignas(512) Request ring[kRingSize];
+struct alignas(512) Mailbox {
+  Request ring[kRingSize];
 };
 
-PEMSIM_INLINE void Flush(const void* start, uint32_t bytes = 1) {
+// Flushes the lines that hold bytes `begin` to `end` of a request.
+PEMSIM_INLINE void Flush(const Request& request, uint32_t begin, uint32_t end) {
   asm volatile("" ::: "memory");
-  for (uint32_t offset = 0; offset < bytes; offset += kFlushStep) {
+  for (uint32_t offset = begin; offset < end; offset += kFlushStep) {
     AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::SINGLE_CACHE_LINE>(
-        GlobalAt<uint8_t>(reinterpret_cast<uint64_t>(start) + offset));
+        GlobalAt<uint8_t>(reinterpret_cast<uint64_t>(&request) + offset));
   }
   asm volatile("" ::: "memory");
 }
 
-PEMSIM_INLINE uint64_t ReadFresh(const uint64_t& word) {
-  Flush(&word);
-  return word;
+// Rises once the pipe's earlier instructions have ended. These flags are apart from the 16 that kernels name.
+template <pipe_t kPipe>
+PEMSIM_INLINE void SignalPeer(uint32_t peer) {
+  EmitMode<Opcode::kSetCrossCore, kPipe>(CrossCoreScope::kPeer, peer);
 }
 
-PEMSIM_INLINE void Publish(uint64_t& word, uint64_t value) {
-  word = value;
-  Flush(&word);
-}
+// Takes a mask of peers, and returns the one that signalled.
+PEMSIM_INLINE uint32_t AwaitPeer(uint32_t peers) { return EmitRead<Opcode::kWaitPeer>(peers); }
 
-// The lines of a request after its first.
-PEMSIM_INLINE void FlushBody(const Request& request) {
-  const Command command = request.order.command;
-  const uint32_t end = command == Command::kIterateBatch || command == Command::kCopyToL1
-                           ? sizeof(Request)
-                           : __builtin_offsetof(Request, batch);
-  Flush(reinterpret_cast<const uint8_t*>(&request) + kFlushStep, end - kFlushStep);
-}
-
-// Each vector core of the launch has an equal share of the workspace: its mailbox, then room for matrices
-// from and to UB.
+// Each vector core in use has an equal share of the workspace: its mailbox, then room for matrices from and
+// to UB.
 PEMSIM_INLINE uint64_t ShareSize() {
-  return kSystemWorkspaceBytes / (2 * AscendC::GetBlockNum()) / 512 * 512;
+  return kSystemWorkspaceBytes / (kMaxPeers * Least<uint64_t>(block_num, Frame().cube_cores)) / 512 * 512;
 }
 
 PEMSIM_INLINE Mailbox* MailboxOf(uint8_t* workspace, int64_t vector_core) {
+  if (unlikely(Frame().peer_count == 0)) {
+    Unsupported(
+        "REGIST_MATMUL_OBJ: this kernel runs on one kind of core, so no cube core can serve a vector core. "
+        "For cube cores alone, define ASCENDC_CUBE_ONLY before including lib/matmul_intf.h");
+  }
   if (unlikely(workspace == nullptr)) {
     Unsupported(
         "REGIST_MATMUL_OBJ: there is no system workspace. Mark the kernel's parameter with "
-        "__kfc_workspace__, "
-        "call SetSysWorkspace, or define ASCENDC_CUBE_ONLY");
+        "__kfc_workspace__, call SetSysWorkspace, or define ASCENDC_CUBE_ONLY");
   }
   if (unlikely(ShareSize() < sizeof(Mailbox)))
-    Unsupported("REGIST_MATMUL_OBJ: the system workspace is too small for this many blocks");
-  return reinterpret_cast<Mailbox*>(workspace + (2 * get_block_idx() + vector_core) * ShareSize());
+    Unsupported("REGIST_MATMUL_OBJ: the system workspace is too small for this many cores");
+  return reinterpret_cast<Mailbox*>(workspace +
+                                    (kMaxPeers * Frame().group_index + vector_core) * ShareSize());
 }
 
-// A reply that is due once the fixpipe has reached this point. Sending it holds up the scalar unit, so it is
-// put off until the pipes have been given more work, or there is none.
-class OwedReply {
- public:
-  PEMSIM_INLINE void Owe(Mailbox* mailbox, uint64_t progress) {
-    Settle();
-    AscendC::SetFlag<HardEvent::FIX_S>(EVENT_ID7);
-    mailbox_ = mailbox;
-    progress_ = progress;
-  }
-
-  PEMSIM_INLINE void Settle() {
-    if (mailbox_ == nullptr) return;
-    AscendC::WaitFlag<HardEvent::FIX_S>(EVENT_ID7);
-    Publish(mailbox_->progress, progress_);
-    mailbox_ = nullptr;
-  }
-
- private:
-  Mailbox* mailbox_ = nullptr;
-  uint64_t progress_ = 0;
-};
-
-// A vector core's end of its mailbox.
+// A vector core's end of its mailbox. Replies are numbered from 1, in the order they will come.
 class Channel {
  public:
   PEMSIM_INLINE void Open(uint8_t* workspace) {
     *this = {};
     mailbox_ = MailboxOf(workspace, get_subblockid());
-    Publish(mailbox_->progress, 0);
   }
 
-  // Returns the request's number. The cube core sees everything that this core has copied out before.
+  // Returns the number of the last reply that is due so far. With kAfterEachPart, `parts` come before that
+  // one. The cube core sees everything that this core has copied out before.
   __attribute__((noinline)) uint32_t Post(Order order, const Job* job, const void* extra = nullptr,
-                                          uint32_t extra_size = 0) {
+                                          uint32_t extra_size = 0, uint32_t parts = 0) {
     if (unlikely(mailbox_ == nullptr))
       Unsupported("Matmul: REGIST_MATMUL_OBJ must come first, and its scope must still be open");
-    const uint32_t number = posted_++;
-    // Half way round the ring a reply is asked for, so that there is one to wait for before a request is
-    // overwritten.
-    if (number % (kRingSize / 2) == kRingSize / 2 - 1 && order.replies == Replies::kNone)
-      order.replies = Replies::kAtEnd;
-    if (number >= kRingSize) AwaitEnd(number - kRingSize);
-    order.vector_cores = get_subblockdim();
-    Request& request = mailbox_->ring[number % kRingSize];
+    const uint32_t slot = posted_++ % kRingSize;
+    // The last request in each half of the ring gets a reply, which frees that half.
+    uint32_t& frees_half = frees_half_[slot / kHalf];
+    if (slot % kHalf == 0) Await(frees_half);
+    if (slot % kHalf == kHalf - 1 && order.replies == Replies::kNone) order.replies = Replies::kAtEnd;
+    if (order.replies != Replies::kNone) frees_half = due_ += parts + 1;
+    order.caller = EmitRead<Opcode::kGetSite>();
+    Request& request = mailbox_->ring[slot];
     request.order = order;
     if (job != nullptr) request.job = *job;
     if (extra != nullptr) __builtin_memcpy(&request.batch, extra, extra_size);
-    FlushBody(request);
-    Handover<HardEvent::MTE3_S>();
-    Publish(request.stamp, StampOf(number));
-    return number;
+    Flush(request, 0, extra != nullptr ? sizeof(Request) : __builtin_offsetof(Request, batch));
+    SignalPeer<PIPE_MTE3>(0);
+    return due_;
   }
 
-  PEMSIM_INLINE void Await(uint64_t progress) {
-    while (seen_ < progress) seen_ = ReadFresh(mailbox_->progress);
+  PEMSIM_INLINE void Await(uint32_t reply) {
+    for (; received_ < reply; ++received_) AwaitPeer(1);
   }
-  PEMSIM_INLINE void AwaitEnd(uint32_t number) { Await(ProgressOf(number + 1, 0)); }
 
+  // Leaves no flag raised for the next block.
   PEMSIM_INLINE void Close() {
     Order order = {};
     order.command = Command::kQuit;
-    Post(order, nullptr);
+    Await(Post(order, nullptr));
     mailbox_ = nullptr;
   }
 
@@ -184,15 +148,17 @@ class Channel {
     if (unlikely(sizeof(Mailbox) + room_taken_ > ShareSize()))
       Unsupported(
           "Matmul: the matrices in UB do not fit this core's share of the system workspace. Launch fewer "
-          "blocks");
+          "blocks than there are cores");
     return reinterpret_cast<uint64_t>(mailbox_) + start;
   }
 
  private:
+  static constexpr uint32_t kHalf = kRingSize / 2;
+
   Mailbox* mailbox_ = nullptr;
-  uint64_t seen_ = 0;
   uint64_t room_taken_ = 0;
-  uint32_t posted_ = 0;
+  uint32_t posted_ = 0, due_ = 0, received_ = 0;
+  uint32_t frees_half_[2] = {};
 };
 
 inline Channel channel;

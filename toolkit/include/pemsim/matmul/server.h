@@ -2,10 +2,9 @@
 #pragma once
 
 #include "engine.h"
+#include "mailbox.h"
 
 namespace pemsim::mm {
-
-constexpr uint32_t kMaxVectorCores = 2;
 
 template <class T>
 PEMSIM_INLINE void CopyNdToL1(const L1Copy& copy) {
@@ -33,19 +32,16 @@ PEMSIM_INLINE void CopyToL1(const L1Copy& copy) {
 template <class Traits>
 class Service {
  public:
-  __attribute__((noinline)) void Serve(uint32_t core, const Request& request, Mailbox* mailbox,
-                                       uint32_t number) {
+  PEMSIM_INLINE void Serve(uint32_t core, const Request& request) {
     Engine<Traits>& engine = engines_[core];
     const Order& order = request.order;
     if (order.retiles) engine.Reserve(request.job, false);
     if (order.restarts) engine.Restart();
-    const auto stored = [&, parts = 0U]() mutable {
-      if (order.replies == Replies::kAfterEachPart) cube.reply.Owe(mailbox, ProgressOf(number, ++parts));
+    const auto stored = [&] {
+      if (order.replies == Replies::kAfterEachPart) SignalPeer<PIPE_FIX>(core);
     };
     if (order.command == Command::kIterate) {
       engine.Iterate(request.job, order.accumulates);
-      // A reply waits for the fixpipe only.
-      if (order.replies != Replies::kNone) Handover<HardEvent::M_FIX>();
     } else if (order.command == Command::kStore) {
       engine.Store(request.job, order.target);
     } else if (order.command == Command::kIterateAll) {
@@ -58,7 +54,7 @@ class Service {
   }
 
  private:
-  Engine<Traits> engines_[kMaxVectorCores];
+  Engine<Traits> engines_[kMaxPeers];
 };
 
 // A service for each object among the arguments of REGIST_MATMUL_OBJ, where objects and tilings alternate.
@@ -91,66 +87,66 @@ class Server {
       : mailboxes_{MailboxOf(workspace, 0), MailboxOf(workspace, 1)} {}
 
   PEMSIM_INLINE void Run() {
-    for (uint32_t core = 0; quit_count_ < core_count_;) {
-      const bool served = ServeNext(core);
-      if (!served && (idle_ || holds_block_)) cube.reply.Settle();
-      idle_ = !served;
+    uint32_t active = (1U << Frame().peer_count) - 1;
+    uint32_t pairing = 0;  // Those whose oldest request waits for its like from the other core.
+    while (active != 0) {
       // L0C holds one block, so a core that has computed one keeps its turn until the block is stored.
-      if (!holds_block_) core = (core + 1) % kMaxVectorCores;
+      const uint32_t core = Receive((holder_ != 0 ? holder_ : active) & ~pairing);
+      const Order& order = Oldest(core).order;
+      if (order.paired) {
+        holder_ = 0;
+        pairing |= 1U << core;
+        if (pairing != kBothCores) continue;
+      }
+      const uint32_t served = order.paired ? kBothCores : 1U << core;
+      if (order.command == Command::kQuit) active &= ~served;
+      pairing &= ~served;
+      Emit<Opcode::kCallFor>(order.caller);
+      Serve(served);
     }
-    cube.reply.Settle();
     cube.Drain();
-    Wipe();
   }
 
  private:
-  // The oldest request of a vector core that has not been served, if any.
-  PEMSIM_INLINE const Request* Oldest(uint32_t core) const {
-    const Request& request = mailboxes_[core]->ring[served_[core] % kRingSize];
-    return ReadFresh(request.stamp) == StampOf(served_[core]) ? &request : nullptr;
+  static constexpr uint32_t kBothCores = 3;
+
+  PEMSIM_INLINE const Request& Oldest(uint32_t core) const {
+    return mailboxes_[core]->ring[served_[core] % kRingSize];
   }
 
-  PEMSIM_INLINE bool ServeNext(uint32_t core) {
-    const Request* request = Oldest(core);
-    if (request == nullptr) return false;
-    const Order order = request->order;
-    const Request* partner = order.paired && core == 0 ? Oldest(1) : nullptr;
-    if (order.paired && (partner == nullptr || !partner->order.paired)) return false;
-    FlushBody(*request);
-    core_count_ = order.vector_cores;
-    if (order.command == Command::kQuit) {
-      ++quit_count_;
-      holds_block_ = false;
-    } else if (order.command == Command::kCopyToL1) {
-      CopyToL1(request->copy);
-    } else if (order.command != Command::kNothing) {
-      holds_block_ = order.command == Command::kIterate;
-      services_.Serve(order.object, core, *request, mailboxes_[core], served_[core]);
+  PEMSIM_INLINE uint32_t Receive(uint32_t cores) const {
+    const uint32_t core = AwaitPeer(cores);
+    Flush(Oldest(core), 0, sizeof(Request));
+    return core;
+  }
+
+  // Does what the first of the cores asked for, and replies to each.
+  __attribute__((noinline)) void Serve(uint32_t cores) {
+    const uint32_t core = __builtin_ctz(cores);
+    const Request& request = Oldest(core);
+    const Command command = request.order.command;
+    if (command == Command::kCopyToL1) {
+      CopyToL1(request.copy);
+    } else if (command != Command::kNothing) {
+      holder_ = command == Command::kIterate ? cores : 0;
+      if (command != Command::kQuit) services_.Serve(request.order.object, core, request);
     }
-    Finish(core, order.replies);
-    if (partner != nullptr) Finish(1, partner->order.replies);
-    return true;
+    Finish(core);
+    if (cores == kBothCores) Finish(1);
   }
 
-  PEMSIM_INLINE void Finish(uint32_t core, Replies replies) {
+  PEMSIM_INLINE void Finish(uint32_t core) {
+    const bool replies = Oldest(core).order.replies != Replies::kNone;
     ++served_[core];
-    if (replies != Replies::kNone) cube.reply.Owe(mailboxes_[core], ProgressOf(served_[core], 0));
+    if (!replies) return;
+    // The block in L0C has not reached the fixpipe yet.
+    if (holder_ != 0) Handover<HardEvent::M_FIX>();
+    SignalPeer<PIPE_FIX>(core);
   }
 
-  // Or the next launch would take these requests for its own.
-  PEMSIM_INLINE void Wipe() {
-    for (uint32_t core = 0; core < core_count_; ++core) {
-      for (uint32_t i = 0; i < Least(served_[core], kRingSize); ++i)
-        Publish(mailboxes_[core]->ring[i].stamp, 0);
-    }
-  }
-
-  Mailbox* mailboxes_[kMaxVectorCores];
-  uint32_t served_[kMaxVectorCores] = {};
-  uint32_t core_count_ = kMaxVectorCores;
-  uint32_t quit_count_ = 0;
-  bool holds_block_ = false;
-  bool idle_ = false;
+  Mailbox* mailboxes_[kMaxPeers];
+  uint32_t served_[kMaxPeers] = {};
+  uint32_t holder_ = 0;  // The mask of the core whose block is in L0C, if any.
   Services services_;
 };
 

@@ -10,7 +10,7 @@ namespace pemsim::mm {
 
 // The vector cores' buffers are laid down from the top of L1. What lies below them is the Matmul objects'.
 PEMSIM_INLINE uint32_t L1BelowTscm() {
-  return AscendC::Impl::L1_SIZE - next_address[static_cast<int>(Hardware::L1)] * get_subblockdim();
+  return L1Bytes() - next_address[static_cast<int>(Hardware::L1)] * get_subblockdim();
 }
 
 // Requests are served in order, so this queue raises no flags.
@@ -56,8 +56,7 @@ class RemoteQueue : public AscendC::TQueBind<kSource, TPosition::TSCM, kDepth, k
     for (; Base::HasIdleBuffer(); ++count) Base::template AllocTensor<uint8_t>();
     bytes_ = first.bytes;
     idle_ = (1U << count) - 1;
-    start_ =
-        AscendC::Impl::L1_SIZE - first.address * get_subblockdim() - (get_subblockid() + 1) * count * bytes_;
+    start_ = L1Bytes() - first.address * get_subblockdim() - (get_subblockid() + 1) * count * bytes_;
   }
 
   template <class T>
@@ -105,7 +104,7 @@ inline Staging tscm_staging;
 // By way of the system workspace, which is free again on return.
 template <class T, class Params>
 PEMSIM_INLINE void CopyToTscm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
-  channel.AwaitEnd(RequestCopy(CopyOf<T>(params), dst.GetPhyAddr(), tscm_staging.Put(src), Replies::kAtEnd));
+  channel.Await(RequestCopy(CopyOf<T>(params), dst.GetPhyAddr(), tscm_staging.Put(src), Replies::kAtEnd));
 }
 
 }  // namespace pemsim::mm
