@@ -1,35 +1,17 @@
-// What each command does once its arguments are parsed. These throw UserError.
+// The commands of `pemsim`, each in a file of its own. See Subcommand.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "config/resolve.h"
-#include "experiments/output.h"
+#include "cli/parser.h"
 
 namespace pemsim {
 
-struct RunArguments {
-  ChipOptions chip;
-  OutputOptions output;
-  std::vector<std::string> defines;
-  std::vector<std::string> include_folders;
-  std::vector<std::string> library_folders;
-  std::string auto_sync = "on";
-  int64_t max_cycles = 0;
-  std::string cache_control = "none";
-  std::vector<std::string> command;
-};
+std::string Version();
 
-struct ConfigArguments {
-  ChipOptions chip;
-  // A verb and its operands, or just a key or a file.
-  std::vector<std::string> words;
-};
-
+// A compiler's options follow no parser's rules, so `cc` takes them as they are.
 ExitStatus CompileCommand(const std::vector<std::string>& arguments);
-ExitStatus RunCommand(const RunArguments& arguments);
-ExitStatus ReportCommand(const std::string& file, const OutputOptions& output);
-ExitStatus ConfigCommand(ConfigArguments arguments);
+
+Action RunCommand(Parser& parser);
+Action ReportCommand(Parser& parser);
+Action ConfigCommand(Parser& parser);
 
 }  // namespace pemsim

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "toolkit/driver/compiler.h"
+
+namespace pemsim {
+namespace {
+
+constexpr const char* kHelp = R"(Builds a host program with its kernels.
+Usage: pemsim cc [OPTIONS] SOURCE... -o OUT
+
+Options:
+  -g                        Keep source lines for profiles and faults
+  -O0 ... -O3               Optimisation level; the default is -O2
+  -D, -U, -I, -std=, -MD    As for any C++ compiler; the default is C++17
+  -shared, -lib, -c         Build a shared library, a static one, or an object file
+  -dc                       As -c, for device code that calls into other objects
+  --device-only             Write just the kernels of one source
+  --cce-auto-sync=off       Turn automatic synchronisation off
+  --launch-headers=FOLDER   Write aclrtlaunch_<kernel>.h there for each kernel
+  --library-headers=FOLDER  Charge code in that folder to the line that called it
+The options of bisheng and ccec are accepted too.
+Other options, objects and libraries go to the host's compiler and linker.
+)";
+
+}  // namespace
+
+ExitStatus CompileCommand(const std::vector<std::string>& arguments) {
+  const std::string only = arguments.size() == 1 ? arguments[0] : "";
+  if (only == "--help" || only == "-help" || only == "-h") {
+    fmt::print("{}", kHelp);
+  } else if (only == "--version" || only == "-v") {
+    fmt::print("{}\n", Version());
+  } else {
+    Compile(Installation::OfThisProgram(), ParseCompileOptions(arguments));
+  }
+  return ExitStatus::kSuccess;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,31 @@
+// Options that several commands take.
+#pragma once
+
+#include "cli/parser.h"
+#include "config/resolve.h"
+#include "experiments/output.h"
+#include "experiments/run.h"
+
+namespace pemsim {
+
+void AddChipOptions(Parser& parser, ChipOptions& chip);
+// Prints the config's notices.
+Config ResolveAndNotify(const ChipOptions& options);
+
+// How to build and run a program.
+struct RunOptions {
+  ChipOptions chip;
+  RunSettings settings;  // But for the chip and the budget.
+  std::optional<int64_t> max_cycles;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> library_folders;
+  bool auto_sync = true;
+
+  RunRequest Request(const std::vector<std::string>& command) const;
+};
+
+void AddRunOptions(Parser& parser, RunOptions& run);
+void AddOutputOptions(Parser& parser, OutputOptions& output);
+
+}  // namespace pemsim
