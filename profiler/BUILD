@@ -7,7 +7,11 @@ pemsim_library(
     name = "collect",
     srcs = glob(["collect/*.cc"]),
     hdrs = glob(["collect/*.h"]),
-    deps = ["//sim"],
+    deps = [
+        "//config",
+        "//isa",
+        "//sim",
+    ],
 )
 
 # Results tied to instructions and source lines.
@@ -24,12 +28,28 @@ pemsim_library(
     ],
 )
 
+# What a launch's figures mean: traffic against peaks, the roofline, call trees and advice.
+pemsim_library(
+    name = "analysis",
+    srcs = glob(["analysis/*.cc"]),
+    hdrs = glob(["analysis/*.h"]),
+    deps = [":report"],
+)
+
+# Every metric by name, with its unit and meaning.
+pemsim_library(
+    name = "metrics",
+    srcs = glob(["metrics/*.cc"]),
+    hdrs = glob(["metrics/*.h"]),
+    deps = [":analysis"],
+)
+
 # Reports on a terminal.
 pemsim_library(
     name = "views",
     srcs = glob(["views/*.cc"]),
     hdrs = glob(["views/*.h"]),
-    deps = [":report"],
+    deps = [":metrics"],
 )
 
 # Reports in files.

@@ -6,21 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/collect/profile.h"
 #include "sim/probe.h"
 
 namespace pemsim {
-
-struct HitsAndMisses {
-  int64_t hits = 0;
-  int64_t misses = 0;
-
-  int64_t Total() const { return hits + misses; }
-  HitsAndMisses& operator+=(const HitsAndMisses& other) {
-    hits += other.hits;
-    misses += other.misses;
-    return *this;
-  }
-};
 
 struct L2Cell {
   Site site = kNoSite;

@@ -41,7 +41,7 @@ std::string Hex(Address pc) { return fmt::format("{:#x}", pc.value()); }
 
 json::array Instructions(const Report& report, const LaunchReport& launch) {
   json::array rows;
-  for (const auto& [site, counters] : InstructionTotals(report, launch)) {
+  for (const auto& [site, counters, custom] : InstructionTotals(report, launch)) {
     const CodeSite& code = report.At(site);
     json::object row{
         {"pc", Hex(code.pc)}, {"name", code.name}, {"pipe", Name(code.pipe)}, {"count", counters.count}};

@@ -212,6 +212,7 @@ Report LoadReport(const std::filesystem::path& path) {
     Report report;
     ForEach<rows::Run>(database, [&](rows::Run& row) { report = std::move(row.report); });
     Require(!report.soc.empty() && report.frequency_mhz > 0);
+    report.peaks = PeaksOf(report.soc, report.config);
     ReadCode(database, report);
     ReadResults(database, report);
     return report;

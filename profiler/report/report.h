@@ -7,6 +7,7 @@
 
 #include "isa/binary/line_table.h"
 #include "profiler/collect/l2_heatmap.h"
+#include "profiler/collect/peaks.h"
 #include "sim/counters.h"
 #include "sim/finding.h"
 
@@ -20,6 +21,7 @@ struct CodeSite {
   Pipe pipe = Pipe::kScalar;
   std::vector<Frame> stack;  // Innermost first.
   int32_t user_frame = -1;   // The innermost frame outside library code; -1 if there is none.
+  std::string operands;      // Their values in its first execution, for a pipe instruction.
 
   const Frame* UserFrame() const { return user_frame < 0 ? nullptr : &stack[user_frame]; }
 };
@@ -27,6 +29,7 @@ struct CodeSite {
 struct SiteCounters {
   Site site = kNoSite;
   Counters counters;
+  std::vector<double> custom;  // Follows Report::custom_metrics; values past its end are 0.
 };
 
 struct LaunchReport {
@@ -42,6 +45,11 @@ struct LaunchReport {
   std::vector<SiteCounters> sites;
   std::vector<CoreCounters> cores;
   std::vector<L2Cell> l2;
+  Profile profile;
+  bool interrupted = false;  // By a signal, so that this is only its beginning.
+  int64_t process = 0;
+  Cycles start;          // On the clock of Report::host_ranges.
+  Cycles submitted{-1};  // When the host queued it, if host ranges were recorded.
 };
 
 struct ReportedFinding {
@@ -60,12 +68,17 @@ struct Report {
   int64_t frequency_mhz = 1;
   int64_t l2_sets = 1;
   bool l2_enabled = true;
+  Peaks peaks;  // Derived from the config.
 
   std::vector<CodeSite> sites;
   std::vector<LaunchReport> launches;
   std::vector<ReportedFinding> findings;
   // By path. A file is left out if it has changed since it was compiled.
   std::map<std::string, std::string> sources;
+  std::vector<CustomMetric> custom_metrics;
+  std::vector<HostRange> host_ranges;
+  int64_t dropped_host_ranges = 0;
+  int64_t skipped_launches = 0;  // They ran, but were not chosen for profiling.
 
   const CodeSite& At(Site site) const { return sites.at(Index(site)); }
   double Microseconds(Cycles time) const {

@@ -35,6 +35,7 @@ ReportBuilder::ReportBuilder(const Chip& chip) {
   report_.frequency_mhz = chip.frequency_mhz;
   report_.l2_sets = chip.l2_sets;
   report_.l2_enabled = chip.l2_enabled;
+  report_.peaks = PeaksOf(chip);
 }
 
 ReportBuilder::~ReportBuilder() = default;

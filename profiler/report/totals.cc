@@ -15,6 +15,15 @@ std::vector<Value> ValuesOf(std::map<Key, Value>&& map) {
 
 }  // namespace
 
+Pipe LineTotal::MainPipe() const {
+  return static_cast<Pipe>(std::ranges::max_element(active_by_pipe) - active_by_pipe.begin());
+}
+
+void AddCustom(std::vector<double>& sums, const std::vector<double>& values) {
+  sums.resize(std::max(sums.size(), values.size()));
+  for (size_t i = 0; i < values.size(); ++i) sums[i] += values[i];
+}
+
 SourceLine LineOf(const CodeSite& site) {
   const Frame* frame = site.UserFrame();
   return frame == nullptr ? SourceLine() : SourceLine{frame->file, frame->line};
@@ -22,11 +31,12 @@ SourceLine LineOf(const CodeSite& site) {
 
 std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& launch) {
   std::map<SourceLine, LineTotal> by_line;
-  for (const auto& [site, counters] : launch.sites) {
+  for (const auto& [site, counters, custom] : launch.sites) {
     const SourceLine where = LineOf(report.At(site));
     if (where.line == 0) continue;
     LineTotal& total = by_line.try_emplace(where, LineTotal{where}).first->second;
     total.counters += counters;
+    AddCustom(total.custom, custom);
     total.active_by_pipe[Index(report.At(site).pipe)] += counters.time.Active();
   }
   std::vector<LineTotal> lines = ValuesOf(std::move(by_line));
@@ -37,9 +47,11 @@ std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& laun
 
 std::vector<SiteCounters> InstructionTotals(const Report& report, const LaunchReport& launch) {
   std::map<std::pair<Address, SourceLine>, SiteCounters> rows;
-  for (const auto& [site, counters] : launch.sites) {
-    rows.try_emplace({report.At(site).pc, LineOf(report.At(site))}, SiteCounters{site})
-        .first->second.counters += counters;
+  for (const auto& [site, counters, custom] : launch.sites) {
+    SiteCounters& row =
+        rows.try_emplace({report.At(site).pc, LineOf(report.At(site))}, SiteCounters{site}).first->second;
+    row.counters += counters;
+    AddCustom(row.custom, custom);
   }
   return ValuesOf(std::move(rows));
 }

@@ -24,6 +24,10 @@ struct LineTotal {
   SourceLine where;
   Counters counters;
   std::array<Cycles, kPipeCount> active_by_pipe{};
+  std::vector<double> custom;
+
+  // The pipe that it held longest.
+  Pipe MainPipe() const;
 };
 
 struct PipeTotal {
@@ -41,6 +45,9 @@ std::vector<SiteCounters> InstructionTotals(const Report& report, const LaunchRe
 
 // The pipes that the launch's cores have.
 std::vector<PipeTotal> PipeTotals(const LaunchReport& launch);
+
+// Adds values of custom metrics.
+void AddCustom(std::vector<double>& sums, const std::vector<double>& values);
 
 Counters LaunchTotal(const LaunchReport& launch);
 std::map<int32_t, HitsAndMisses> L2BySet(const LaunchReport& launch);

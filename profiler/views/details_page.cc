@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kTopRows = 6;
 
-std::string Traffic(const Report& report, const LaunchReport& launch) {
+std::string Moved(const Report& report, const LaunchReport& launch) {
   const Counters total = LaunchTotal(launch);
   const int64_t hits = total[Tally::kL2Hits];
   const int64_t misses = total[Tally::kL2Misses];
@@ -62,7 +62,7 @@ std::string TopInstructions(const Report& report, const LaunchReport& launch, co
   std::ranges::stable_sort(rows, std::greater(),
                            [](const SiteCounters& row) { return row.counters.time.Active(); });
   Table table({">share", ">active", "pipe", ">count", "pc", "instruction"});
-  for (const auto& [site, counters] : std::span(rows).first(std::min(kTopRows, rows.size()))) {
+  for (const auto& [site, counters, custom] : std::span(rows).first(std::min(kTopRows, rows.size()))) {
     const CodeSite& code = report.At(site);
     table.Add({Percent(counters.time.Active().count(), whole), Grouped(counters.time.Active().count()),
                std::string(Name(code.pipe)), Grouped(counters.count), fmt::format("{:#x}", code.pc.value()),
@@ -87,7 +87,7 @@ std::string MainWaits(const TimeSplit& time, Cycles whole) {
 }
 
 std::string DetailsPage(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  return fmt::format("{}\n{}\n{}", Traffic(report, launch), PipeTable(launch, terminal),
+  return fmt::format("{}\n{}\n{}", Moved(report, launch), PipeTable(launch, terminal),
                      (launch.has_lines ? TopLines : TopInstructions)(report, launch, terminal));
 }
 

@@ -55,7 +55,7 @@ std::string SourcePage(const Report& report, const LaunchReport& launch, const T
 std::string InstructionPage(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
   Table table(
       {"pc", "pipe", ">count", ">busy", ">waiting", "mostly for", ">L2 hit", ">miss", "line", "instruction"});
-  for (const auto& [site, counters] : InstructionTotals(report, launch)) {
+  for (const auto& [site, counters, custom] : InstructionTotals(report, launch)) {
     const CodeSite& code = report.At(site);
     table.Add({fmt::format("{:#x}", code.pc.value()), std::string(Name(code.pipe)), Grouped(counters.count),
                CountOrBlank(counters.time.busy.count()), CountOrBlank(counters.time.Waiting().count()),

@@ -1,0 +1,61 @@
+#include "profiler/analysis/launch_facts.h"
+
+#include <algorithm>
+
+namespace pemsim {
+
+LaunchFacts::LaunchFacts(const Report& report, const LaunchReport& launch)
+    : report(report), launch(launch), peaks(report.peaks), pipes(PipeTotals(launch)) {
+  for (const SiteCounters& site : launch.sites) {
+    total += site.counters;
+    AddCustom(custom, site.custom);
+    critical[Index(report.At(site.site).pipe)] += Cycles(site.counters[Tally::kCriticalCycles]);
+  }
+  for (const CoreCounters& core : launch.cores) ++cores[Index(core.kind)];
+  for (const Traffic& moved : launch.profile.traffic) traffic[Index(moved.path)] += moved.bytes;
+  traffic[Index(DataPath::kHbmToL2)] = Bytes(total[Tally::kHbmReadBytes]);
+  traffic[Index(DataPath::kL2ToHbm)] = Bytes(total[Tally::kHbmWriteBytes]);
+  const auto reach = [&](Space space, Address end) {
+    if (space != Space::kGm) reached[Index(space)] = std::max(reached[Index(space)], end - Address());
+  };
+  for (const OperandUse& operand : launch.profile.operands) reach(operand.space, operand.end);
+  for (const PlannedBuffer& buffer : launch.profile.buffers) reach(buffer.space, buffer.End());
+}
+
+const PipeTotal* LaunchFacts::Find(CoreKind kind, Pipe pipe) const {
+  const auto found =
+      std::ranges::find_if(pipes, [&](const PipeTotal& one) { return one.core == kind && one.pipe == pipe; });
+  return found == pipes.end() ? nullptr : &*found;
+}
+
+double LaunchFacts::GigaPerSecond(double amount) const {
+  return GigaPerSecondAt(Ratio(amount, Real(launch.cycles)).value_or(0));
+}
+
+double LaunchFacts::PeakRate(DataPath path) const {
+  const std::optional<CoreKind> kind = kDataPaths[Index(path)].core;
+  return peaks.path_rates[Index(path)] * (kind ? Real(cores[Index(*kind)]) : 1);
+}
+
+double LaunchFacts::PeakOperations(CoreKind kind) const {
+  const Arithmetic& done = arithmetic(kind);
+  return peaks.operations[Index(kind)] * Ratio(Real(done.operations), Real(done.as_half)).value_or(1);
+}
+
+std::optional<double> LaunchFacts::Balance() const {
+  std::optional<double> least;
+  for (const CoreKind kind : kCoreKinds) {
+    Cycles sum;
+    Cycles longest;
+    for (const CoreCounters& core : launch.cores) {
+      if (core.kind != kind || core.blocks == 0) continue;
+      sum += core.last_end - core.first_start;
+      longest = std::max(longest, core.last_end - core.first_start);
+    }
+    if (const auto balance = Percentage(Real(sum), Real(longest * cores[Index(kind)])))
+      least = std::min(least.value_or(*balance), *balance);
+  }
+  return least;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,97 @@
+#include "profiler/collect/peaks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/config.h"
+#include "isa/instruction.h"
+#include "sim/finding.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+ByPath<double> PathRates(const Chip& chip) {
+  const double repeat = static_cast<double>(kRepeatBytes) / static_cast<double>(chip.vector_repeat_cycles);
+  const double operand = kFractalBytes * chip.cube_blocks_per_cycle;
+  const double result = kResultFractalBytes * chip.cube_blocks_per_cycle;
+  using enum DataPath;
+  ByPath<double> rates{};
+  for (const auto& [path, rate] :
+       std::initializer_list<std::pair<DataPath, double>>{{kHbmToL2, chip.BytesPerCycle(chip.hbm_gbps)},
+                                                          {kL2ToHbm, chip.BytesPerCycle(chip.hbm_gbps)},
+                                                          {kL2ToUb, chip.gm_to_ub_rate},
+                                                          {kUbToL2, chip.ub_to_gm_rate},
+                                                          {kUbToUb, chip.ub_to_ub_rate},
+                                                          {kUbToVector, 2 * repeat},
+                                                          {kVectorToUb, repeat},
+                                                          {kL2ToL1, chip.gm_to_l1_rate},
+                                                          {kL1ToL2, chip.l1_to_gm_rate},
+                                                          {kL2ToL0A, chip.gm_to_l0a_rate},
+                                                          {kL2ToL0B, chip.gm_to_l0b_rate},
+                                                          {kL1ToL0A, chip.l1_to_l0a_rate},
+                                                          {kL1ToL0B, chip.l1_to_l0b_rate},
+                                                          {kL1ToBias, chip.l1_to_bias_rate},
+                                                          {kL1ToFixpipe, chip.l1_to_fixpipe_rate},
+                                                          {kL0AToCube, operand},
+                                                          {kL0BToCube, operand},
+                                                          {kL0CToCube, result},
+                                                          {kCubeToL0C, result},
+                                                          {kL0CToL1, chip.fixpipe_to_l1_rate},
+                                                          {kL0CToL2, chip.fixpipe_to_gm_rate}}) {
+    rates[Index(path)] = rate;
+  }
+  return rates;
+}
+
+void AssignKnownKeys(Config& config, const std::string& toml) {
+  std::string_view section;
+  for (const std::string_view line : Split(toml, '\n')) {
+    const size_t equals = line.find('=');
+    if (line.starts_with('[')) section = line.substr(1, line.find(']') - 1);
+    if (equals == std::string_view::npos) continue;
+    try {
+      config.Assign(fmt::format("{}.{}={}", section, Trimmed(line.substr(0, equals)),
+                                Trimmed(line.substr(equals + 1))));
+    } catch (const UserError&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace
+
+Peaks PeaksOf(const Chip& chip) {
+  constexpr double kHalvesInRepeat = kRepeatBytes / 2.0;
+  constexpr double kOperationsInBlock = 2.0 * kFractalRows * kFractalRows * kFractalRows;
+  Peaks peaks{.cores = {chip.Cores(CoreKind::kVector), chip.Cores(CoreKind::kCube)},
+              .operations = {kHalvesInRepeat / static_cast<double>(chip.vector_repeat_cycles),
+                             kOperationsInBlock * chip.cube_blocks_per_cycle},
+              .cube_fp32_slowdown = chip.cube_fp32_slowdown,
+              .path_rates = PathRates(chip),
+              .hbm_rate = chip.BytesPerCycle(chip.hbm_gbps),
+              .l2_rate = chip.BytesPerCycle(chip.l2_gbps),
+              .l2_size = chip.l2_line * (chip.l2_sets * chip.l2_ways),
+              .l2_line = chip.l2_line,
+              .l2_ways = chip.l2_ways,
+              .bus_granule = std::min({chip.request_granule, chip.max_request_size, chip.l2_line}),
+              .ub_bank_cycle = Bytes(kBlockBytes * chip.ub_bank_groups),
+              .launch_latency = chip.FromNanoseconds(chip.launch_latency_ns),
+              .core_start_interval = chip.FromNanoseconds(chip.core_start_interval_ns),
+              .miss_latency = chip.l2_read_latency + chip.hbm_read_latency,
+              .barrier_latency = chip.barrier_latency,
+              .drain = {Cycles(), chip.vector_add_latency, chip.cube_latency, chip.load_2d_latency,
+                        chip.l2_read_latency, chip.l2_write_latency, chip.l2_write_latency}};
+  for (size_t space = 0; space < kSpaceCount; ++space)
+    peaks.capacity[space] = chip.SizeOf(static_cast<Space>(space));
+  return peaks;
+}
+
+Peaks PeaksOf(const std::string& soc, const std::string& config) {
+  Config layers(soc);
+  AssignKnownKeys(layers, config);
+  return PeaksOf(layers.Validated());
+}
+
+}  // namespace pemsim

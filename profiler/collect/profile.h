@@ -1,0 +1,201 @@
+// What the profiler's probes learn about a launch, beyond the model's own counters.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "profiler/collect/paths.h"
+#include "sim/counters.h"
+#include "sim/footprint.h"
+
+namespace pemsim {
+
+struct HitsAndMisses {
+  int64_t hits = 0;
+  int64_t misses = 0;
+
+  int64_t Total() const { return hits + misses; }
+  HitsAndMisses& operator+=(const HitsAndMisses& other) {
+    hits += other.hits;
+    misses += other.misses;
+    return *this;
+  }
+};
+
+struct Traffic {
+  Site site = kNoSite;
+  DataPath path = DataPath::kHbmToL2;
+  Bytes bytes;
+};
+
+// Where one tensor of an instruction lay.
+struct OperandUse {
+  Site site = kNoSite;
+  Space space = Space::kGm;
+  Direction direction = Direction::kRead;
+  Address first;  // In its first execution.
+  Address begin;  // Over all of them.
+  Address end;
+  Bytes block_stride;  // Of a vector instruction's first execution.
+};
+
+// Equal buffers that a kernel reserved, one after another.
+struct PlannedBuffer {
+  Site site = kNoSite;
+  Space space = Space::kUb;
+  Address address;
+  Bytes size;
+  int64_t count = 1;
+
+  Address End() const { return address + size * count; }
+  bool operator==(const PlannedBuffer&) const = default;
+};
+
+struct Arithmetic {
+  int64_t operations = 0;
+  int64_t as_half = 0;  // How many on 16-bit types would take as long at the peak rate.
+};
+
+struct AllocationUse {
+  Address base;
+  Bytes size;
+  Bytes range;            // What one cell of its heatmap covers.
+  int32_t argument = -1;  // The kernel's parameter that points into it, from 0, if that is known.
+};
+
+struct RangeCell {
+  Site site = kNoSite;
+  int32_t allocation = 0;
+  int32_t range = 0;
+  HitsAndMisses counts;
+};
+
+struct PeriodCell {
+  Site site = kNoSite;
+  int32_t period = 0;
+  HitsAndMisses counts;
+};
+
+// Bytes that all cores moved on a path in one period.
+struct PeriodTraffic {
+  int32_t period = 0;
+  DataPath path = DataPath::kHbmToL2;
+  Bytes bytes;
+};
+
+// L2 by address, and L2 and traffic over time.
+struct Heatmaps {
+  Cycles period;  // 0 if they were not recorded.
+  std::vector<AllocationUse> allocations;
+  std::vector<RangeCell> ranges;
+  std::vector<PeriodCell> periods;
+  std::vector<PeriodTraffic> traffic;
+};
+
+enum class SliceKind : uint8_t { kWork, kSet, kFlag, kBarrier, kQueueFull, kCacheMiss };
+inline constexpr std::array<std::string_view, 6> kSliceKindNames = {"work",    "set",        "flag",
+                                                                    "barrier", "queue_full", "cache_miss"};
+
+// A stretch of one pipe's time. Those of a pipe are in order and do not overlap; a set takes no time.
+struct Slice {
+  Cycles start;
+  Cycles end;
+  Site site = kNoSite;
+  int32_t lead = 0;     // How long before `start` it began, hidden by earlier instructions.
+  int32_t count = 1;    // More if it stands for several, and then `site` is the longest of them.
+  int32_t set_by = -1;  // For a wait, the slice that set its flag.
+  int32_t bytes = 0;    // Moved to or from global memory by a single instruction.
+  int16_t core = 0;
+  Pipe pipe = Pipe::kScalar;
+  SliceKind kind = SliceKind::kWork;
+  bool critical = false;
+};
+
+// A named stretch of a core's time. Blocks have depth 0, and what nests in them follows.
+struct Region {
+  std::string name;
+  int32_t core = 0;
+  int32_t depth = 0;
+  Cycles start;
+  Cycles end;
+};
+
+struct Timeline {
+  std::vector<Slice> slices;
+  std::vector<Region> regions;
+  int64_t merged = 0;   // Slices that were joined with their neighbours, to keep within a limit.
+  int64_t dropped = 0;  // Slices and regions that were left out for the same reason.
+};
+
+// One instruction on one core.
+struct CoreSite {
+  Site site = kNoSite;
+  int32_t core = 0;
+  Counters counters;
+  Cycles spans;    // From start to end, summed over its executions.
+  Cycles covered;  // The union of those spans.
+};
+
+struct CoreTraffic {
+  int32_t core = 0;
+  DataPath path = DataPath::kHbmToL2;
+  Bytes bytes;
+};
+
+struct Profile {
+  // These are always gathered.
+  std::vector<Traffic> traffic;
+  std::vector<OperandUse> operands;
+  std::vector<PlannedBuffer> buffers;
+  std::array<Arithmetic, kCoreKinds.size()> arithmetic{};
+
+  // These are gathered on request.
+  Heatmaps heatmaps;
+  Timeline timeline;
+  std::vector<CoreSite> core_sites;
+  std::vector<CoreTraffic> core_traffic;
+
+  // Passes each Site by reference.
+  void ForEachSite(const auto& visit) {
+    const auto each = [&](auto& rows) {
+      for (auto& row : rows) visit(row.site);
+    };
+    each(traffic);
+    each(operands);
+    each(buffers);
+    each(heatmaps.ranges);
+    each(heatmaps.periods);
+    each(timeline.slices);
+    each(core_sites);
+  }
+};
+
+// A call of the runtime, or a range that the program named, on its process's clock.
+struct HostRange {
+  std::string name;
+  int64_t process = 0;
+  int32_t thread = 0;  // Numbered from 0 within the process.
+  int32_t depth = 0;
+  Cycles start;
+  Cycles end;
+};
+
+// A figure for each site that is declared at run time. It adds up over lines, functions and launches.
+struct CustomMetric {
+  std::string name;
+  std::string unit;
+  std::string meaning;
+};
+
+struct SiteValue {
+  Site site = kNoSite;
+  double value = 0;
+};
+
+struct CustomSeries {
+  CustomMetric metric;
+  std::vector<SiteValue> values;
+};
+
+}  // namespace pemsim
