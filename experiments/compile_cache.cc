@@ -1,100 +1,23 @@
 #include "experiments/compile_cache.h"
 
-#include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <chrono>
-#include <optional>
-
 #include "sim/archive.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "toolkit/driver/cache.h"
 #include "toolkit/driver/compiler.h"
 
 namespace pemsim {
-namespace {
 
 namespace fs = std::filesystem;
-
-// A file's change time moves with every write, and cannot be set back.
-struct Stamp {
-  std::string path;
-  int64_t changed_ns = 0;
-  int64_t size = -1;
-
-  bool operator==(const Stamp&) const = default;
-};
-
-Stamp StampOf(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {path};
-  return {path, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec, status.st_size};
-}
-
-std::optional<fs::path> CacheFolder() {
-  fs::path folder;
-  if (const auto home = Environment("HOME")) folder = fs::path(*home) / ".cache/pemsim";
-  if (const auto caches = Environment("XDG_CACHE_HOME")) folder = fs::path(*caches) / "pemsim";
-  std::error_code error;
-  if (folder.empty()) return std::nullopt;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-  return access(folder.c_str(), W_OK | X_OK) == 0 ? std::optional(fs::absolute(folder)) : std::nullopt;
-}
-
-// The stamps are those of the inputs and of the program itself, so the two always belong together.
-bool IsCurrent(const fs::path& stamps_file) {
-  try {
-    const std::string bytes = ReadFile(stamps_file);
-    std::string_view rest = bytes;
-    std::vector<Stamp> stamps;
-    Unpack(rest, stamps);
-    return !stamps.empty() &&
-           std::ranges::all_of(stamps, [](const Stamp& stamp) { return stamp == StampOf(stamp.path); });
-  } catch (const UserError&) {
-    return false;
-  }
-}
-
-void RemoveOldEntries(const fs::path& cache) {
-  constexpr std::chrono::days kKept(30);
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(cache, ignored)) {
-    const fs::file_time_type written = entry.last_write_time(ignored);
-    if (!ignored && written < fs::file_time_type::clock::now() - kKept) fs::remove_all(entry.path(), ignored);
-  }
-}
-
-}  // namespace
 
 fs::path CachedProgram(const Installation& installation, const std::vector<std::string>& arguments,
                        const fs::path& fallback) {
   CompileOptions options = ParseCompileOptions(arguments);
-  const fs::path cache = CacheFolder().value_or(fallback);
-  std::string key;
+  std::string key = fs::current_path().string() + "\n";
   Pack(arguments, key);
-  const fs::path entry = cache / Fingerprint(fmt::format("{}\n{}\n{}", key, fs::current_path().string(),
-                                                         installation.root.string()));
-  fs::path program = entry / fs::path(options.sources.at(0)).stem();
-  const fs::path stamps_file = entry / ".stamps";
-  if (IsCurrent(stamps_file)) return program;
-
-  RemoveOldEntries(cache);
-  const TemporaryDirectory staging(cache);
-  const int64_t started_ns = StampOf(staging.path()).changed_ns;
-  options.output = staging.path() / "program";
-  std::vector<Stamp> stamps = {StampOf(installation.Program()), StampOf(installation.DeviceLibrary())};
-  for (const std::string& file : Compile(installation, options)) stamps.push_back(StampOf(file));
-  const bool edited_meanwhile =
-      std::ranges::any_of(stamps, [&](const Stamp& stamp) { return stamp.changed_ns > started_ns; });
-  fs::create_directories(entry);
-  fs::rename(options.output, program);
-  stamps.push_back(StampOf(program));
-  std::string bytes;
-  Pack(stamps, bytes);
-  if (!edited_meanwhile) ReplaceFile(stamps_file, bytes);
-  return program;
+  return CachedFile(installation, key, fs::path(options.sources.at(0)).stem(), fallback,
+                    [&](const fs::path& output) {
+                      options.output = output;
+                      return Compile(installation, options);
+                    });
 }
 
 }  // namespace pemsim
