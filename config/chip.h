@@ -26,6 +26,10 @@ struct Chip {
                       l0b_size, l0c_size, bias_size, fixpipe_buffer_size}[Index(space)];
   }
 
+  Bytes UsableSizeOf(Space space) const {
+    return SizeOf(space) - (space == Space::kUb ? ub_reserved_size : Bytes());
+  }
+
   Cycles FromNanoseconds(double time) const {
     return Cycles(std::llround(time * static_cast<double>(frequency_mhz) / 1e3));
   }

@@ -120,6 +120,8 @@ const Chip& Config::Validated() const {
                      {"DCACHE.aiv_dc_size", "DCACHE.aiv_dc_line_size", "DCACHE.aiv_dc_way_size"});
   Require(chip.ub_banks % chip.ub_bank_groups == 0, {"UB.buffer_bank_count", "UB.bank_group_number"},
           "the number of banks must be a multiple of the number of groups");
+  Require(chip.ub_reserved_size < chip.ub_size, {"UB.reserved_size", "UB.total_size"},
+          "the reserved part must be smaller than the buffer");
   Require(chip.request_granule <= chip.max_request_size, {"BIU.min_request_size", "BIU.max_request_size"},
           "the smallest request must not exceed the largest");
   return chip;

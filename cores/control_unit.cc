@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cores/device_printf.h"
 #include "isa/operand_checks.h"
 #include "isa/vector_layout.h"
@@ -28,7 +30,7 @@ void SetMask(ControlState& control, bool is_length, uint64_t low, uint64_t high)
 
 void ControlUnit::StartBlock(int64_t printed_index, int64_t printed_count) {
   instruction_.control = {};
-  plan_.Clear();
+  core_.plan.Clear();
   printed_index_ = printed_index;
   printed_count_ = printed_count;
 }
@@ -59,7 +61,9 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       SetMask(instruction_.control, mode == 1, first, second);
       break;
     case Opcode::kGetCycle:
-      return answer(clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz);
+      ++core_.launch.side_effects;
+      return answer(Reported(ScalarEvent::Kind::kClock, 0,
+                             clock_.Now().count() * kSystemCounterMhz / core_.launch.chip.frequency_mhz));
     case Opcode::kGetControl:
       return answer(instruction_.control
                         .values[AtMost(instruction_, "the register", second, Index(Control::kCount) - 1)]);
@@ -77,7 +81,8 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
     case Opcode::kGetVectorResult: {
       const int64_t which = AtMost(instruction_, "the register", second, Index(VectorResult::kCount) - 1);
       const Outcome outcome = issue_.AwaitVectorResults();
-      return answer(core_.vector_registers.results[which], outcome);
+      if (outcome != Outcome::kDone) return outcome;
+      return answer(Reported(ScalarEvent::Kind::kVectorResult, which, core_.vector_registers.results[which]));
     }
     case Opcode::kPrint:
       Print(Address(first), Address(second));
@@ -106,13 +111,23 @@ void ControlUnit::TakeNote(Address pc, const Registers& registers) {
   const auto found = image_.notes().find(pc);
   if (found == image_.notes().end()) return;
   const Note& note = found->second;
-  if (note.kind != NoteKind::kBuffer) return;
-  const auto operand = [&](size_t i) {
-    return static_cast<uint32_t>(registers[note.operands[i].reg] + note.operands[i].constant);
-  };
-  const auto space = static_cast<Space>(AtMost(instruction_, "the space", operand(0), kSpaceCount - 1));
-  plan_.Add(core_.launch.chip,
-            {space, Address(operand(1)), Bytes(operand(2)), static_cast<uint16_t>(operand(3)), clock_.site});
+  NoteEvent event{note.kind, core_.id, clock_.site, clock_.Now()};
+  for (size_t i = 0; i < std::min(note.operands.size(), event.operands.size()); ++i)
+    event.operands[i] = registers[note.operands[i].reg] + note.operands[i].constant;
+  if (note.kind == NoteKind::kBuffer) {
+    for (uint64_t& operand : event.operands) operand = static_cast<uint32_t>(operand);
+    const auto [space, address, size, count] = event.operands;
+    core_.plan.Add({static_cast<Space>(AtMost(instruction_, "the space", space, kSpaceCount - 1)),
+                    Address(address), Bytes(static_cast<int64_t>(size)), static_cast<uint16_t>(count),
+                    clock_.site});
+  }
+  for (Probe* probe : core_.launch.probes.notes) probe->OnNote(event);
+}
+
+uint64_t ControlUnit::Reported(ScalarEvent::Kind kind, uint64_t which, uint64_t value) const {
+  clock_.Report(kind, {Space::kUb, Direction::kRead, Address(which), Bytes(sizeof value)},
+                std::as_writable_bytes(std::span(&value, 1)));
+  return value;
 }
 
 void ControlUnit::Print(Address format, Address arguments) {
@@ -138,8 +153,20 @@ void ControlUnit::Print(Address format, Address arguments) {
 void ControlUnit::Trap(uint16_t kind, Address message) {
   constexpr std::array kKinds = {FindingKind::kUnsupported, FindingKind::kHang, FindingKind::kOutOfBounds,
                                  FindingKind::kAssertion};
+  std::vector<Mention> mentions = {{clock_.site}};
+  // The library runs out of event ids when all of one pair's flags are up.
+  const std::vector<Flags::State>& states = core_.flags.states();
+  for (const Flags::State& state : states) {
+    const auto is_up_beside = [&](const Flags::State& other) {
+      return other.flag.from == state.flag.from && other.flag.to == state.flag.to && other.sets > other.waits;
+    };
+    if (kind == Index(TrapKind::kHang) && is_up_beside(state) &&
+        std::ranges::count_if(states, is_up_beside) >= kEventIds / 2) {
+      mentions.push_back({state.last_set, fmt::format("a buffer holds {} from here on", state.flag.Text())});
+    }
+  }
   throw KernelFault(kKinds[AtMost(instruction_, "the kind", kind, kKinds.size() - 1)],
-                    ReadDeviceString(PeekInto(memory_), message));
+                    ReadDeviceString(PeekInto(memory_), message), std::move(mentions));
 }
 
 }  // namespace pemsim

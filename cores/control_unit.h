@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "cores/buffer_plan.h"
 #include "cores/issue_stage.h"
 #include "cores/scalar_memory.h"
 
@@ -22,6 +21,8 @@ class ControlUnit {
 
  private:
   void TakeNote(Address pc, const Registers& registers);
+  // The value of a register that is not the scalar unit's own, once the probes have seen it.
+  uint64_t Reported(ScalarEvent::Kind kind, uint64_t which, uint64_t value) const;
   void Print(Address format, Address arguments);
   [[noreturn]] void Trap(uint16_t kind, Address message);
 
@@ -31,7 +32,6 @@ class ControlUnit {
   IssueStage& issue_;
   const Image& image_;
   Instruction instruction_;  // Its control state lasts from one instruction to the next.
-  BufferPlan plan_;
   int64_t printed_index_ = 0;
   int64_t printed_count_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace pemsim {
 
 Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
@@ -12,11 +14,23 @@ Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
       on_block_end_(std::move(on_block_end)),
       program_(launch.request.module->program(place.kind)) {
   state_.units[Index(Pipe::kScalar)] = this;
-  launch.cross_core_flags.Join(place.kind, place.group, place.sub_block, [this] { state_.NudgeScalar(); });
+  launch.cross_core_flags.Join(place, [this] { state_.NudgeScalar(); });
 }
 
 std::string Core::Label() const {
   return fmt::format("block {} on {} core {}", state_.block, Name(state_.kind()), state_.counters.index);
+}
+
+bool Core::HasEvent() const {
+  return std::ranges::any_of(
+      state_.units, [](const Process* unit) { return unit != nullptr && unit->next_event() != kNever; });
+}
+
+size_t Core::Digest() const {
+  const LocalBuffers& buffers = state_.memory.buffers;
+  const std::string_view ub(reinterpret_cast<const char*>(buffers.data(Space::kUb)),
+                            buffers.size(Space::kUb).count());
+  return std::hash<std::string_view>()(ub) ^ memory_.Digest(Address(registers()[kStackPointer]));
 }
 
 void Core::StartBlock(int64_t block, Cycles time) {
@@ -40,6 +54,7 @@ void Core::Run() {
     state_.scalar_blocked = outcome == Outcome::kBlocked;
     if (outcome == Outcome::kAhead) WakeAt(clock_.Now());
   } catch (KernelFault& fault) {
+    state_.plan.Check();  // A plan that does not fit is the cause of whatever follows.
     if (fault.finding().mentions.empty()) fault.finding().mentions.push_back({site()});
     fault.finding().message += fmt::format(" ({})", Label());
     throw;
@@ -65,6 +80,7 @@ Outcome Core::RunStage() {
     default:
       if (clock_.IsAhead()) return Outcome::kAhead;
       state_.counters.last_end = now();
+      ++state_.launch.side_effects;
       NotifyProbes(&Probe::OnBlockEnd);
       return Outcome::kDone;
   }
@@ -75,9 +91,7 @@ void Core::NotifyProbes(void (Probe::*hook)(const BlockEvent&)) {
 }
 
 CoreCounters Core::Finish(Cycles launch_end) {
-  // The interpreter counts busy time by site only. The core's is whatever its clock ran without a stall.
-  TimeSplit& scalar = state_.counters.pipes[Index(Pipe::kScalar)];
-  scalar.busy = clock_.Now() - scalar.Waiting();
+  state_.counters.pipes[Index(Pipe::kScalar)].busy = ScalarBusy();
   clock_.Stall(launch_end, Wait::kNoWork);
   issue_.IdleUntil(launch_end);
   if (running()) state_.counters.last_end = launch_end;

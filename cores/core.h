@@ -11,12 +11,7 @@ namespace pemsim {
 
 class Core : public Process {
  public:
-  struct Place {
-    CoreKind kind;
-    int32_t index;  // Among the chip's cores of this kind.
-    int64_t group;  // Shared by the cores that run a block together.
-    int64_t sub_block;
-  };
+  using Place = CorePlace;
 
   // `on_block_end` is called at the time that each block has drained.
   Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
@@ -25,9 +20,20 @@ class Core : public Process {
   void StartBlock(int64_t block, Cycles time);
   bool running() const { return stage_ != Stage::kIdle; }
 
-  // Where the scalar unit is, and who waits for which flag.
+  // For looking on between events.
+  const Place& place() const { return place_; }
+  const CoreState& state() const { return state_; }
+  const IssueStage& issue() const { return issue_; }
+  const ScalarMemory& memory() const { return memory_; }
+  const Registers& registers() const { return interpreter_.registers(); }
   Site site() const { return interpreter_.site(); }
-  std::vector<Mention> Waiters() const { return issue_.Waiters(); }
+  Cycles scalar_time() const { return clock_.Now(); }
+  // The interpreter counts busy time by site only. The core's is whatever its clock ran without a stall.
+  Cycles ScalarBusy() const { return clock_.Now() - state_.counters.pipes[Index(Pipe::kScalar)].Waiting(); }
+  // Whether any of its units is due to act.
+  bool HasEvent() const;
+  // A hash of the memory that its scalar unit can read, global memory aside.
+  size_t Digest() const;
   std::string Label() const;
 
   // How far its counters have got. After a fault this can be ahead of the event queue.

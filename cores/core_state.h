@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "cores/buffer_plan.h"
 #include "cores/flags.h"
 #include "cores/launch.h"
 #include "cores/unit_flags.h"
@@ -20,12 +21,14 @@ struct CoreMemory {
   ZeroPages stack;  // With the LaunchFrame above it.
 };
 
-constexpr bool HasPipe(CoreKind kind, Pipe pipe) {
-  if (pipe == Pipe::kVector) return kind == CoreKind::kVector;
-  return kind == CoreKind::kCube || pipe == Pipe::kScalar || pipe == Pipe::kMte2 || pipe == Pipe::kMte3;
-}
-
 struct CoreState {
+  struct Read {
+    Space space = Space::kGm;
+    Address address;
+    Site site = kNoSite;
+    Cycles time{-1};
+  };
+
   Launch& launch;
   int32_t id;  // Its place among the launch's cores.
   CoreMemory& memory;
@@ -43,11 +46,18 @@ struct CoreState {
   // Where the next call is charged, if it is made for another core.
   std::optional<Site> next_caller;
 
+  BufferPlan plan{launch.chip};
+  // What a loop may be polling: the latest read of UB or GM by the scalar unit, and of GM by a transfer.
+  Read last_scalar_read;
+  Read last_load;
+
   CoreKind kind() const { return counters.kind; }
 
-  void Charge(Pipe pipe, Site site, Wait cause, Cycles time) {
-    counters.pipes[Index(pipe)][cause] += time;
-    if (cause != Wait::kNoWork) launch.CountersOf(site).time[cause] += time;
+  void Charge(Pipe pipe, Site site, Wait cause, Cycles start, Cycles end) {
+    counters.pipes[Index(pipe)][cause] += end - start;
+    if (cause == Wait::kNoWork) return;
+    launch.CountersOf(site).time[cause] += end - start;
+    for (Probe* probe : launch.probes.waits) probe->OnWait({id, pipe, site, cause, start, end});
   }
 
   // Lets a blocked scalar unit look again.
@@ -66,10 +76,11 @@ struct CoreState {
   }
 
   // The same for a SET_CROSS_CORE.
-  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter) {
+  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) {
+    ++launch.side_effects;
     const auto [scope, flag] = instruction.As<PairOperands>();
     launch.cross_core_flags.Set(id, static_cast<CrossCoreScope>(scope), flag % kCrossCoreFlags,
-                                {setter.time + launch.chip.cross_core_latency, setter.by});
+                                {setter.time + launch.chip.cross_core_latency, setter.by}, site);
   }
 };
 

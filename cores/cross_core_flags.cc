@@ -27,8 +27,12 @@ Release Pop(std::vector<Release>& sets) {
 
 }  // namespace
 
-void CrossCoreFlags::Join(CoreKind kind, int64_t group, int64_t sub_block, std::function<void()> notify) {
-  members_.push_back({kind, group, sub_block, std::move(notify)});
+void CrossCoreFlags::Join(const CorePlace& place, std::function<void()> notify) {
+  members_.push_back({place, static_cast<int32_t>(members_.size()), std::move(notify)});
+}
+
+void CrossCoreFlags::Report(const CrossCoreEvent& event) const {
+  for (Probe* probe : probes_.issues) probe->OnCrossCore(event);
 }
 
 // One side may run far ahead of the other, so these sets have no limit.
@@ -36,30 +40,68 @@ void CrossCoreFlags::SetOnPeer(const Member& setter, int64_t peer, const Release
   for (Member& member : members_) {
     if (member.group != setter.group || member.kind == setter.kind || member.sub_block != peer) continue;
     member.raised[FlagOfPeer(setter.sub_block)].push_back(arrival);
+    Report({{&arrival.by, 1},
+            {&member.id, 1},
+            static_cast<uint8_t>(FlagOfPeer(setter.sub_block)),
+            arrival.time});
     member.notify();
   }
 }
 
-void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const Release& arrival) {
+void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const Release& arrival, Site site) {
   Member& setter = members_[core];
   if (scope == CrossCoreScope::kPeer) return SetOnPeer(setter, id, arrival);
   const auto sent = [&](Member& member) -> std::vector<Release>& { return member.sent[Index(scope)][id]; };
-  const auto is_near = [&](const Member& member) {
-    return scope == CrossCoreScope::kAllOfKind || member.group == setter.group;
+  const auto sends = [&](const Member& member) {
+    return IsNear(member, setter, scope) && member.kind == setter.kind;
   };
-  const auto sends = [&](const Member& member) { return is_near(member) && member.kind == setter.kind; };
   Push(sent(setter), id, arrival);
+  setter.last_set[id] = site;
+  if (LaterBlocks(scope) > 0) return;
   if (std::ranges::any_of(members_, [&](Member& member) { return sends(member) && sent(member).empty(); }))
     return;
   Release last;
+  std::vector<InstructionId> sets;
   for (Member& member : members_) {
-    if (sends(member)) last = Later(last, Pop(sent(member)));
+    if (!sends(member)) continue;
+    sets.push_back(sent(member).front().by);
+    last = Later(last, Pop(sent(member)));
   }
+  std::vector<int32_t> receivers;
   for (Member& member : members_) {
-    if (!is_near(member) || sends(member) == (scope == CrossCoreScope::kOtherKind)) continue;
+    if (!Receives(member, setter, scope)) continue;
     Push(member.raised[id], id, last);
+    member.last_raised_by[id] = site;
+    receivers.push_back(member.id);
     member.notify();
   }
+  Report({sets, receivers, static_cast<uint8_t>(id), last.time});
+}
+
+CrossCoreFlags::Party CrossCoreFlags::Awaited(int32_t core, uint32_t id) const {
+  using enum CrossCoreScope;
+  const Member& waiter = members_[core];
+  for (const CrossCoreScope scope : {kAllOfKind, kBlock, kOtherKind}) {
+    Party party{.later_blocks = LaterBlocks(scope)};
+    for (const Member& member : members_) {
+      if (!Receives(waiter, member, scope)) continue;
+      const bool arrived = !member.sent[Index(scope)][id].empty();
+      (arrived ? party.arrived : party.absent).push_back(member.id);
+      if (arrived) party.last_set = member.last_set[id].value_or(kNoSite);
+    }
+    if (!party.arrived.empty()) return party;
+  }
+  return {.last_set = waiter.last_raised_by[id].value_or(kNoSite)};
+}
+
+std::vector<std::pair<uint32_t, Site>> CrossCoreFlags::Leftovers() const {
+  std::vector<std::pair<uint32_t, Site>> leftovers;
+  for (const Member& member : members_) {
+    for (uint32_t id = 0; id < kCrossCoreFlags; ++id) {
+      if (!member.raised[id].empty()) leftovers.emplace_back(id, member.last_raised_by[id].value_or(kNoSite));
+    }
+  }
+  return leftovers;
 }
 
 std::optional<Release> CrossCoreFlags::Lower(int32_t core, uint32_t id) {

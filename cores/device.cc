@@ -5,48 +5,33 @@
 #include <algorithm>
 
 #include "cores/block_scheduler.h"
-#include "sim/text.h"
+#include "cores/code_map.h"
+#include "cores/watchdog.h"
 
 namespace pemsim {
 namespace {
 
-// Shared among the cores in use, since the host's time follows their sum.
-constexpr Cycles kDefaultBudget(4'000'000'000);
-
-[[noreturn]] void ThrowOutOfBudget(const Launch& launch, std::deque<Core>& cores) {
-  const Core& core = *std::ranges::find_if(cores, &Core::running);
-  throw KernelFault(
-      FindingKind::kBudget,
-      fmt::format("the launch is still running after {} cycles, {} ({})", Grouped(launch.budget.count()),
-                  launch.request.max_cycles ? "the limit that --max-cycles set"
-                                            : "the default limit; --max-cycles raises it",
-                  core.Label()),
-      {{core.site()}});
-}
-
-void ThrowIfDeadlocked(std::deque<Core>& cores) {
-  const auto stuck = std::ranges::find_if(cores, &Core::running);
-  if (stuck == cores.end()) return;
-  std::vector<Mention> waiters;
-  for (const Core& core : cores) {
-    for (const Mention& waiter : core.Waiters()) {
-      if (std::ranges::count(waiters, waiter.site, &Mention::site) == 0) waiters.push_back(waiter);
-    }
+void Simulate(Launch& launch, const std::deque<Core>& cores, std::vector<CorePlace>& places) {
+  for (const Core& core : cores) places.push_back(core.place());
+  const LaunchRequest& request = launch.request;
+  const LaunchEvent event{request.kernel->symbol,
+                          request.blocks,
+                          request.module->bundle().auto_sync,
+                          places,
+                          launch.result,
+                          [&launch](Site site) -> const Operation* {
+                            const EncodedInstruction* encoded = PipeInstructionAt(launch, site);
+                            return encoded == nullptr ? nullptr : &encoded->operation;
+                          }};
+  for (Probe* probe : launch.probes.all) probe->OnLaunchStart(event);
+  RunToEnd(launch, cores);
+  for (const auto& [id, site] : launch.cross_core_flags.Leftovers()) {
+    launch.Warn(
+        FindingKind::kUnconsumedFlag, site,
+        fmt::format(
+            "cross-core flag {} is still set when the launch ends; on a card it can upset the next kernel",
+            id));
   }
-  const int64_t others = std::ranges::count_if(cores, &Core::running) - 1;
-  throw KernelFault(FindingKind::kHang,
-                    fmt::format("deadlock: no pipe can advance ({}{})", stuck->Label(),
-                                others > 0 ? ", and " + Counted(others, "other core") : ""),
-                    std::move(waiters));
-}
-
-void Simulate(Launch& launch, std::deque<Core>& cores) {
-  launch.budget =
-      std::min(launch.request.max_cycles.value_or(Cycles(kDefaultBudget.count() / std::ssize(cores))),
-               Cycles(kNever.count() / 2));
-  if (!launch.events.RunUntil(launch.budget) && std::ranges::any_of(cores, &Core::running))
-    ThrowOutOfBudget(launch, cores);
-  ThrowIfDeadlocked(cores);
 }
 
 void Collect(Launch& launch, std::deque<Core>& cores) {
@@ -77,10 +62,11 @@ LaunchResult Device::Run(const LaunchRequest& request, const Probes& probes) {
   memory_system_.StartLaunch();
   Launch launch{chip_, request, global_memory_, memory_system_, probes};
   std::optional<BlockScheduler> scheduler;
+  std::vector<CorePlace> places;
   try {
     scheduler.emplace(
         launch, [this](CoreKind kind, int32_t index) -> CoreMemory& { return MemoryOfCore(kind, index); });
-    Simulate(launch, scheduler->cores());
+    Simulate(launch, scheduler->cores(), places);
   } catch (KernelFault& fault) {
     launch.result.findings.push_back(std::move(fault.finding()));
   }

@@ -26,7 +26,7 @@ class Device {
   GlobalMemory& memory() { return global_memory_; }
   void EmptyL2() { memory_system_.EmptyL2(); }
 
-  // Runs a launch to its end or its first fault, which is then the last of the result's findings.
+  // Runs a launch to its end or its first fault, which is then among the result's findings.
   LaunchResult Run(const LaunchRequest& request, const Probes& probes = {});
 
  private:

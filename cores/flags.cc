@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "isa/abi.h"
+#include <algorithm>
+
 #include "isa/operand_checks.h"
 
 namespace pemsim {
@@ -19,14 +20,31 @@ Flag FlagOf(const Instruction& instruction) {
             "{} needs two different pipes, or the chip waits for ever; within one pipe, use PipeBarrier",
             instruction.info->name));
   }
+  const auto joins = [&](CoreKind kind) { return HasPipe(kind, *from) && HasPipe(kind, *to); };
+  if (std::ranges::none_of(kCoreKinds, joins) ||
+      std::minmax(*from, *to) == std::minmax(Pipe::kCube, Pipe::kMte3)) {
+    throw KernelFault(
+        FindingKind::kHang,
+        fmt::format("{}: no core of this chip has flags from {} to {}, so it would wait for ever",
+                    instruction.info->name, Name(*from), Name(*to)));
+  }
   return {*from, *to,
           static_cast<uint8_t>(AtMost(instruction, "the event id", instruction.operands[0], kEventIds - 1))};
+}
+
+Flags::State& Flags::StateOf(Flag flag) {
+  uint16_t& place = places_[(Index(flag.from) * kPipeCount + Index(flag.to)) * kEventIds + flag.id];
+  if (place == 0) {
+    states_.push_back({flag});
+    place = states_.size();
+  }
+  return states_[place - 1];
 }
 
 void Flags::Raise(Flag flag, const Raised& raised) {
   // More than the deepest issue queue could ever be waiting for.
   constexpr size_t kMaxUnconsumed = 4096;
-  std::vector<Raised>& sets = raised_[flag];
+  std::vector<Raised>& sets = StateOf(flag).raised;
   if (sets.size() == kMaxUnconsumed) {
     throw KernelFault(
         FindingKind::kUnconsumedFlag,
@@ -37,7 +55,7 @@ void Flags::Raise(Flag flag, const Raised& raised) {
 }
 
 std::optional<Release> Flags::Lower(Flag flag) {
-  std::vector<Raised>& sets = raised_[flag];
+  std::vector<Raised>& sets = StateOf(flag).raised;
   if (sets.empty()) return std::nullopt;
   const Release release = sets.front().release;
   sets.erase(sets.begin());

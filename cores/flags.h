@@ -1,17 +1,22 @@
 // The flags by which the pipes of one core wait for each other.
 #pragma once
 
+#include <array>
 #include <compare>
-#include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "isa/abi.h"
 #include "isa/instruction.h"
 #include "sim/probe.h"
 
 namespace pemsim {
+
+constexpr bool HasPipe(CoreKind kind, Pipe pipe) {
+  if (pipe == Pipe::kVector) return kind == CoreKind::kVector;
+  return kind == CoreKind::kCube || pipe == Pipe::kScalar || pipe == Pipe::kMte2 || pipe == Pipe::kMte3;
+}
 
 struct Flag {
   Pipe from;
@@ -23,7 +28,7 @@ struct Flag {
   std::string Text() const;
 };
 
-// The flag that a SET_FLAG or WAIT_FLAG names. Throws KernelFault if no chip has it.
+// The flag that a SET_FLAG or WAIT_FLAG names. Throws KernelFault if no core of the chip has it.
 Flag FlagOf(const Instruction& instruction);
 
 // A moment, and the instruction that brought it about.
@@ -43,15 +48,27 @@ class Flags {
     Site site;
   };
 
+  struct State {
+    Flag flag;
+    std::vector<Raised> raised;
+    // As issued in this block, whether or not they have been timed.
+    int64_t sets = 0;
+    int64_t waits = 0;
+    Site last_set = kNoSite;
+  };
+
   void Raise(Flag flag, const Raised& raised);
   // Empty until the matching set is known.
   std::optional<Release> Lower(Flag flag);
 
-  // Forgets the sets that nothing has waited for, and returns them.
-  std::map<Flag, std::vector<Raised>> TakeLeftovers() { return std::exchange(raised_, {}); }
+  State& StateOf(Flag flag);
+  // Of the flags that the block has used.
+  const std::vector<State>& states() const { return states_; }
+  void Clear() { *this = {}; }
 
  private:
-  std::map<Flag, std::vector<Raised>> raised_;
+  std::vector<State> states_;
+  std::array<uint16_t, kPipeCount * kPipeCount * kEventIds> places_{};  // 1 + the index of its state, or 0.
 };
 
 }  // namespace pemsim

@@ -20,6 +20,8 @@ class Interpreter {
 
   Site site() const { return static_cast<Site>(Index(routine_->first_site) + position_); }
 
+  const Registers& registers() const { return registers_; }
+
  private:
   // The hot state, which Run() keeps in registers.
   struct Cursor {

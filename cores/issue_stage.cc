@@ -28,30 +28,57 @@ Outcome IssueStage::Issue(const Instruction& instruction) {
                                 kCoreKindNames[Index(info.runs_on)], Name(core_.kind())));
 }
 
+bool IssueStage::IsWaived() const {
+  const Launch& launch = core_.launch;
+  return launch.request.waives && launch.request.waives(launch.result, clock_.site);
+}
+
 // Flags and barriers of pipes that this kind of core lacks do nothing, as in Ascend C.
 Outcome IssueStage::Synchronise(const Instruction& instruction) {
+  if (instruction.info->opcode != Opcode::kBarrier) {
+    const Flag flag = FlagOf(instruction);
+    if (!HasPipe(core_.kind(), flag.from) || !HasPipe(core_.kind(), flag.to)) return Outcome::kDone;
+    const Outcome outcome = SignalFlag(instruction, flag);
+    if (outcome == Outcome::kDone) CountFlag(flag, instruction.info->opcode == Opcode::kSetFlag);
+    return outcome;
+  }
   const Cycles issued = clock_.Now();
   const Pipe pipe = instruction.pipe();
-  if (instruction.info->opcode == Opcode::kBarrier) {
-    if (pipe_of_[Index(pipe)] != nullptr) return Enqueue(instruction, pipe);
-    if (instruction.From()) return Outcome::kDone;
-    if (Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
-    clock_.released_by = ReportOnScalar(instruction, issued);
-    return Outcome::kDone;
-  }
-  const Flag flag = FlagOf(instruction);
-  if (!HasPipe(core_.kind(), flag.from) || !HasPipe(core_.kind(), flag.to)) return Outcome::kDone;
-  if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe);
+  if (IsWaived()) return Outcome::kDone;
+  if (pipe_of_[Index(pipe)] != nullptr) return Enqueue(instruction, pipe, {Sync::Kind::kBarrier});
+  if (instruction.From()) return Outcome::kDone;
+  if (Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
+  clock_.released_by = ReportOnScalar(instruction, issued, {Sync::Kind::kBarrier});
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::SignalFlag(const Instruction& instruction, Flag flag) {
+  const Cycles issued = clock_.Now();
   if (instruction.info->opcode == Opcode::kSetFlag) {
-    core_.RaiseFlag(flag, {issued, ReportOnScalar(instruction, issued)}, clock_.site);
+    const Sync set{Sync::Kind::kSetFlag, flag.to, flag.id};
+    if (flag.from != Pipe::kScalar && !IsWaived()) return Enqueue(instruction, flag.from, set);
+    core_.RaiseFlag(flag, {issued, ReportOnScalar(instruction, issued, set)}, clock_.site);
     return Outcome::kDone;
   }
+  const Sync wait{Sync::Kind::kWaitFlag, flag.from, flag.id};
+  if (flag.to != Pipe::kScalar) return Enqueue(instruction, flag.to, wait);
   const std::optional<Release> raised = core_.flags.Lower(flag);
   scalar_waits_for_ = raised ? std::nullopt : std::optional(flag);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
-  clock_.released_by = ReportOnScalar(instruction, issued);
+  clock_.released_by = ReportOnScalar(instruction, issued, wait, raised->by);
   return Outcome::kDone;
+}
+
+void IssueStage::CountFlag(Flag flag, bool sets) {
+  Flags::State& state = core_.flags.StateOf(flag);
+  if (sets && state.sets > state.waits) {
+    core_.launch.Warn(
+        FindingKind::kUnconsumedFlag, clock_.site,
+        fmt::format("flag {} is set again before any wait for its last set; a card may hang", flag.Text()));
+  }
+  ++(sets ? state.sets : state.waits);
+  if (sets) state.last_set = clock_.site;
 }
 
 Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
@@ -59,9 +86,11 @@ Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
   const Cycles issued = clock_.Now();
   const Pipe pipe = instruction.pipe();
   if (!HasPipe(core_.kind(), pipe)) return Outcome::kDone;
-  if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe);
+  const Sync set{.kind = Sync::Kind::kSetCrossCore,
+                 .id = static_cast<uint8_t>(instruction.operands[1] % kCrossCoreFlags)};
+  if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe, set);
   if (!instruction.From() && Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
-  core_.SetCrossCoreFlag(instruction, {clock_.Now(), ReportOnScalar(instruction, issued)});
+  core_.SetCrossCoreFlag(instruction, {clock_.Now(), ReportOnScalar(instruction, issued, set)}, clock_.site);
   return Outcome::kDone;
 }
 
@@ -93,20 +122,31 @@ Outcome IssueStage::LowerCrossCore(const Instruction& instruction, uint32_t id) 
   scalar_waits_across_ = raised ? std::nullopt : std::optional(id);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
-  clock_.released_by = ReportOnScalar(instruction, issued);
+  ++core_.launch.side_effects;
+  clock_.released_by = ReportOnScalar(
+      instruction, issued, {.kind = Sync::Kind::kWaitCrossCore, .id = static_cast<uint8_t>(id)}, raised->by);
   return Outcome::kDone;
 }
 
-InstructionId IssueStage::ReportOnScalar(const Instruction& instruction, Cycles issued) const {
+InstructionId IssueStage::ReportOnScalar(const Instruction& instruction, Cycles issued, Sync sync,
+                                         InstructionId paired) const {
+  static const Footprint kNothing;
   const InstructionId id = NextId();
+  const bool drained = sync.kind == Sync::Kind::kSetCrossCore && !instruction.From();
+  for (Probe* probe : core_.launch.probes.issues)
+    probe->OnIssue({id, core_.id, Pipe::kScalar, clock_.site, issued, instruction, kNothing, sync, drained});
   for (Probe* probe : core_.launch.probes.instructions) {
     probe->OnInstruction({id, clock_.released_by, core_.id, Pipe::kScalar, clock_.site,
-                          instruction.info->name, issued, clock_.Now(), clock_.Now(), Footprint()});
+                          instruction.info->name, issued, clock_.Now(), clock_.Now(), kNothing, instruction,
+                          sync, paired});
   }
   return id;
 }
 
-Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe) {
+Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync) {
+  // Without its unit flag, the other pipe would wait for ever.
+  if (sync.kind == Sync::Kind::kNone && IsWaived() && UnitFlagOf(instruction) == UnitFlag::kOff)
+    return Outcome::kDone;
   PipeUnit& unit = *pipe_of_[Index(pipe)];
   const std::optional<Release> room = unit.Room();
   if (!room) return clock_.Block(Wait::kQueueFull);
@@ -116,10 +156,15 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe) {
   job.site = clock_.site;
   job.id = NextId();
   job.issued = {clock_.Now(), clock_.released_by};
-  if (instruction.info->cost != CostClass::kSync) Plan(job);
+  job.sync = sync;
+  if (sync.kind == Sync::Kind::kNone) Plan(job);
   if (pipe == Pipe::kVector && core_.launch.request.module->bundle().auto_sync) {
     if (instruction.info->opcode == Opcode::kBarrier) since_vector_barrier_.clear();
     job.drains_first = DependsOnRecentVectorWork(job.footprint);
+  }
+  for (Probe* probe : core_.launch.probes.issues) {
+    probe->OnIssue({job.id, core_.id, pipe, job.site, job.issued.time, job.instruction, job.footprint, sync,
+                    job.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff});
   }
   unit.Commit();
   return Outcome::kDone;
@@ -127,10 +172,13 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe) {
 
 void IssueStage::Plan(Job& job) {
   const InstructionInfo& info = *job.instruction.info;
+  core_.plan.Check();
   info.semantics.plan(job.instruction, job.footprint);
   for (const Access& access : job.footprint) {
     if (access.space == Space::kGm) {
       job.allocation = &core_.launch.global_memory.Check(access, info.name);
+      if (access.writes()) ++core_.launch.side_effects;
+      if (!access.writes()) core_.last_load = {Space::kGm, access.base, job.site, clock_.Now()};
     } else {
       core_.memory.buffers.Check(access, info.name);
     }
@@ -155,6 +203,7 @@ Outcome IssueStage::AwaitConflicts(const Access& access) {
     if (!settled) return clock_.Block(Wait::kFlag);
     clock_.Stall(*settled, Wait::kFlag);
   }
+  clock_.Report(ScalarEvent::Kind::kAutoSync, access);
   return Outcome::kDone;
 }
 
@@ -181,14 +230,16 @@ Outcome IssueStage::Drain(Wait cause) {
 }
 
 void IssueStage::FinishBlock() {
+  core_.plan.Check();
   core_.unit_flags.Clear();
-  for (const auto& [flag, sets] : core_.flags.TakeLeftovers()) {
-    if (sets.empty()) continue;
+  for (const Flags::State& state : core_.flags.states()) {
+    if (state.raised.empty()) continue;
     core_.launch.Warn(
-        FindingKind::kUnconsumedFlag, sets.back().site,
+        FindingKind::kUnconsumedFlag, state.raised.back().site,
         fmt::format("flag {} is still set when the block ends; on a card it can upset the next kernel",
-                    flag.Text()));
+                    state.flag.Text()));
   }
+  core_.flags.Clear();
 }
 
 void IssueStage::IdleUntil(Cycles time) {
@@ -201,53 +252,32 @@ Cycles IssueStage::Accounted() const {
   return latest;
 }
 
-std::vector<Mention> IssueStage::Waiters() const {
-  struct Waiter {
-    bool set_is_queued;
-    InstructionId id;
-    Mention mention;
-  };
+bool IssueStage::IsWorkingOn(InstructionId last) const {
+  return std::ranges::any_of(pipes_, [&](const PipeUnit& unit) { return unit.IsWorkingOn(last); });
+}
+
+std::vector<Waiter> IssueStage::Waiters() const {
   std::vector<Waiter> waiters;
-  const auto add = [&](Flag flag, InstructionId id, Site site) {
-    const PipeUnit* source = pipe_of_[Index(flag.from)];
-    const bool queued = source != nullptr && source->WillSet(flag);
-    waiters.push_back({queued,
-                       id,
-                       {site, fmt::format("{} waits for flag {}, {}", Name(flag.to), flag.Text(),
-                                          queued ? "whose SetFlag is queued behind another wait"
-                                                 : "which nothing has set")}});
-  };
+  if (IsWorkingOn(InstructionId{UINT64_MAX})) return waiters;
   for (const PipeUnit& unit : pipes_) {
     const Job* job = unit.Stuck();
     if (job == nullptr) continue;
-    if (job->instruction.info->opcode == Opcode::kWaitFlag) {
-      add(FlagOf(job->instruction), job->id, job->site);
-      continue;
-    }
-    const bool reads = job->instruction.info->pipe == Pipe::kFixpipe;
-    waiters.push_back(
-        {false,
-         job->id,
-         {job->site, fmt::format("{} waits for {} with unitFlag 3 to hand over its part of L0C",
-                                 Name(job->instruction.info->pipe), reads ? "an Mmad" : "a Fixpipe")}});
+    waiters.push_back({job->instruction.pipe(), job->site, job->id});
+    if (job->sync.kind == Sync::Kind::kWaitFlag) waiters.back().flag = FlagOf(job->instruction);
   }
-  if (scalar_waits_across_) {
-    const std::string what =
-        *scalar_waits_across_ >= kCrossCoreFlags
-            ? "a Matmul object's message from the other side"
-            : fmt::format("cross-core flag {}, which not every core on the other side has set",
-                          *scalar_waits_across_);
-    waiters.push_back({false,
-                       InstructionId{UINT64_MAX},
-                       {clock_.site, fmt::format("a {} core waits for {}", Name(core_.kind()), what)}});
+  if (scalar_waits_for_ || scalar_waits_across_) {
+    waiters.push_back({.pipe = Pipe::kScalar,
+                       .site = clock_.site,
+                       .flag = scalar_waits_for_,
+                       .cross_core_flag = scalar_waits_across_});
   }
-  if (scalar_waits_for_) add(*scalar_waits_for_, InstructionId{UINT64_MAX}, clock_.site);
+  for (Waiter& waiter : waiters) {
+    if (waiter.flag && waiter.flag->from != Pipe::kScalar)
+      waiter.queued_set = pipe_of_[Index(waiter.flag->from)]->QueuedSet(*waiter.flag);
+  }
   std::ranges::sort(waiters, {},
-                    [](const Waiter& waiter) { return std::pair(waiter.set_is_queued, waiter.id); });
-  std::vector<Mention> mentions;
-  mentions.reserve(waiters.size());
-  for (const Waiter& waiter : waiters) mentions.push_back(waiter.mention);
-  return mentions;
+                    [](const Waiter& waiter) { return std::pair(waiter.queued_set != kNoSite, waiter.id); });
+  return waiters;
 }
 
 }  // namespace pemsim

@@ -11,6 +11,16 @@
 
 namespace pemsim {
 
+// An instruction that cannot go on. With neither kind of flag, it waits for a unit flag.
+struct Waiter {
+  Pipe pipe;
+  Site site;
+  InstructionId id{UINT64_MAX};
+  std::optional<Flag> flag;
+  std::optional<uint32_t> cross_core_flag;
+  Site queued_set = kNoSite;  // The set of `flag`, if it is itself held up.
+};
+
 class IssueStage {
  public:
   IssueStage(CoreState& core, ScalarClock& clock);
@@ -36,19 +46,24 @@ class IssueStage {
   void IdleUntil(Cycles time);
   Cycles Accounted() const;
 
-  // In a deadlock: who waits for which flag. Those whose flag nothing is going to set come first.
-  std::vector<Mention> Waiters() const;
+  // Who waits for good, if no pipe has an event pending. Those whose flag nothing is going to set come first.
+  std::vector<Waiter> Waiters() const;
+  bool IsWorkingOn(InstructionId last) const;
 
  private:
   Outcome Synchronise(const Instruction& instruction);
   Outcome SetCrossCore(const Instruction& instruction);
   Outcome WaitCrossCore(const Instruction& instruction);
   Outcome LowerCrossCore(const Instruction& instruction, uint32_t id);
-  Outcome Enqueue(const Instruction& instruction, Pipe pipe);
+  Outcome SignalFlag(const Instruction& instruction, Flag flag);
+  void CountFlag(Flag flag, bool sets);
+  bool IsWaived() const;
+  Outcome Enqueue(const Instruction& instruction, Pipe pipe, Sync sync = {});
   void Plan(Job& job);
   bool DependsOnRecentVectorWork(const Footprint& footprint);
   InstructionId NextId() const { return InstructionId{++core_.launch.instructions_issued}; }
-  InstructionId ReportOnScalar(const Instruction& instruction, Cycles issued) const;
+  InstructionId ReportOnScalar(const Instruction& instruction, Cycles issued, Sync sync,
+                               InstructionId paired = InstructionId::kNone) const;
 
   CoreState& core_;
   ScalarClock& clock_;

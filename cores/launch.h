@@ -1,6 +1,7 @@
 // A launch: what is asked for, and the state that its cores share.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,6 +26,9 @@ struct LaunchRequest {
   int64_t blocks = 1;
   std::string arguments;             // At most kMaxArgumentBytes.
   std::optional<Cycles> max_cycles;  // There is a generous default, so that no launch is endless.
+  // For asking "what if": pipe instructions and barriers at these sites take no time, and flags set there
+  // rise at once. The values are then wrong.
+  std::function<bool(const LaunchResult&, Site)> waives;
 };
 
 struct Launch {
@@ -38,8 +42,11 @@ struct Launch {
   EventQueue events;
   LaunchResult result;
   CallTree call_tree{result};
-  CrossCoreFlags cross_core_flags;
+  CrossCoreFlags cross_core_flags{probes, request.blocks};
   uint64_t instructions_issued = 0;
+  // Counts what lets one core, or time itself, change the course of another: writes to global memory,
+  // cross-core flags, ends of blocks and looks at the clock.
+  uint64_t side_effects = 0;
 
   // printf output, by block and core.
   std::map<std::pair<int64_t, int32_t>, std::string> printed;
@@ -49,9 +56,7 @@ struct Launch {
 
   // Keeps one warning of each kind for each site.
   void Warn(FindingKind kind, Site site, std::string message) {
-    for (const Finding& finding : result.findings) {
-      if (finding.kind == kind && finding.mentions.front().site == site) return;
-    }
+    if (CountAgain(result.findings, kind, Severity::kWarning, site) != nullptr) return;
     result.findings.push_back({kind, Severity::kWarning, std::move(message), {{site}}});
   }
 };

@@ -89,10 +89,12 @@ std::optional<Release> PipeUnit::Settled(const Access& access) const {
   return Release{};
 }
 
-bool PipeUnit::WillSet(Flag flag) const {
-  return std::any_of(jobs_.begin() + static_cast<ptrdiff_t>(timed_), jobs_.end(), [&](const Job& job) {
-    return job.instruction.info->opcode == Opcode::kSetFlag && FlagOf(job.instruction) == flag;
-  });
+Site PipeUnit::QueuedSet(Flag flag) const {
+  for (size_t i = timed_; i < jobs_.size(); ++i) {
+    if (jobs_[i].sync.kind == Sync::Kind::kSetFlag && FlagOf(jobs_[i].instruction) == flag)
+      return jobs_[i].site;
+  }
+  return kNoSite;
 }
 
 void PipeUnit::Run() { Advance(); }
@@ -102,7 +104,8 @@ void PipeUnit::Advance() {
     const Job& job = jobs_[timed_++];
     for (Probe* probe : core_.launch.probes.instructions) {
       probe->OnInstruction({job.id, job.start.by, core_.id, pipe_, job.site, job.instruction.info->name,
-                            job.issued.time, job.start.time, job.end, job.footprint});
+                            job.issued.time, job.start.time, job.end, job.footprint, job.instruction,
+                            job.sync, job.paired});
     }
     core_.NudgeScalar();
   }
@@ -140,7 +143,7 @@ void PipeUnit::Execute(const Job& job) {
 
 void PipeUnit::WaitUntil(Cycles time, Wait cause, Site site) {
   if (time <= accounted_) return;
-  core_.Charge(pipe_, site, cause, time - accounted_);
+  core_.Charge(pipe_, site, cause, accounted_, time);
   accounted_ = time;
 }
 
@@ -200,15 +203,16 @@ bool PipeUnit::Time(Job& job) {
       job.end = job.start.time;
       if (before.time == ready.time) free_ = before;
       if (job.instruction.info->opcode == Opcode::kSetCrossCore) {
-        core_.SetCrossCoreFlag(job.instruction, {job.end, job.id});
+        core_.SetCrossCoreFlag(job.instruction, {job.end, job.id}, job.site);
       } else {
-        core_.RaiseFlag(FlagOf(job.instruction), {job.end, job.id}, job.site);
+        core_.RaiseFlag({pipe_, job.sync.other, job.sync.id}, {job.end, job.id}, job.site);
       }
       return true;
     }
     case Opcode::kWaitFlag: {
-      const std::optional<Release> raised = core_.flags.Lower(FlagOf(job.instruction));
+      const std::optional<Release> raised = core_.flags.Lower({job.sync.other, pipe_, job.sync.id});
       if (!raised) return false;
+      job.paired = raised->by;
       Start(job, Later(ready, *raised));
       WaitUntil(job.end, Wait::kFlag, job.site);
       return true;

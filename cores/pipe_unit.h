@@ -18,10 +18,12 @@ struct Job {
   InstructionId id = InstructionId::kNone;
   Release issued;
   bool drains_first = false;  // Automatic synchronisation put a barrier before it.
+  Sync sync;
 
   // Set once it has been timed.
   Release start;
   Cycles end;
+  InstructionId paired = InstructionId::kNone;  // The set that ended a wait.
 };
 
 // Jobs are timed in order, as soon as what they wait for is known, which is often ahead of the clock.
@@ -44,7 +46,12 @@ class PipeUnit : public Process {
 
   // The first job that has not been timed, or null. When nothing can advance, it waits for a flag.
   const Job* Stuck() const { return timed_ < jobs_.size() ? &jobs_[timed_] : nullptr; }
-  bool WillSet(Flag flag) const;
+  // The first job that will set the flag but has not been timed, or kNoSite.
+  Site QueuedSet(Flag flag) const;
+  // Whether it is getting on with a job issued no later than `last`.
+  bool IsWorkingOn(InstructionId last) const {
+    return next_event() != kNever && !jobs_.empty() && jobs_.front().id <= last;
+  }
 
   // The pipe's counters cover the time up to this.
   Cycles accounted() const { return accounted_; }

@@ -25,13 +25,18 @@ struct ScalarClock {
 
   void Stall(Cycles until, Wait cause) {
     if (until <= Now()) return;
-    core.Charge(Pipe::kScalar, site, cause, until - Now());
+    core.Charge(Pipe::kScalar, site, cause, Now(), until);
     time = ToTicks(until);
   }
 
   void Stall(const Release& until, Wait cause) {
     if (until.time >= Now() && until.by != InstructionId::kNone) released_by = until.by;
     Stall(until.time, cause);
+  }
+
+  void Report(ScalarEvent::Kind kind, const Access& access, std::span<std::byte> loaded = {}) const {
+    for (Probe* probe : core.launch.probes.scalar)
+      probe->OnScalar({kind, core.id, site, Now(), access, loaded});
   }
 
   Outcome Block(Wait cause) {

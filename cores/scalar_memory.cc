@@ -52,7 +52,7 @@ void ScalarMemory::StartBlock(int64_t group, int64_t sub_block) {
   frame.block_count = core_.launch.request.blocks;
   frame.sub_block_index = sub_block;
   frame.sub_block_count = CoresPerBlock(type, core_.kind());
-  frame.ub_bytes = core_.launch.chip.ub_size.count();
+  frame.ub_bytes = core_.launch.chip.UsableSizeOf(Space::kUb).count();
   frame.l1_bytes = core_.launch.chip.l1_size.count();
   frame.l0c_bytes = core_.launch.chip.l0c_size.count();
   frame.peer_count =
@@ -109,6 +109,15 @@ ScalarMemory::Grant ScalarMemory::ReachPrivate(Address address, std::byte* bytes
   return {Outcome::kDone, bytes, chip.load_latency};
 }
 
+inline void ScalarMemory::Report(ScalarEvent::Kind kind, const Access& access, std::byte* bytes) {
+  if (!access.writes()) {
+    core_.last_scalar_read = {access.space, access.base, clock_.site, clock_.Now()};
+  } else if (access.space == Space::kGm) {
+    ++core_.launch.side_effects;
+  }
+  clock_.Report(kind, access, {bytes, access.writes() ? 0 : static_cast<size_t>(access.length.count())});
+}
+
 ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
   core_.memory.buffers.Check(access, kWho);
   RequireAligned(access);
@@ -116,8 +125,9 @@ ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
   for (const Pipe pipe : {Pipe::kVector, Pipe::kMte2, Pipe::kMte3}) {
     if (core_.units[Index(pipe)]->next_event() <= clock_.Now()) return {Outcome::kAhead};
   }
-  return {Outcome::kDone, core_.memory.buffers.data(Space::kUb) + access.base.value(),
-          core_.launch.chip.ub_load_latency};
+  std::byte* bytes = core_.memory.buffers.data(Space::kUb) + access.base.value();
+  Report(ScalarEvent::Kind::kCached, access, bytes);
+  return {Outcome::kDone, bytes, core_.launch.chip.ub_load_latency};
 }
 
 ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {
@@ -132,6 +142,7 @@ ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {
     clock_.Stall(dcache_.Fill(access, clock_.Now(), clock_.site), Wait::kCacheMiss);
     bytes = dcache_.Hit(access.base, access.direction, clock_.site);
   }
+  Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.load_latency};
 }
 
@@ -139,6 +150,7 @@ Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
   std::byte* bytes = core_.launch.global_memory.Check(access, kWho).At(access.base);
   RequireAligned(access);
   if (clock_.IsAhead()) return Outcome::kAhead;
+  Report(ScalarEvent::Kind::kUncached, access, bytes);
   if (access.writes()) {
     std::memcpy(bytes, &value, access.length.count());
   } else {
@@ -153,7 +165,20 @@ Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
 Outcome ScalarMemory::FlushDataCache(std::optional<Address> line) {
   if (clock_.IsAhead()) return Outcome::kAhead;
   clock_.Stall(line ? dcache_.Flush(*line, clock_.Now()) : dcache_.FlushAll(clock_.Now()), Wait::kCacheMiss);
+  const Bytes size = line ? dcache_.line_size() : Bytes(INT64_MAX);
+  clock_.Report(ScalarEvent::Kind::kFlush,
+                {Space::kGm, Direction::kWrite,
+                 Address(line.value_or(Address()).value() / size.count() * size.count()), size});
   return Outcome::kDone;
+}
+
+size_t ScalarMemory::Digest(Address stack_pointer) const {
+  const auto hash = [](const std::byte* bytes, size_t size) {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size});
+  };
+  const Address from = std::clamp(stack_pointer, stack_.base, Address(kStackTop));
+  return hash(variables_.bytes, variables_.size) +
+         3 * hash(stack_.Find(from, 1), stack_.size - (from - stack_.base).count());
 }
 
 std::optional<std::byte> ScalarMemory::Peek(Address address) {

@@ -46,6 +46,10 @@ class ScalarMemory {
   // For printf: untimed, and past the data cache. Empty for a bad address.
   std::optional<std::byte> Peek(Address address);
 
+  bool HoldsStale(Address address) const { return dcache_.HoldsStale(address); }
+  // A hash of the statics, and of the stack from `stack_pointer` up.
+  size_t Digest(Address stack_pointer) const;
+
  private:
   struct Window {
     Address base;
@@ -65,6 +69,7 @@ class ScalarMemory {
   }
 
   Grant ReachPrivate(Address address, std::byte* bytes);
+  void Report(ScalarEvent::Kind kind, const Access& access, std::byte* bytes);
   Grant ReachUb(const Access& access);
   Grant ReachGlobal(const Access& access);
 

@@ -52,6 +52,8 @@ enum class NoteKind : uint8_t {
   kKernel,      // This function is a kernel.
   kKernelType,  // type
   kBuffer,      // space, address, bytes in each buffer, number of buffers
+  kBuffersEnd,  // The buffers so far no longer say how memory is used.
+  kSignal,      // address, bytes: cores signal to each other through this global memory
 };
 
 }  // namespace pemsim

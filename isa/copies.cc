@@ -93,10 +93,11 @@ Route Nd2NzRoute(const Instruction& instruction, Space from, Space to) {
   return {AccessAt(from, Direction::kRead, operands.src, row_bytes,
                    {rows, element * field("srcDValue", operands.src_row_stride)},
                    {matrices, element * field("srcNdMatrixStride", operands.src_matrix_stride)}),
-          AccessAt(to, Direction::kWrite, operands.dst, column_bytes,
-                   {DivideUp(row_bytes, kBlockBytes),
-                    Bytes(kBlockBytes) * field("dstNzC0Stride", operands.dst_column_stride)},
-                   {matrices, element * field("dstNzMatrixStride", operands.dst_matrix_stride)})};
+          Approximate(AccessAt(to, Direction::kWrite, operands.dst, column_bytes,
+                               {DivideUp(row_bytes, kBlockBytes),
+                                Bytes(kBlockBytes) * field("dstNzC0Stride", operands.dst_column_stride)},
+                               {matrices, element * field("dstNzMatrixStride", operands.dst_matrix_stride)}),
+                      rows > 1 && operands.dst_row_stride > 1)};
 }
 
 void MoveNd2Nz(const Instruction& instruction, const Route& route, const Machine& machine) {

@@ -178,8 +178,8 @@ Route Im2colRoute(const Instruction& instruction, Space /*from*/, Space to) {
   if (shape.boundary % kBlockBytes != 0)
     ThrowUnsupported(instruction, "a boundary that is not a multiple of 32");
   if (shape.boundary != 0 && from.End() > Address(shape.boundary))
-    from = AccessAt(Space::kL1, Direction::kRead, 0,
-                    AtMost(instruction, "boundaryValue", shape.boundary, UINT32_MAX));
+    from = Approximate(AccessAt(Space::kL1, Direction::kRead, 0,
+                                AtMost(instruction, "boundaryValue", shape.boundary, UINT32_MAX)));
   return {from,
           AccessAt(to, Direction::kWrite, operands.dst, shape.Down() * shape.Across(to) * kFractalBytes)};
 }

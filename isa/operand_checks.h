@@ -33,6 +33,11 @@ inline void AddAligned(const Instruction& instruction, Footprint& footprint, con
 Access AccessAt(Space space, Direction direction, uint64_t operand, int64_t length, Repetition inner = {},
                 Repetition outer = {});
 
+inline Access Approximate(Access access, bool is_approximate = true) {
+  access.approximate = is_approximate;
+  return access;
+}
+
 // What a transfer's addresses in `space` must be multiples of.
 constexpr int64_t AlignmentOf(Space space) {
   return std::array<int64_t, kSpaceCount>{1, 32, 32, 512, 512, 64, 64, 128}[Index(space)];

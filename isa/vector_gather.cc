@@ -149,7 +149,7 @@ Compression DescribeCompression(const Instruction& instruction) {
                          Rows(instruction, 2, 0).outer);
     if (operands.argument >> 8 != 0) most = std::min(most, static_cast<int64_t>(operands.argument >> 8));
   }
-  plan.kept = AccessAt(Space::kUb, Direction::kWrite, operands.dst, most);
+  plan.kept = Approximate(AccessAt(Space::kUb, Direction::kWrite, operands.dst, most), plan.pattern == 0);
   return plan;
 }
 
@@ -185,8 +185,8 @@ void ExecuteCompress(const Instruction& instruction, const Machine& machine) {
 
 Access GatheredExtent(const Instruction& instruction) {
   const auto operands = instruction.As<VectorOperands>();
-  return AccessAt(Space::kUb, Direction::kRead, operands.src0,
-                  AtMost(instruction, "the source's length", operands.argument, kMaxElements));
+  return Approximate(AccessAt(Space::kUb, Direction::kRead, operands.src0,
+                              AtMost(instruction, "the source's length", operands.argument, kMaxElements)));
 }
 
 const std::byte* Indexed(const Instruction& instruction, const Machine& machine, int64_t index,

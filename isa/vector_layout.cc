@@ -27,12 +27,20 @@ void AddRepeats(const VectorOperand& operand, Direction direction, int64_t first
   const int64_t blocks = DivideUp(end, kBlockBytes) - first_block;
   Access access{Space::kUb, direction, operand.BlockAt(first_repeat, first_block)};
   access.outer = {repeats, operand.repeat_stride};
-  if (blocks == 1 || operand.block_stride == Bytes(kBlockBytes)) {
+  const bool contiguous = blocks == 1 || operand.block_stride == Bytes(kBlockBytes);
+  if (contiguous) {
     access.base = access.base + Bytes(begin % kBlockBytes);
     access.length = Bytes(end - begin);
   } else {
     access.length = Bytes(kBlockBytes);
     access.inner = {blocks, operand.block_stride};
+  }
+  if (operand.element_bits >= 8) {
+    const int64_t first_lane = contiguous ? LowestLane(mask) : first_block * operand.LanesPerBlock();
+    const LaneMask skipped = ~(mask >> first_lane) & FirstLanes(access.length.count() * access.inner.count *
+                                                                8 / operand.element_bits);
+    access.lane_bytes = skipped == 0 ? 0 : operand.element_bits / 8;
+    access.skipped = {static_cast<uint64_t>(skipped), static_cast<uint64_t>(skipped >> 64)};
   }
   footprint.Add(access);
 }

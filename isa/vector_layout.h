@@ -61,7 +61,7 @@ enum class SecondSource : uint8_t { kNone, kTensor, kScalar };
 VectorLayout LayOut(const Instruction& instruction, Tensors tensors);
 VectorLayout LayOut(const Instruction& instruction, Tensors tensors, const ControlState& control);
 
-// Adds the tensors of `layout`. Masked lanes between the first and last active ones count as touched.
+// Adds the tensors of `layout`.
 void AddTensors(const Instruction& instruction, const VectorLayout& layout, Footprint& footprint);
 
 // One repeat of one operand, contiguous.

@@ -53,7 +53,7 @@ struct BlockList {
                                      return b - a != step;
                                    }) == offsets.end();
     return even ? AccessAt(Space::kUb, direction, low, kBlockBytes, {kFractalRows, Bytes(step)}, repeats)
-                : AccessAt(Space::kUb, direction, low, high - low + kBlockBytes, {}, repeats);
+                : Approximate(AccessAt(Space::kUb, direction, low, high - low + kBlockBytes, {}, repeats));
   }
   std::byte* At(const Machine& machine, int64_t repeat, int64_t block) const {
     return machine.At(Space::kUb, Address(offsets[block]) + repeats.pitch * repeat);

@@ -97,8 +97,8 @@ Response Bus::SendOne(Cycles now, const Request& request, Site site) {
 void Bus::Count(const Request& request, const Response& response, Site site) const {
   ++sites_[Index(site)][response.hit ? Tally::kL2Hits : Tally::kL2Misses];
   for (Probe* probe : probes_.l2) {
-    probe->OnL2Access(
-        {core_, site, request.sent, request.address, memory_.l2().SetOf(request.address), response.hit});
+    probe->OnL2Access({core_, site, request.sent, request.address, memory_.l2().SetOf(request.address),
+                       response.hit, request.direction});
   }
 }
 

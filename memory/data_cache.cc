@@ -63,6 +63,12 @@ Cycles DataCache::WriteBack(const CacheTags::Line& line, Cycles now) {
   return bus_.SendOne(now, request, contents.last_store).done;
 }
 
+bool DataCache::HoldsStale(Address address) const {
+  const CacheTags::Line* line = const_cast<CacheTags&>(tags_).Find(address);  // It changes nothing.
+  return line != nullptr &&
+         !std::ranges::equal(contents_[line->payload - 1].as_filled, Backing(tags_.AddressOf(*line)));
+}
+
 Cycles DataCache::Flush(Address address, Cycles now) {
   CacheTags::Line* line = tags_.Find(address);
   if (line == nullptr) return now;

@@ -39,9 +39,14 @@ class DataCache {
   bool HitsPrivate(Address address) { return tags_.Find(address) != nullptr && tags_.Touch(address).hit; }
   void FillPrivate(Address address, Cycles now) { Allocate(address, now); }
 
+  Bytes line_size() const { return tags_.line_size(); }
+
   // These write back and drop. They return when the writes have ended.
   Cycles Flush(Address address, Cycles now);
   Cycles FlushAll(Cycles now);
+
+  // Whether memory has changed behind the cached line of this global address.
+  bool HoldsStale(Address address) const;
 
   const std::vector<LostUpdate>& lost_updates() const { return lost_updates_; }
 

@@ -7,13 +7,13 @@
 
 namespace pemsim {
 
-LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) {
+LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) : reserved_ub_(chip.ub_reserved_size) {
   constexpr int64_t kPage = 4096;
   std::array<int64_t, kSpaceCount> offsets{};
   int64_t total = 0;
   for (size_t space = Index(Space::kUb); space < kSpaceCount; ++space) {
     if ((space == Index(Space::kUb)) != (kind == CoreKind::kVector)) continue;
-    sizes_[space] = chip.SizeOf(static_cast<Space>(space));
+    sizes_[space] = chip.UsableSizeOf(static_cast<Space>(space));
     offsets[space] = total;
     total += RoundUp(sizes_[space].count(), kPage);
   }
@@ -30,9 +30,13 @@ void LocalBuffers::ThrowOutside(const Access& access, std::string_view who) cons
       negative ? static_cast<int32_t>(access.base.value()) : static_cast<int64_t>(access.base.value());
   throw KernelFault(
       FindingKind::kOutOfBounds,
-      fmt::format("{} {} bytes {} to {} of {}, which has {}", who, access.writes() ? "writes" : "reads",
-                  Grouped(start), Grouped(start + access.Span().count() - 1), Name(access.space),
-                  Counted(size(access.space).count(), "byte")));
+      fmt::format(
+          "{} {} bytes {} to {} of {}, which has {}{}", who, access.writes() ? "writes" : "reads",
+          Grouped(start), Grouped(start + access.Span().count() - 1), Name(access.space),
+          Counted(size(access.space).count(), "byte"),
+          access.space == Space::kUb && reserved_ub_ > Bytes(0)
+              ? fmt::format(" below the {} that UB.reserved_size reserves", Grouped(reserved_ub_.count()))
+              : ""));
 }
 
 }  // namespace pemsim

@@ -27,6 +27,7 @@ class LocalBuffers {
  private:
   [[noreturn]] void ThrowOutside(const Access& access, std::string_view who) const;
 
+  Bytes reserved_ub_;
   ZeroPages pages_;
   std::array<std::byte*, kSpaceCount> data_{};
   std::array<Bytes, kSpaceCount> sizes_{};

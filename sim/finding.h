@@ -31,8 +31,9 @@ enum class FindingKind : uint8_t {
   kUnsupported,
   kBudget,
   kAssertion,
+  kIdleLaunch,
 };
-inline constexpr std::array<std::string_view, 10> kFindingKindNames = {"race",
+inline constexpr std::array<std::string_view, 11> kFindingKindNames = {"race",
                                                                        "hang",
                                                                        "out_of_bounds",
                                                                        "misaligned",
@@ -41,7 +42,8 @@ inline constexpr std::array<std::string_view, 10> kFindingKindNames = {"race",
                                                                        "uninitialized_read",
                                                                        "unsupported",
                                                                        "budget",
-                                                                       "assertion"};
+                                                                       "assertion",
+                                                                       "idle_launch"};
 
 enum class Severity : uint8_t { kWarning, kError };
 inline constexpr std::array<std::string_view, 2> kSeverityNames = {"warning", "error"};
@@ -60,7 +62,25 @@ struct Finding {
   Severity severity = Severity::kError;
   std::string message;
   std::vector<Mention> mentions;  // The first is where the finding is reported.
+  int64_t count = 1;              // How often it came up in the launch.
 };
+
+// Counts one more at the finding of that kind and severity on `site`, and returns it. Null if there is none.
+inline Finding* CountAgain(std::vector<Finding>& findings, FindingKind kind, Severity severity, Site site) {
+  for (Finding& finding : findings) {
+    if (finding.kind != kind || finding.severity != severity || finding.mentions.empty() ||
+        finding.mentions.front().site != site) {
+      continue;
+    }
+    ++finding.count;
+    return &finding;
+  }
+  return nullptr;
+}
+
+// How much is checked beyond bounds, alignment and hangs, which always are.
+enum class CheckLevel : uint8_t { kOff, kCore, kAll };
+inline constexpr std::array<std::string_view, 3> kCheckLevelNames = {"off", "core", "all"};
 
 // Stops the launch. Without mentions, it is charged to the instruction that was executing.
 class KernelFault : public std::runtime_error {

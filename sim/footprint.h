@@ -25,6 +25,12 @@ struct Access {
   Repetition inner;
   Repetition outer;
   bool bypasses_l2 = false;
+  // Data or an irregular pattern decides which of these bytes are touched. Each piece's first ones are.
+  bool approximate = false;
+  // Unless it is 0, each outer repetition is lanes of this size, counted through its pieces, and those whose
+  // bit is set in `skipped` are not touched.
+  uint8_t lane_bytes = 0;
+  std::array<uint64_t, 2> skipped{};
 
   bool writes() const { return direction == Direction::kWrite; }
   int64_t Pieces() const { return inner.count * outer.count; }
@@ -32,6 +38,24 @@ struct Access {
   // From the first byte to just past the last, gaps included.
   Bytes Span() const { return inner.pitch * (inner.count - 1) + outer.pitch * (outer.count - 1) + length; }
   Address End() const { return base + Span(); }
+
+  // Calls `visit(begin, end)` for each run of touched bytes, in the order of the repetitions.
+  template <class Visit>
+  void ForEachRun(Visit visit) const {
+    for (int64_t i = 0; i < outer.count; ++i) {
+      for (int64_t j = 0; j < inner.count; ++j) {
+        const Address piece = base + outer.pitch * i + inner.pitch * j;
+        Address begin = piece;
+        for (int64_t at = 0; lane_bytes != 0 && at < length.count(); at += lane_bytes) {
+          const int64_t lane = (j * length.count() + at) / lane_bytes;
+          if ((skipped[lane / 64] >> (lane % 64) & 1) == 0) continue;
+          if (begin < piece + Bytes(at)) visit(begin, piece + Bytes(at));
+          begin = piece + Bytes(at + lane_bytes);
+        }
+        if (begin < piece + length) visit(begin, piece + length);
+      }
+    }
+  }
 
   // Whether the order of the two matters, judged by their spans.
   bool MayConflict(const Access& other) const {

@@ -55,7 +55,7 @@ struct LaunchReport {
 struct ReportedFinding {
   Finding finding;
   int64_t launch = -1;  // The first in which it came up; -1 for a launch that was refused.
-  int64_t count = 1;    // Of launches.
+  int64_t count = 1;    // Over all launches.
 };
 
 struct Report {

@@ -83,11 +83,12 @@ void ReportBuilder::AddFinding(Finding finding, int64_t launch) {
   for (ReportedFinding& known : report_.findings) {
     if (known.finding.kind == finding.kind && known.finding.severity == finding.severity &&
         place(known.finding) == place(finding)) {
-      ++known.count;
+      known.count += finding.count;
       return;
     }
   }
-  report_.findings.push_back({std::move(finding), launch});
+  const int64_t count = finding.count;
+  report_.findings.push_back({std::move(finding), launch, count});
 }
 
 void ReportBuilder::AddLaunch(const LaunchRecord& record) {

@@ -63,8 +63,8 @@ TEST_CASE("hangs") {
   CHECK_FAULT(kTooManyEvents, kHang, "all 8 event ids");
   CHECK_FAULT(kBadEventId, kOutOfBounds, "the event id is 8");
   CHECK_FAULT(kLeftoverFlag, kUnconsumedFlag, "VECTOR->MTE3 id 0");
-  CHECK_FAULT(kEndless, kBudget, "after 1,000,000 cycles");
-  CHECK(Provoke(Fault::kCrossedWaits).OnlyFinding().mentions.size() == 2);
+  CHECK_FAULT(kEndless, kHang, "which nothing is left to change");
+  CHECK(Provoke(Fault::kCrossedWaits).OnlyFinding().mentions.size() == 4);  // Each wait, and its set.
 }
 
 TEST_CASE("what is unsupported fails by name") {

@@ -220,8 +220,9 @@ TEST_CASE("every config key changes some kernel's result") {
       }
     };
     CHECK_MESSAGE(
-        std::ranges::any_of(
-            std::array{2 * value, key.range.min, std::floor(value / 4), std::floor(value / 3)}, changes),
+        std::ranges::any_of(std::array{2 * value, key.range.min, std::floor(value / 4), std::floor(value / 3),
+                                       key.name == "reserved_size" ? 196576.0 : value},
+                            changes),
         key.FullName());
   }
 }

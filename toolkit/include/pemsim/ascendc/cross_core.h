@@ -61,6 +61,7 @@ class Mailboxes {
 
   // Makes Seen() current for `count` boxes.
   PEMSIM_INLINE void Look(uint32_t first, uint32_t count = 1) const {
+    Note<NoteKind::kSignal>(global_[first * kWords].address, count * kBlock);
     AscendC::DataCopy(local_, global_[first * kWords], count * kWords);
     Handover<HardEvent::MTE2_S>();
   }

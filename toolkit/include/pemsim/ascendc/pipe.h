@@ -81,6 +81,7 @@ class TPipe {
 
   PEMSIM_INLINE void DestroyWithoutPipeAll() {
     using Event = HardEvent;
+    pemsim::Note<pemsim::NoteKind::kBuffersEnd>();
     if ASCEND_IS_AIC {
       pemsim::ConsumeQueueFlags<Event::MTE1_MTE2, Event::M_MTE1, Event::FIX_M, Event::M_MTE2,
                                 Event::MTE2_MTE1, Event::MTE1_M, Event::M_FIX>();
