@@ -70,7 +70,8 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
     case Opcode::kGetSite:
       return answer(Index(clock_.site));
     case Opcode::kCallFor:
-      if (const auto& sites = core_.launch.result.sites; first < sites.size() && sites[first].count > 0)
+      if (const auto& sites = core_.launch.result.sites;
+          first < sites.size() && (sites[first].count > 0 || core_.launch.request.counts_by_core))
         core_.next_caller = static_cast<Site>(first);
       break;
     case Opcode::kWaitPeer: {

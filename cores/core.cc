@@ -69,8 +69,11 @@ Outcome Core::RunStage() {
       if (state_.counters.blocks++ == 0) state_.counters.first_start = now();
       NotifyProbes(&Probe::OnBlockStart);
       return Outcome::kDone;
-    case Stage::kExecuting:
-      return interpreter_.Run();
+    case Stage::kExecuting: {
+      const Outcome outcome = interpreter_.Run();
+      returned_ = clock_.Now();
+      return outcome;
+    }
     case Stage::kDraining:
       if (issue_.Drain(Wait::kNoWork) != Outcome::kDone) return Outcome::kBlocked;
       if (clock_.IsAhead()) return Outcome::kAhead;
@@ -87,7 +90,8 @@ Outcome Core::RunStage() {
 }
 
 void Core::NotifyProbes(void (Probe::*hook)(const BlockEvent&)) {
-  for (Probe* probe : state_.launch.probes.blocks) (probe->*hook)({state_.id, state_.block, now()});
+  for (Probe* probe : state_.launch.probes.blocks)
+    (probe->*hook)({state_.id, state_.block, now(), returned_, clock_.released_by});
 }
 
 CoreCounters Core::Finish(Cycles launch_end) {
@@ -95,6 +99,12 @@ CoreCounters Core::Finish(Cycles launch_end) {
   clock_.Stall(launch_end, Wait::kNoWork);
   issue_.IdleUntil(launch_end);
   if (running()) state_.counters.last_end = launch_end;
+  if (state_.launch.request.counts_by_core) {
+    LaunchResult& result = state_.launch.result;
+    for (size_t site = 0; site < state_.own_sites.size(); ++site)
+      result.sites[site] += state_.own_sites[site];
+    result.scalar_by_core.push_back(std::move(state_.own_sites));
+  }
   return state_.counters;
 }
 

@@ -58,6 +58,7 @@ class Core : public Process {
   ControlUnit control_{state_, clock_, memory_, issue_, program_.image()};
   Interpreter interpreter_{state_, clock_, memory_, control_, program_};
   Stage stage_ = Stage::kIdle;
+  Cycles returned_;
 };
 
 }  // namespace pemsim

@@ -51,7 +51,17 @@ struct CoreState {
   Read last_scalar_read;
   Read last_load;
 
+  std::vector<Counters> own_sites;  // If the launch counts by core.
+
   CoreKind kind() const { return counters.kind; }
+
+  // Where the scalar unit counts. The counters of a routine's later sites follow.
+  Counters& ScalarCountersOf(Site site) {
+    if (!launch.request.counts_by_core) [[likely]]
+      return launch.CountersOf(site);
+    own_sites.resize(launch.result.sites.size());
+    return own_sites[Index(site)];
+  }
 
   void Charge(Pipe pipe, Site site, Wait cause, Cycles start, Cycles end) {
     counters.pipes[Index(pipe)][cause] += end - start;

@@ -69,6 +69,8 @@ LaunchResult Device::Run(const LaunchRequest& request, const Probes& probes) {
     Simulate(launch, scheduler->cores(), places);
   } catch (KernelFault& fault) {
     launch.result.findings.push_back(std::move(fault.finding()));
+  } catch (const LaunchInterrupted&) {
+    launch.result.interrupted = true;
   }
   if (scheduler) Collect(launch, scheduler->cores());
   for (Probe* probe : probes.all) probe->OnLaunchEnd(launch.result.findings);

@@ -36,7 +36,7 @@ void Interpreter::Start(Address entry) {
 }
 
 inline Interpreter::Cursor Interpreter::Restore() const {
-  return {&routine_->code->ops[position_], &core_.launch.CountersOf(site()),
+  return {&routine_->code->ops[position_], &core_.ScalarCountersOf(site()),
           routine_->code->function->start + kWordSize * position_, clock_.time};
 }
 

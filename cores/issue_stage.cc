@@ -134,7 +134,8 @@ InstructionId IssueStage::ReportOnScalar(const Instruction& instruction, Cycles 
   const InstructionId id = NextId();
   const bool drained = sync.kind == Sync::Kind::kSetCrossCore && !instruction.From();
   for (Probe* probe : core_.launch.probes.issues)
-    probe->OnIssue({id, core_.id, Pipe::kScalar, clock_.site, issued, instruction, kNothing, sync, drained});
+    probe->OnIssue({id, core_.id, Pipe::kScalar, clock_.site, issued, instruction, kNothing, sync, drained,
+                    false, clock_.released_by});
   for (Probe* probe : core_.launch.probes.instructions) {
     probe->OnInstruction({id, clock_.released_by, core_.id, Pipe::kScalar, clock_.site,
                           instruction.info->name, issued, clock_.Now(), clock_.Now(), kNothing, instruction,
@@ -164,7 +165,7 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync
   }
   for (Probe* probe : core_.launch.probes.issues) {
     probe->OnIssue({job.id, core_.id, pipe, job.site, job.issued.time, job.instruction, job.footprint, sync,
-                    job.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff});
+                    job.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff, clock_.released_by});
   }
   unit.Commit();
   return Outcome::kDone;

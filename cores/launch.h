@@ -29,6 +29,8 @@ struct LaunchRequest {
   // For asking "what if": pipe instructions and barriers at these sites take no time, and flags set there
   // rise at once. The values are then wrong.
   std::function<bool(const LaunchResult&, Site)> waives;
+  // Fills LaunchResult::scalar_by_core. Those counts then reach `sites` only when the launch has ended.
+  bool counts_by_core = false;
 };
 
 struct Launch {

@@ -21,7 +21,7 @@ struct ScalarClock {
 
   Cycles Now() const { return FloorCycles(time); }
   bool IsAhead() const { return Now() > core.launch.events.now(); }
-  Counters& counters() const { return core.launch.CountersOf(site); }
+  Counters& counters() const { return core.ScalarCountersOf(site); }
 
   void Stall(Cycles until, Wait cause) {
     if (until <= Now()) return;

@@ -17,6 +17,16 @@ constexpr Cycles kDefaultBudget(4'000'000'000);
 // Each later look comes at twice the time, so a long launch pays next to nothing for them.
 constexpr Cycles kFirstLook(20'000);
 
+// As EventQueue::RunUntil, and tells the probes how far it has got.
+bool RunUntil(Launch& launch, Cycles limit) {
+  constexpr Cycles kStep(8192);
+  for (Cycles until = launch.events.now() + kStep; until < limit; until += kStep) {
+    if (launch.events.RunUntil(until)) return true;
+    for (Probe* probe : launch.probes.all) probe->OnProgress(until);
+  }
+  return launch.events.RunUntil(limit);
+}
+
 // What the scalar unit has been reading since `since`: itself, or through a copy into UB.
 std::optional<CoreState::Read> Polled(const Core& core, Cycles since) {
   const CoreState& state = core.state();
@@ -89,13 +99,13 @@ void RunToEnd(Launch& launch, const std::deque<Core>& cores) {
   const Cycles half(launch.budget.count() / 2);
   bool ended = false;
   for (Cycles look = kFirstLook; look < half && !ended; look = launch.events.now() + look) {
-    ended = launch.events.RunUntil(look);
+    ended = RunUntil(launch, look);
     if (!ended) ThrowIfStandingStill(launch, cores);
   }
-  if (!ended && !launch.events.RunUntil(half)) {
+  if (!ended && !RunUntil(launch, half)) {
     // A loop that still goes round in the second half is the one to name.
     const Coverage coverage(launch);
-    if (!launch.events.RunUntil(launch.budget) && std::ranges::any_of(cores, &Core::running)) {
+    if (!RunUntil(launch, launch.budget) && std::ranges::any_of(cores, &Core::running)) {
       ThrowOutOfBudget(
           fmt::format("the launch is still running after {} cycles, {}", Grouped(launch.budget.count()),
                       launch.request.max_cycles ? "the limit that --max-cycles set"

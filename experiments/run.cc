@@ -39,6 +39,7 @@ std::string Executable(const Installation& installation, const RunRequest& reque
 
 std::string DescribeFailure(const Termination& termination) {
   if (termination.signal == 0) return fmt::format("the program exited with status {}", termination.exit_code);
+  if (termination.signal == SIGINT) return "interrupted; the report has what ran until then";
   return fmt::format(
       "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
       termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
@@ -58,10 +59,8 @@ RunOutcome RunProgram(const Installation& installation, const RunRequest& reques
   const Termination termination = RunInForeground(command);
 
   ReportBuilder builder(request.settings.chip);
-  ReadSpool(
-      SpoolIn(folder.path()), [&](std::string_view bundle) { builder.AddBundle(bundle); },
-      [&](const LaunchRecord& launch) { builder.AddLaunch(launch); });
-  RunOutcome outcome{std::move(builder.report())};
+  builder.AddSpool(SpoolIn(folder.path()));
+  RunOutcome outcome{std::move(builder.report()), "", {builder.skipped().begin(), builder.skipped().end()}};
   ExitStatus status = outcome.report.FindingsStatus();
   if (status == ExitStatus::kSuccess && !termination.ok()) {
     status = ExitStatus::kProgramFailed;

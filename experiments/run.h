@@ -17,8 +17,9 @@ struct RunRequest {
 };
 
 struct RunOutcome {
-  Report report;        // With whatever ran, however the program ended.
-  std::string failure;  // How the program failed by itself, if it did.
+  Report report;                     // With whatever ran, however the program ended.
+  std::string failure;               // How the program failed by itself, if it did.
+  std::vector<std::string> skipped;  // Kernels with launches that were not chosen for profiling.
 };
 
 // Throws UserError if the source does not compile, or the program cannot be started.

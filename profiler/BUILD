@@ -10,6 +10,7 @@ pemsim_library(
     deps = [
         "//config",
         "//isa",
+        "//isa:binary",
         "//sim",
     ],
 )

@@ -20,6 +20,7 @@ pemsim_library(
     hdrs = ["run_folder.h"],
     deps = [
         "//config",
+        "//profiler:collect",
         "//sim",
     ],
 )

@@ -13,6 +13,7 @@ struct Stored {
   std::string config;
   int64_t max_cycles = 0;
   bool empty_caches = false;
+  ProfileSettings profile;
 };
 
 }  // namespace
@@ -20,7 +21,7 @@ struct Stored {
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings) {
   std::string bytes;
   Pack(Stored{settings.chip.name, PlainToml(settings.chip), settings.max_cycles.value_or(Cycles()).count(),
-              settings.empty_caches},
+              settings.empty_caches, settings.profile},
        bytes);
   ReplaceFile(folder / "settings", bytes);
 }
@@ -33,7 +34,7 @@ RunSettings ReadRunSettings(const std::filesystem::path& folder) {
   Config config(stored.soc);
   config.OverlayText(stored.config, "the config of pemsim run");
   return {config.Validated(), stored.max_cycles > 0 ? std::optional(Cycles(stored.max_cycles)) : std::nullopt,
-          stored.empty_caches};
+          stored.empty_caches, stored.profile};
 }
 
 }  // namespace pemsim

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "config/chip.h"
+#include "profiler/collect/settings.h"
 
 namespace pemsim {
 
@@ -15,6 +16,7 @@ struct RunSettings {
   Chip chip;
   std::optional<Cycles> max_cycles;
   bool empty_caches = false;  // Before each launch.
+  ProfileSettings profile;
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "config/resolve.h"
+#include "profiler/collect/session.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "sim/text.h"
@@ -48,7 +49,11 @@ RunSettings SettingsFromEnvironment() {
 }  // namespace
 
 Runtime::Runtime(std::optional<std::filesystem::path> run_folder, const RunSettings& settings)
-    : run_folder_(std::move(run_folder)), settings_(settings), device_(settings.chip) {}
+    : run_folder_(std::move(run_folder)), settings_(settings), device_(settings.chip) {
+  if (run_folder_)
+    session_ =
+        std::make_shared<ProfileSession>(SpoolIn(*run_folder_), settings.profile, PeaksOf(settings.chip));
+}
 
 Runtime& Runtime::Instance() {
   static Runtime& instance = []() -> Runtime& {
@@ -69,7 +74,9 @@ Runtime& Runtime::Instance() {
 aclError Runtime::Call(const char* function, const std::function<void(Runtime&)>& body) {
   const std::lock_guard lock(runtime_mutex);
   try {
-    body(Instance());
+    Runtime& runtime = Instance();
+    const ProfileSession::Call logged(runtime.session_.get(), function);
+    body(runtime);
     return ACL_SUCCESS;
   } catch (const AclFailure& failure) {
     ErrorMessage() = fmt::format("{}: {}", function, failure.what());
@@ -132,9 +139,12 @@ void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t bloc
   if (loaded == modules_.end())
     loaded = modules_.emplace(BundleFingerprint(bytes), LoadedModule{std::string(bytes)}).first;
   Module& module = loaded->second.module;
-  Enqueue([this, loaded,
-           request = LaunchRequest{&module, &module.Kernel(symbol), blocks, std::move(arguments),
-                                   settings_.max_cycles}] { RunLaunch(loaded->second, request); });
+  LaunchRequest request{&module, &module.Kernel(symbol), blocks, std::move(arguments), settings_.max_cycles};
+  request.counts_by_core = settings_.profile.detail == Detail::kCores;
+  Enqueue(
+      [this, loaded, request = std::move(request), submitted = session_ ? session_->host().now() : Cycles()] {
+        RunLaunch(loaded->second, request, submitted);
+      });
 }
 
 void Runtime::RefuseLaunch(const std::string& why) {
@@ -143,18 +153,23 @@ void Runtime::RefuseLaunch(const std::string& why) {
   EndProcess(ExitStatus::kKernelFault);
 }
 
-void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request) {
+void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted) {
   if (settings_.empty_caches) device_.EmptyL2();
-  L2Heatmap heatmap;
-  Probes probes;
-  if (run_folder_) probes.Add(heatmap);
-  LaunchResult result = device_.Run(request, probes);
+  const auto run = [&](Probes probes) { return device_.Run(request, probes); };
+  const auto find = [this](Address address) {
+    const Allocation* found = device_.memory().Find(address);
+    return found != nullptr ? std::optional(std::pair(found->base, found->size)) : std::nullopt;
+  };
+  LaunchRecord record{std::string(BundleFingerprint(loaded.bytes)), request.kernel->symbol, request.blocks};
+  const LaunchResult result =
+      session_ ? session_->Profile({record.symbol, request.arguments, submitted, find}, run, record)
+               : run({});
   clock_ += result.cycles;
   std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
-  if (!run_folder_ && result.findings.empty()) return;
-  Publish({std::string(BundleFingerprint(loaded.bytes)), request.kernel->symbol, request.blocks,
-           result.cycles, ReachedSites(result), result.cores, heatmap.Cells(), result.findings},
-          &loaded);
+  if (!session_ && result.findings.empty()) return;
+  AddResult(result, record);
+  Publish(record, &loaded);
+  if (session_) session_->EndIfOver();
 }
 
 void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {

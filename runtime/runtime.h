@@ -15,10 +15,12 @@
 #include "acl/acl_base.h"
 #include "cores/device.h"
 #include "memory/zero_pages.h"
-#include "profiler/collect/spool.h"
 #include "runtime/run_folder.h"
 
 namespace pemsim {
+
+class ProfileSession;
+struct LaunchRecord;
 
 // A failed call. Its code is returned, and its message is printed and kept for aclGetRecentErrMsg.
 class AclFailure : public std::runtime_error {
@@ -142,13 +144,14 @@ class Runtime {
   Runtime(std::optional<std::filesystem::path> run_folder, const RunSettings& settings);
   static Runtime& Instance();
 
-  void RunLaunch(LoadedModule& loaded, const LaunchRequest& request);
+  void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted);
   // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among them.
   void Publish(const LaunchRecord& record, LoadedModule* loaded);
 
   std::optional<std::filesystem::path> run_folder_;
   RunSettings settings_;
   Device device_;
+  std::shared_ptr<ProfileSession> session_;  // Null unless `pemsim run` started the process.
   Cycles clock_;
   std::deque<std::function<void()>> queue_;
   std::map<std::string, LoadedModule, std::less<>> modules_;

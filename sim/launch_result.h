@@ -16,6 +16,9 @@ struct LaunchResult {
   std::vector<CoreCounters> cores;
   std::vector<Finding> findings;
   std::string printed;  // The kernel's printf output, block by block.
+  bool interrupted = false;
+  // On request: the part of `sites` that each core's scalar unit executed, without its waits.
+  std::vector<std::vector<Counters>> scalar_by_core;
 };
 
 }  // namespace pemsim

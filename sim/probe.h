@@ -46,6 +46,9 @@ struct BlockEvent {
   int32_t core;
   int64_t block;
   Cycles time;
+  // At the end of a block: when the kernel's function returned, and what the scalar unit last waited for.
+  Cycles returned;
+  InstructionId released_by = InstructionId::kNone;
 };
 
 // The part that an instruction plays in synchronisation. A barrier on the scalar unit is one of all pipes.
@@ -71,6 +74,7 @@ struct IssueEvent {
   // It starts as if behind a barrier: an automatic one, or that of a cross-core flag on all pipes.
   bool drains_first = false;
   bool has_unit_flag = false;
+  InstructionId released_by = InstructionId::kNone;  // What the scalar unit last waited for.
 };
 
 // The same instruction once it has been timed. A wait comes after the set that it pairs with.
@@ -158,6 +162,9 @@ struct Interests {
   bool waits = false;
 };
 
+// Thrown by OnProgress to end the launch there, with no finding.
+struct LaunchInterrupted {};
+
 // A hook may throw KernelFault to stop the launch. Instructions arrive in order within a pipe.
 class Probe {
  public:
@@ -178,6 +185,8 @@ class Probe {
   virtual void OnNote(const NoteEvent& /*event*/) {}
   virtual void OnWait(const WaitEvent& /*event*/) {}
   virtual void OnL2Access(const L2Event& /*event*/) {}
+  // Every few thousand cycles, whatever the probe's interests.
+  virtual void OnProgress(Cycles /*now*/) {}
   // Called last, also after a fault. The probe may add findings of its own.
   virtual void OnLaunchEnd(std::vector<Finding>& /*findings*/) {}
 };

@@ -40,6 +40,12 @@ struct OperandUse {
   Bytes block_stride;  // Of a vector instruction's first execution.
 };
 
+// The registers that a pipe instruction was first issued with.
+struct FirstOperands {
+  Site site = kNoSite;
+  std::array<uint64_t, 12> values{};
+};
+
 // Equal buffers that a kernel reserved, one after another.
 struct PlannedBuffer {
   Site site = kNoSite;
@@ -61,7 +67,7 @@ struct AllocationUse {
   Address base;
   Bytes size;
   Bytes range;            // What one cell of its heatmap covers.
-  int32_t argument = -1;  // The kernel's parameter that points into it, from 0, if that is known.
+  int32_t argument = -1;  // Where in the kernel's arguments a pointer into it lies, in bytes; or -1.
 };
 
 struct RangeCell {

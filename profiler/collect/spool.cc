@@ -13,7 +13,7 @@
 namespace pemsim {
 namespace {
 
-enum class RecordKind : uint64_t { kBundle, kLaunch };
+enum class RecordKind : uint64_t { kBundle, kLaunch, kHost };
 
 struct RecordHeader {
   RecordKind kind;
@@ -31,10 +31,17 @@ void Append(const std::filesystem::path& spool, RecordKind kind, std::string_vie
   }
 }
 
+template <class Record>
+Record Unpacked(std::string_view body) {
+  Record record;
+  Unpack(body, record);
+  return record;
+}
+
 }  // namespace
 
-std::vector<SiteRecord> ReachedSites(const LaunchResult& result) {
-  std::set<Site> mentioned;
+std::vector<SiteRecord> ReachedSites(const LaunchResult& result, std::set<Site> also) {
+  std::set<Site> mentioned = std::move(also);
   for (const Finding& finding : result.findings) {
     for (const Mention& mention : finding.mentions) mentioned.insert(mention.site);
   }
@@ -50,6 +57,16 @@ std::vector<SiteRecord> ReachedSites(const LaunchResult& result) {
   return sites;
 }
 
+void AddResult(const LaunchResult& result, LaunchRecord& record) {
+  record.cycles = result.cycles;
+  record.findings = result.findings;
+  record.interrupted = result.interrupted;
+  std::set<Site> notes;
+  for (const PlannedBuffer& buffer : record.profile.buffers) notes.insert(buffer.site);
+  if (record.profiled || !result.findings.empty()) record.sites = ReachedSites(result, std::move(notes));
+  if (record.profiled) record.cores = result.cores;
+}
+
 void SpoolBundle(const std::filesystem::path& spool, std::string_view bundle) {
   Append(spool, RecordKind::kBundle, bundle);
 }
@@ -60,8 +77,13 @@ void SpoolLaunch(const std::filesystem::path& spool, const LaunchRecord& launch)
   Append(spool, RecordKind::kLaunch, body);
 }
 
-void ReadSpool(const std::filesystem::path& spool, const std::function<void(std::string_view)>& on_bundle,
-               const std::function<void(const LaunchRecord&)>& on_launch) {
+void SpoolHostRanges(const std::filesystem::path& spool, const HostRecord& record) {
+  std::string body;
+  Pack(record, body);
+  Append(spool, RecordKind::kHost, body);
+}
+
+void ReadSpool(const std::filesystem::path& spool, const SpoolReader& reader) {
   std::ifstream file(spool, std::ios::binary);
   RecordHeader header{};
   while (file.read(reinterpret_cast<char*>(&header), sizeof header) &&
@@ -69,12 +91,11 @@ void ReadSpool(const std::filesystem::path& spool, const std::function<void(std:
     std::string body(header.size, '\0');
     if (!file.read(body.data(), std::ssize(body))) return;
     if (header.kind == RecordKind::kBundle) {
-      on_bundle(body);
+      reader.on_bundle(body);
+    } else if (header.kind == RecordKind::kLaunch) {
+      reader.on_launch(Unpacked<LaunchRecord>(body));
     } else {
-      std::string_view rest = body;
-      LaunchRecord launch;
-      Unpack(rest, launch);
-      on_launch(launch);
+      reader.on_host(Unpacked<HostRecord>(body));
     }
   }
 }

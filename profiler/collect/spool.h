@@ -3,9 +3,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "profiler/collect/host_log.h"
 #include "profiler/collect/l2_heatmap.h"
 #include "sim/launch_result.h"
 
@@ -27,16 +29,33 @@ struct LaunchRecord {
   std::vector<CoreCounters> cores;
   std::vector<L2Cell> l2;
   std::vector<Finding> findings;
+  Profile profile;
+  std::vector<FirstOperands> operands;
+  std::vector<CustomSeries> custom;
+  bool profiled = true;  // If not, only its findings count.
+  bool interrupted = false;
+  int64_t process = 0;
+  Cycles start;  // On that process's clock.
+  Cycles submitted{-1};
 };
 
-std::vector<SiteRecord> ReachedSites(const LaunchResult& result);
+// With those in `also`, whether or not they counted anything.
+std::vector<SiteRecord> ReachedSites(const LaunchResult& result, std::set<Site> also = {});
+// Fills in what the model itself found.
+void AddResult(const LaunchResult& result, LaunchRecord& record);
 
 // Several processes may append at once. These throw UserError.
 void SpoolBundle(const std::filesystem::path& spool, std::string_view bundle);
 void SpoolLaunch(const std::filesystem::path& spool, const LaunchRecord& launch);
+void SpoolHostRanges(const std::filesystem::path& spool, const HostRecord& record);
+
+struct SpoolReader {
+  std::function<void(std::string_view)> on_bundle;
+  std::function<void(LaunchRecord)> on_launch;
+  std::function<void(HostRecord)> on_host;
+};
 
 // Passes over a last record that a crash cut short. A missing file is an empty one.
-void ReadSpool(const std::filesystem::path& spool, const std::function<void(std::string_view)>& on_bundle,
-               const std::function<void(const LaunchRecord&)>& on_launch);
+void ReadSpool(const std::filesystem::path& spool, const SpoolReader& reader);
 
 }  // namespace pemsim

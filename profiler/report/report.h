@@ -47,9 +47,9 @@ struct LaunchReport {
   std::vector<L2Cell> l2;
   Profile profile;
   bool interrupted = false;  // By a signal, so that this is only its beginning.
-  int64_t process = 0;
-  Cycles start;          // On the clock of Report::host_ranges.
-  Cycles submitted{-1};  // When the host queued it, if host ranges were recorded.
+  int64_t process = 0;       // Numbered from 0.
+  Cycles start;              // On the clock of Report::host_ranges.
+  Cycles submitted{-1};      // When the host queued it, if host ranges were recorded.
 };
 
 struct ReportedFinding {
@@ -77,7 +77,7 @@ struct Report {
   std::map<std::string, std::string> sources;
   std::vector<CustomMetric> custom_metrics;
   std::vector<HostRange> host_ranges;
-  int64_t dropped_host_ranges = 0;
+  bool host_ranges_truncated = false;
   int64_t skipped_launches = 0;  // They ran, but were not chosen for profiling.
 
   const CodeSite& At(Site site) const { return sites.at(Index(site)); }

@@ -1,15 +1,38 @@
 #include "profiler/report/report_builder.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <span>
 
 #include "config/describe.h"
 #include "isa/binary/bundle.h"
 #include "isa/binary/image.h"
 #include "isa/disassemble.h"
+#include "isa/instruction.h"
 #include "sim/files.h"
 #include "sim/text.h"
 
 namespace pemsim {
+namespace {
+
+// "dst=0x4000 src=0x124000000000 bursts=1".
+std::string OperandText(std::span<const uint32_t> words, const FirstOperands& first) {
+  constexpr uint64_t kLargestDecimal = 99'999;
+  const std::optional<EncodedInstruction> encoded = DecodeInstruction(words);
+  if (!encoded) return "";
+  std::vector<std::string> parts;
+  for (const std::string_view field : Split(encoded->operation.info->operand_names, ',')) {
+    const std::string_view name = Trimmed(field);
+    const uint64_t value = first.values.at(parts.size());
+    const bool is_address = name.size() <= 4 && (name.starts_with("dst") || name.starts_with("src"));
+    parts.push_back(is_address || value > kLargestDecimal ? fmt::format("{}={:#x}", name, value)
+                                                          : fmt::format("{}={}", name, value));
+  }
+  return Join(parts, " ");
+}
+
+}  // namespace
 
 struct ReportBuilder::Symbols {
   struct Pass {
@@ -91,37 +114,111 @@ void ReportBuilder::AddFinding(Finding finding, int64_t launch) {
   report_.findings.push_back({std::move(finding), launch, count});
 }
 
-void ReportBuilder::AddLaunch(const LaunchRecord& record) {
+const ReportBuilder::Process& ReportBuilder::ProcessOf(int64_t id, Cycles first_time) {
+  return processes_.try_emplace(id, Process{std::ssize(processes_), std::max(latest_ - first_time, Cycles())})
+      .first->second;
+}
+
+void ReportBuilder::AddHostRanges(HostRecord record) {
+  report_.host_ranges_truncated |= record.truncated;
+  for (HostRange& range : record.ranges) {
+    const Process& process = ProcessOf(range.process, range.start);
+    range.process = process.number;
+    range.start += process.offset;
+    range.end += process.offset;
+    latest_ = std::max(latest_, range.end);
+    report_.host_ranges.push_back(std::move(range));
+  }
+}
+
+void ReportBuilder::AddCustom(const std::vector<CustomSeries>& custom, const std::vector<Site>& resolved,
+                              LaunchReport& launch) {
+  std::vector<CustomMetric>& metrics = report_.custom_metrics;
+  for (const CustomSeries& series : custom) {
+    const size_t index =
+        std::ranges::find(metrics, series.metric.name, &CustomMetric::name) - metrics.begin();
+    if (index == metrics.size()) metrics.push_back(series.metric);
+    for (const SiteValue& value : series.values) {
+      if (Index(value.site) >= resolved.size()) continue;
+      const auto row = std::ranges::find(launch.sites, resolved[Index(value.site)], &SiteCounters::site);
+      if (row == launch.sites.end()) continue;
+      row->custom.resize(std::max(row->custom.size(), index + 1));
+      row->custom[index] += value.value;
+    }
+  }
+}
+
+LaunchReport ReportBuilder::Describe(LaunchRecord& record, const Symbols& symbols,
+                                     const std::vector<Site>& resolved) {
+  const Bundle& bundle = symbols.bundle;
+  const KernelType type = std::ranges::find(bundle.kernels, record.symbol, &KernelEntry::symbol)->type;
+  const Process& process = ProcessOf(record.process, record.start);
+  LaunchReport launch{
+      .kernel = DisplayName(record.symbol),
+      .symbol = record.symbol,
+      .type = std::string(Name(type)),
+      .block_dim = record.blocks,
+      .cycles = record.cycles,
+      .compiler = bundle.compiler,
+      .optimization = bundle.optimization,
+      .flags = bundle.flags,
+      .has_lines = !bundle.sources.empty(),
+      .cores = std::move(record.cores),
+      .l2 = std::move(record.l2),
+      .profile = std::move(record.profile),
+      .interrupted = record.interrupted,
+      .process = process.number,
+      .start = record.start + process.offset,
+      .submitted = record.submitted + (record.submitted < Cycles() ? Cycles() : process.offset)};
+  latest_ = std::max(latest_, launch.start + launch.cycles);
+  launch.sites.reserve(record.sites.size());
+  for (const auto& [site, origin, counters] : record.sites) {
+    if (counters.count > 0 || counters.time.Total() > Cycles())
+      launch.sites.push_back({resolved[Index(site)], counters});
+  }
+  // In a launch that was stopped, a probe may name a site that had counted nothing yet, or none.
+  const auto resolve = [&](Site& site) {
+    site = Index(site) < resolved.size() ? resolved[Index(site)] : kNoSite;
+    if (site == kNoSite) site = resolved[Index(record.sites.front().site)];
+  };
+  for (L2Cell& cell : launch.l2) resolve(cell.site);
+  launch.profile.ForEachSite(resolve);
+  AddCustom(record.custom, resolved, launch);
+  return launch;
+}
+
+void ReportBuilder::AddLaunch(LaunchRecord record) {
   if (record.module.empty()) {
     for (const Finding& finding : record.findings) AddFinding(finding, -1);
     return;
   }
   Symbols& symbols = *modules_.at(record.module);
-  const Bundle& bundle = symbols.bundle;
-  const KernelType type = std::ranges::find(bundle.kernels, record.symbol, &KernelEntry::symbol)->type;
-  LaunchReport launch{DisplayName(record.symbol),
-                      record.symbol,
-                      std::string(Name(type)),
-                      record.blocks,
-                      record.cycles,
-                      bundle.compiler,
-                      bundle.optimization,
-                      bundle.flags,
-                      !bundle.sources.empty()};
-  launch.cores = record.cores;
-  std::map<Site, Site> resolved = {{kNoSite, kNoSite}};
-  for (const SiteRecord& site : record.sites) {
-    resolved[site.site] = Resolve(symbols, site.origin.pc, resolved.at(site.origin.caller));
-    const Counters& counters = site.counters;
-    if (counters.count > 0 || counters.time.Total() > Cycles())
-      launch.sites.push_back({resolved[site.site], counters});
+  std::vector<Site> resolved(record.sites.empty() ? 0 : Index(record.sites.back().site) + 1, kNoSite);
+  const auto known = [&](Site site) { return site == kNoSite ? kNoSite : resolved.at(Index(site)); };
+  for (const SiteRecord& site : record.sites)
+    resolved[Index(site.site)] = Resolve(symbols, site.origin.pc, known(site.origin.caller));
+  for (Finding& finding : record.findings) {
+    for (Mention& mention : finding.mentions) mention.site = known(mention.site);
+    AddFinding(std::move(finding), record.profiled ? std::ssize(report_.launches) : -1);
   }
-  for (const L2Cell& cell : record.l2) launch.l2.push_back({resolved.at(cell.site), cell.set, cell.counts});
-  for (Finding finding : record.findings) {
-    for (Mention& mention : finding.mentions) mention.site = resolved.at(mention.site);
-    AddFinding(std::move(finding), std::ssize(report_.launches));
+  if (!record.profiled) {
+    ++report_.skipped_launches;
+    skipped_.insert(DisplayName(record.symbol));
+    return;
   }
-  report_.launches.push_back(std::move(launch));
+  for (const FirstOperands& first : record.operands) {
+    if (Index(first.site) >= resolved.size() || known(first.site) == kNoSite) continue;
+    CodeSite& site = report_.sites[Index(known(first.site))];
+    if (site.operands.empty())
+      site.operands = OperandText(symbols.PassOf(site.pc).image.WordsFrom(site.pc), first);
+  }
+  report_.launches.push_back(Describe(record, symbols, resolved));
+}
+
+void ReportBuilder::AddSpool(const std::filesystem::path& spool) {
+  ReadSpool(spool, {[this](std::string_view bundle) { AddBundle(bundle); },
+                    [this](LaunchRecord launch) { AddLaunch(std::move(launch)); },
+                    [this](HostRecord host) { AddHostRanges(std::move(host)); }});
 }
 
 }  // namespace pemsim

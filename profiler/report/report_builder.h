@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "config/chip.h"
@@ -20,12 +21,27 @@ class ReportBuilder {
 
   // A bundle must come before the launches of its kernels. Repeats are harmless.
   void AddBundle(std::string_view bytes);
-  void AddLaunch(const LaunchRecord& record);
+  void AddLaunch(LaunchRecord record);
+  void AddHostRanges(HostRecord record);
+  void AddSpool(const std::filesystem::path& spool);
 
   Report& report() { return report_; }
+  // The kernels of launches that were not profiled.
+  const std::set<std::string>& skipped() const { return skipped_; }
 
  private:
   struct Symbols;
+
+  // Each process has a clock of its own. In the report, it starts where the others had got to.
+  struct Process {
+    int64_t number;
+    Cycles offset;
+  };
+
+  const Process& ProcessOf(int64_t id, Cycles first_time);
+  void AddCustom(const std::vector<CustomSeries>& custom, const std::vector<Site>& resolved,
+                 LaunchReport& launch);
+  LaunchReport Describe(LaunchRecord& record, const Symbols& symbols, const std::vector<Site>& resolved);
 
   Site Resolve(Symbols& symbols, Address pc, Site caller);
   void KeepSource(const Symbols& symbols, const std::string& path);
@@ -33,6 +49,9 @@ class ReportBuilder {
 
   Report report_;
   std::map<std::string, std::unique_ptr<Symbols>, std::less<>> modules_;
+  std::map<int64_t, Process> processes_;
+  Cycles latest_;
+  std::set<std::string> skipped_;
 };
 
 }  // namespace pemsim

@@ -4,6 +4,7 @@
 
 #include "config/builtin_files.h"
 #include "config/config.h"
+#include "profiler/collect/launch_profiler.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "sim/files.h"
@@ -82,17 +83,26 @@ Ran Rig::Launch(const std::string& kernel, int64_t blocks, const std::string& ar
   const auto entry = std::ranges::find(kernels, kernel.substr(slash + 1),
                                        [](const KernelEntry& one) { return DisplayName(one.symbol); });
   REQUIRE_MESSAGE((entry != kernels.end()), "no kernel " << kernel);
-  L2Heatmap heatmap;
+  const Peaks peaks = PeaksOf(device_.chip());
+  const auto find = [this](Address address) {
+    const Allocation* found = device_.memory().Find(address);
+    return found != nullptr ? std::optional(std::pair(found->base, found->size)) : std::nullopt;
+  };
+  LaunchProfiler profiler(peaks, detail, find, arguments);
   Probes all = probes;
-  all.Add(heatmap);
-  const LaunchResult result = device_.Run({&loaded.module, &*entry, blocks, arguments, max_cycles}, all);
+  profiler.Attach(all);
+  LaunchRequest request{&loaded.module, &*entry, blocks, arguments, max_cycles};
+  request.counts_by_core = detail == Detail::kCores;
+  LaunchResult result = device_.Run(request, all);
   CheckAccounts(result);
   if (!builds_report && result.findings.empty())
     return {{.launches = {{.cycles = result.cycles, .cores = result.cores}}}, result.printed};
   ReportBuilder builder(device_.chip());
   builder.AddBundle(loaded.bytes);
-  builder.AddLaunch({std::string(BundleFingerprint(loaded.bytes)), entry->symbol, blocks, result.cycles,
-                     ReachedSites(result), result.cores, heatmap.Cells(), result.findings});
+  LaunchRecord record{std::string(BundleFingerprint(loaded.bytes)), entry->symbol, blocks};
+  profiler.Finish(result, record);
+  AddResult(result, record);
+  builder.AddLaunch(std::move(record));
   return {std::move(builder.report()), result.printed};
 }
 

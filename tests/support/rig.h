@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cores/device.h"
+#include "profiler/collect/settings.h"
 #include "profiler/report/totals.h"
 #include "tests/support/checks.h"
 
@@ -72,6 +73,7 @@ class Rig {
 
   std::optional<Cycles> max_cycles;
   Probes probes;
+  Detail detail = Detail::kSummary;
   // Resolving lines is most of the time of a small launch.
   bool builds_report = true;
 

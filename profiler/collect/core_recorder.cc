@@ -1,0 +1,71 @@
+#include "profiler/collect/core_recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pemsim {
+namespace {
+
+void AddTraffic(int32_t core, const InstructionTally& tally, Profile& profile) {
+  Profile own;
+  tally.Describe(own);
+  ByPath<Bytes> traffic{};
+  for (const Traffic& moved : own.traffic) traffic[Index(moved.path)] += moved.bytes;
+  for (const PathInfo& path : kDataPaths) {
+    if (traffic[Index(path.id)] > Bytes())
+      profile.core_traffic.push_back({core, path.id, traffic[Index(path.id)]});
+  }
+}
+
+}  // namespace
+
+Counters& CoreRecorder::Core::At(Site site) {
+  if (Index(site) >= sites.size()) sites.resize(Index(site) + 1);
+  return sites[Index(site)];
+}
+
+void CoreRecorder::OnLaunchStart(const LaunchEvent& event) {
+  while (cores_.size() < event.cores.size()) cores_.emplace_back(peaks_);
+}
+
+void CoreRecorder::OnInstruction(const InstructionEvent& event) {
+  Core& core = cores_[event.core];
+  core.tally.OnInstruction(event);
+  if (event.sync.kind != Sync::Kind::kNone) return;
+  Counters& counters = core.At(event.site);
+  const Cycles covered = std::exchange(core.covered[Index(event.pipe)], event.end);
+  counters.time.busy += event.end - std::max(event.start, covered);
+  if (const Access* global = event.footprint.In(Space::kGm))
+    counters[Tally::kGmBytes] += global->Total().count();
+  Spans& spans = core.spans[event.site];
+  spans.sum += event.end - event.start;
+  spans.covered += event.end - std::max(event.start, std::exchange(spans.latest_end, event.end));
+}
+
+void CoreRecorder::OnWait(const WaitEvent& event) {
+  cores_[event.core].At(event.site).time[event.cause] += event.end - event.start;
+}
+
+void CoreRecorder::OnL2Access(const L2Event& event) {
+  ++cores_[event.core].At(event.site)[event.hit ? Tally::kL2Hits : Tally::kL2Misses];
+}
+
+void CoreRecorder::Describe(const LaunchResult& result, Profile& profile) {
+  for (int32_t id = 0; id < std::ssize(result.scalar_by_core); ++id) {
+    Core& core = cores_[id];
+    core.sites.resize(result.sites.size());
+    core.tally.AddTallies(core.sites);
+    for (size_t index = 0; index < result.scalar_by_core[id].size(); ++index) {
+      const auto site = static_cast<Site>(index);
+      const Counters& counters = core.sites[index] += result.scalar_by_core[id][index];
+      if (counters.count == 0) continue;
+      // What is not a pipe's work lasts as long as it is charged, but for a full queue, which is not its own.
+      const Cycles charged = counters.time.Total() - counters.time[Wait::kQueueFull];
+      const Spans spans = core.spans.try_emplace(site, Spans{charged, charged}).first->second;
+      profile.core_sites.push_back({site, id, counters, spans.sum, spans.covered});
+    }
+    AddTraffic(id, core.tally, profile);
+  }
+}
+
+}  // namespace pemsim

@@ -1,0 +1,45 @@
+// Keeps each core's instructions and traffic apart, as the vendor's files list them.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "profiler/collect/instruction_tally.h"
+
+namespace pemsim {
+
+class CoreRecorder : public Probe {
+ public:
+  explicit CoreRecorder(const Peaks& peaks) : peaks_(peaks) {}
+
+  Interests interests() const override { return {.instructions = true, .l2 = true, .waits = true}; }
+  void OnLaunchStart(const LaunchEvent& event) override;
+  void OnInstruction(const InstructionEvent& event) override;
+  void OnWait(const WaitEvent& event) override;
+  void OnL2Access(const L2Event& event) override;
+
+  // The launch must have counted by core. The time that an instruction holds its pipe all counts as busy.
+  void Describe(const LaunchResult& result, Profile& profile);
+
+ private:
+  struct Spans {
+    Cycles sum;
+    Cycles covered;
+    Cycles latest_end;
+  };
+
+  struct Core {
+    explicit Core(const Peaks& peaks) : tally(peaks) {}
+    Counters& At(Site site);
+
+    InstructionTally tally;
+    std::vector<Counters> sites;
+    std::map<Site, Spans> spans;
+    std::array<Cycles, kPipeCount> covered{};
+  };
+
+  const Peaks& peaks_;
+  std::deque<Core> cores_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,39 @@
+#include "profiler/collect/host_log.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+namespace pemsim {
+
+HostLog::Thread& HostLog::ThisThread() {
+  // After a fork, what was logged is the parent's to report.
+  if (const int64_t process = getpid(); std::exchange(process_, process) != process) {
+    threads_.clear();
+    closed_ = {};
+  }
+  return threads_.try_emplace(std::this_thread::get_id(), Thread{static_cast<int32_t>(threads_.size())})
+      .first->second;
+}
+
+void HostLog::Open(std::string_view name) {
+  Thread& thread = ThisThread();
+  thread.open.push_back(
+      {std::string(name), process_, thread.number, static_cast<int32_t>(thread.open.size()), now_});
+  now_ += Cycles(kCallTime.count() / 2);
+}
+
+void HostLog::Close() {
+  Thread& thread = ThisThread();
+  if (thread.open.empty()) return;
+  now_ += Cycles(kCallTime.count() / 2);
+  thread.open.back().end = now_;
+  if (++count_ <= kMaxRanges) {
+    closed_.ranges.push_back(std::move(thread.open.back()));
+  } else if (count_ == kMaxRanges + 1) {
+    closed_.truncated = true;
+  }
+  thread.open.pop_back();
+}
+
+}  // namespace pemsim

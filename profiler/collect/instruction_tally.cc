@@ -1,0 +1,182 @@
+#include "profiler/collect/instruction_tally.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "isa/abi.h"
+#include "isa/vector_layout.h"
+
+namespace pemsim {
+namespace {
+
+constexpr size_t kMaxBuffers = 256;
+
+constexpr std::string_view NodeName(Space space) { return space == Space::kGm ? "L2" : Name(space); }
+
+constexpr auto kPathBetween = [] {
+  std::array<std::array<std::optional<DataPath>, kSpaceCount>, kSpaceCount> table{};
+  for (size_t from = 0; from < kSpaceCount; ++from) {
+    for (size_t to = 0; to < kSpaceCount; ++to) {
+      for (const PathInfo& path : kDataPaths) {
+        if (path.from == NodeName(static_cast<Space>(from)) && path.to == NodeName(static_cast<Space>(to)))
+          table[from][to] = std::optional(path.id);
+      }
+    }
+  }
+  return table;
+}();
+
+int64_t ActiveLanes(LaneMask mask) {
+  return std::popcount(static_cast<uint64_t>(mask)) + std::popcount(static_cast<uint64_t>(mask >> 64));
+}
+
+// The block stride of the operand that an access belongs to.
+Bytes BlockStride(const Instruction& instruction, const Access& access) {
+  if (instruction.info->semantics.layout == nullptr) return {};
+  const VectorLayout layout = instruction.info->semantics.layout(instruction);
+  for (const VectorOperand* operand : {&layout.dst, &layout.src0, &layout.src1}) {
+    if (operand->present() && operand->base == access.base && (operand == &layout.dst) == access.writes())
+      return operand->block_stride;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<DataPath> TransferPath(const InstructionEvent& event) {
+  if (event.instruction.info->cost != CostClass::kTransfer || event.footprint.empty()) return std::nullopt;
+  return kPathBetween[Index(event.footprint.begin()->space)][Index(std::prev(event.footprint.end())->space)];
+}
+
+InstructionTally::Entry& InstructionTally::EntryOf(const InstructionEvent& event) {
+  if (Index(event.site) >= entry_of_site_.size()) entry_of_site_.resize(Index(event.site) + 1, -1);
+  int32_t& index = entry_of_site_[Index(event.site)];
+  if (index < 0) {
+    index = static_cast<int32_t>(entries_.size());
+    entries_.push_back({{event.site, event.instruction.operands}});
+  }
+  return entries_[index];
+}
+
+void InstructionTally::OnInstruction(const InstructionEvent& event) {
+  Entry& entry = EntryOf(event);
+  if (event.footprint.empty()) return;
+  size_t position = 0;
+  for (const Access& access : event.footprint) {
+    if (position == entry.operands.size()) {
+      entry.operands.push_back({event.site, access.space, access.direction, access.base, access.base,
+                                access.End(), BlockStride(event.instruction, access)});
+    }
+    OperandUse& use = entry.operands[position++];
+    if (use.space != access.space) continue;
+    use.begin = std::min(use.begin, access.base);
+    use.end = std::max(use.end, access.End());
+  }
+  switch (event.instruction.info->cost) {
+    case CostClass::kTransfer:
+      return CountTransfer(event, entry);
+    case CostClass::kMatrix:
+      return CountMatrix(event, entry);
+    default:
+      return CountVector(event, entry);
+  }
+}
+
+void InstructionTally::CountTransfer(const InstructionEvent& event, Entry& entry) const {
+  const Access* global = event.footprint.In(Space::kGm);
+  if (const std::optional<DataPath> path = TransferPath(event))
+    entry.traffic[Index(*path)] += (global != nullptr ? global : std::prev(event.footprint.end()))->Total();
+  if (global == nullptr) return;
+  const int64_t granule = peaks_.bus_granule.count();
+  const int64_t least = RoundUp(global->length.count(), granule);
+  const auto slack = static_cast<uint64_t>(least - global->length.count());
+  const auto spills = [&](Address piece) { return (piece.value() & (granule - 1)) > slack ? 1 : 0; };
+  int64_t misaligned = 0;
+  if (((global->inner.pitch.count() | global->outer.pitch.count()) & (granule - 1)) == 0) {
+    misaligned = spills(global->base) * global->Pieces();
+  } else {
+    for (int64_t outer = 0; outer < global->outer.count; ++outer) {
+      for (int64_t inner = 0; inner < global->inner.count; ++inner)
+        misaligned += spills(global->base + global->outer.pitch * outer + global->inner.pitch * inner);
+    }
+  }
+  entry[Tally::kGmPieces] += global->Pieces();
+  entry[Tally::kGmMisaligned] += misaligned;
+  entry[Tally::kGmBusBytes] += least * global->Pieces() + granule * misaligned;
+}
+
+void InstructionTally::CountMatrix(const InstructionEvent& event, Entry& entry) {
+  const Instruction& instruction = event.instruction;
+  const auto shape = instruction.As<MmadOperands>();
+  const auto operations = static_cast<int64_t>(2 * shape.m * shape.n * shape.k);
+  int64_t as_half = operations * BitsOf(instruction.src_type) / 16;
+  if (instruction.src_type == DataType::kF32)
+    as_half = operations * peaks_.cube_fp32_slowdown / (instruction.control[Control::kHf32] != 0 ? 2 : 1);
+  if ((shape.flags & kMmadSparse) != 0) as_half /= 2;
+  entry[Tally::kOperations] += operations;
+  arithmetic_[Index(CoreKind::kCube)].operations += operations;
+  arithmetic_[Index(CoreKind::kCube)].as_half += as_half;
+  for (const Access& access : event.footprint) {
+    if (access.space == Space::kL0A) entry.traffic[Index(DataPath::kL0AToCube)] += access.Total();
+    if (access.space == Space::kL0B) entry.traffic[Index(DataPath::kL0BToCube)] += access.Total();
+    if (access.space != Space::kL0C || !access.writes()) continue;
+    entry.traffic[Index(DataPath::kCubeToL0C)] += access.Total();
+    if ((shape.flags & (kMmadClears | kMmadAddsBias)) == 0)
+      entry.traffic[Index(DataPath::kL0CToCube)] += access.Total();
+  }
+}
+
+void InstructionTally::CountVector(const InstructionEvent& event, Entry& entry) {
+  for (const Access& access : event.footprint) {
+    // A gather's footprint names all of the tensor that it picks from.
+    const Bytes bytes = access.approximate
+                            ? std::min(access.Total(), std::prev(event.footprint.end())->Total())
+                            : access.Total();
+    entry.traffic[Index(access.writes() ? DataPath::kVectorToUb : DataPath::kUbToVector)] += bytes;
+  }
+  if (event.instruction.info->semantics.layout == nullptr) return;
+  const VectorLayout layout = event.instruction.info->semantics.layout(event.instruction);
+  if (layout.repeats == 0 || layout.lanes == 0) return;
+  const LaneMask all = FirstLanes(layout.lanes);
+  const int64_t active =
+      ActiveLanes(layout.mask & all) * (layout.repeats - 1) + ActiveLanes(layout.last_mask & all);
+  entry[Tally::kLanes] += layout.lanes * layout.repeats;
+  entry[Tally::kActiveLanes] += active;
+  entry[Tally::kOperations] += active;
+  arithmetic_[Index(CoreKind::kVector)].operations += active;
+  arithmetic_[Index(CoreKind::kVector)].as_half += active * (kRepeatBytes / 2) / layout.lanes;
+}
+
+void InstructionTally::OnNote(const NoteEvent& event) {
+  if (event.kind != NoteKind::kBuffer) return;
+  const auto word = [&](size_t i) { return static_cast<uint32_t>(event.operands[i]); };
+  const PlannedBuffer buffer{event.site, static_cast<Space>(word(0)), Address(word(1)), Bytes(word(2)),
+                             static_cast<uint16_t>(word(3))};
+  if (word(0) < kSpaceCount && buffers_.size() < kMaxBuffers && std::ranges::count(buffers_, buffer) == 0)
+    buffers_.push_back(buffer);
+}
+
+void InstructionTally::AddTallies(std::vector<Counters>& sites) const {
+  for (const Entry& entry : entries_) sites[Index(entry.first.site)] += {.tallies = entry.tallies};
+}
+
+void InstructionTally::Describe(Profile& profile) const {
+  for (const Entry& entry : entries_) {
+    profile.operands.insert(profile.operands.end(), entry.operands.begin(), entry.operands.end());
+    for (const PathInfo& path : kDataPaths) {
+      if (const Bytes bytes = entry.traffic[Index(path.id)]; bytes > Bytes())
+        profile.traffic.push_back({entry.first.site, path.id, bytes});
+    }
+  }
+  profile.buffers = buffers_;
+  profile.arithmetic = arithmetic_;
+}
+
+std::vector<FirstOperands> InstructionTally::Operands() const {
+  std::vector<FirstOperands> operands;
+  operands.reserve(entries_.size());
+  for (const Entry& entry : entries_) operands.push_back(entry.first);
+  return operands;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,64 @@
+#include "profiler/collect/launch_profiler.h"
+
+#include "profiler/collect/barrier_needs.h"
+#include "profiler/collect/core_recorder.h"
+#include "profiler/collect/l2_refetches.h"
+#include "profiler/collect/timeline_recorder.h"
+
+namespace pemsim {
+
+struct LaunchProfiler::Parts {
+  explicit Parts(const Peaks& peaks) : tally(peaks), refetches(peaks.l2_line) {}
+
+  InstructionTally tally;
+  L2Refetches refetches;
+  L2Heatmap sets;
+  CriticalPath path;
+  BarrierNeeds barriers;
+  std::optional<HeatmapRecorder> heatmaps;
+  std::optional<TimelineRecorder> timeline;
+  std::optional<CoreRecorder> cores;
+};
+
+LaunchProfiler::LaunchProfiler(const Peaks& peaks, Detail detail, FindAllocation find_allocation,
+                               std::string_view arguments)
+    : parts_(std::make_unique<Parts>(peaks)) {
+  if (detail >= Detail::kTimeline) {
+    parts_->heatmaps.emplace(peaks.l2_line, std::move(find_allocation), arguments);
+    parts_->timeline.emplace();
+  }
+  if (detail >= Detail::kCores) parts_->cores.emplace(peaks);
+}
+
+LaunchProfiler::~LaunchProfiler() = default;
+
+void LaunchProfiler::Attach(Probes& probes) {
+  Parts& parts = *parts_;
+  for (Probe* probe : std::initializer_list<Probe*>{&parts.tally, &parts.refetches, &parts.sets, &parts.path,
+                                                    &parts.barriers}) {
+    probes.Add(*probe);
+  }
+  if (parts.heatmaps) probes.Add(*parts.heatmaps);
+  if (parts.timeline) probes.Add(*parts.timeline);
+  if (parts.cores) probes.Add(*parts.cores);
+}
+
+void LaunchProfiler::Finish(LaunchResult& result, LaunchRecord& record, int64_t max_slices) {
+  Parts& parts = *parts_;
+  parts.tally.AddTallies(result.sites);
+  parts.refetches.AddTallies(result.sites);
+  parts.barriers.AddTallies(result.sites);
+  const ScalarCode code(result, parts.path.issuing());
+  std::vector<PathSegment> path;
+  parts.path.Trace(result, code, parts.timeline ? &path : nullptr);
+
+  record.l2 = parts.sets.Cells();
+  record.operands = parts.tally.Operands();
+  Profile& profile = record.profile;
+  parts.tally.Describe(profile);
+  if (parts.heatmaps) profile.heatmaps = parts.heatmaps->Take();
+  if (parts.timeline) profile.timeline = parts.timeline->Take(result, code, path, max_slices);
+  if (parts.cores) parts.cores->Describe(result, profile);
+}
+
+}  // namespace pemsim

@@ -1,0 +1,34 @@
+// The probes of one launch, and the record that they make of it.
+#pragma once
+
+#include <memory>
+
+#include "profiler/collect/heatmap_recorder.h"
+#include "profiler/collect/peaks.h"
+#include "profiler/collect/settings.h"
+#include "profiler/collect/spool.h"
+
+namespace pemsim {
+
+class LaunchProfiler {
+ public:
+  static constexpr int64_t kMaxSlices = 500'000;
+
+  // `peaks` and `arguments` must outlive this.
+  LaunchProfiler(const Peaks& peaks, Detail detail, FindAllocation find_allocation,
+                 std::string_view arguments);
+  LaunchProfiler(const LaunchProfiler&) = delete;
+  LaunchProfiler& operator=(const LaunchProfiler&) = delete;
+  ~LaunchProfiler();
+
+  void Attach(Probes& probes);
+
+  // Adds the probes' tallies to `result`, and everything else that they found to `record`.
+  void Finish(LaunchResult& result, LaunchRecord& record, int64_t max_slices = kMaxSlices);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pemsim

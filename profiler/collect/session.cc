@@ -1,0 +1,118 @@
+#include "profiler/collect/session.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/binary/image.h"
+
+namespace pemsim {
+namespace {
+
+// The timelines of a whole run. A launch counts as no fewer than kLeastCharged, for its heatmaps. Once they
+// are used up, only the first launch of each kernel gets one.
+constexpr int64_t kSlicesInRun = 2'000'000;
+constexpr int64_t kLeastCharged = 2'000;
+constexpr int64_t kSlicesBeyondRun = 50'000;
+
+}  // namespace
+
+ProfileSession::ProfileSession(std::filesystem::path spool, ProfileSettings settings, const Peaks& peaks)
+    : spool_(std::move(spool)),
+      settings_(std::move(settings)),
+      peaks_(peaks),
+      pattern_(settings_.choice.kernel) {}
+
+ProfileSession::Counts& ProfileSession::counts() {
+  if (counts_ != nullptr) return *counts_;
+  const std::string path = spool_.string() + ".counts";
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  void* memory = file >= 0 && ftruncate(file, sizeof(Counts)) == 0
+                     ? mmap(nullptr, sizeof(Counts), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                     : MAP_FAILED;
+  const int error = errno;
+  if (file >= 0) close(file);
+  if (memory == MAP_FAILED)
+    throw UserError(
+        fmt::format("cannot count launches in {}: {}", path, std::generic_category().message(error)));
+  return *(counts_ = static_cast<Counts*>(memory));
+}
+
+ProfileSession::Call::Call(ProfileSession* session, std::string_view name) : session_(session) {
+  if (session_ != nullptr && session_->settings_.detail >= Detail::kTimeline) session_->host_.Open(name);
+}
+
+ProfileSession::Call::~Call() {
+  if (session_ == nullptr) return;
+  session_->progress_.Clear();
+  if (session_->settings_.detail < Detail::kTimeline) return;
+  session_->host_.Close();
+  try {
+    const HostRecord record = session_->host_.TakeClosed();
+    if (!record.ranges.empty() || record.truncated) SpoolHostRanges(session_->spool_, record);
+  } catch (const std::exception&) {
+    // A process may outlive the run that started it. Only a launch that cannot be recorded is an error.
+    return;
+  }
+}
+
+ProfileSession::Kernel& ProfileSession::KernelOf(const std::string& symbol) {
+  const auto [entry, added] = kernels_.try_emplace(symbol);
+  if (added) entry->second.matches = settings_.choice.Matches(pattern_, DisplayName(symbol), symbol);
+  return entry->second;
+}
+
+bool ProfileSession::Chooses(const Kernel& kernel) {
+  const LaunchChoice& choice = settings_.choice;
+  if (choice.ChoosesAll()) return true;
+  if (counts().launches++ < choice.skip_any || !kernel.matches) return false;
+  const int64_t before = counts().matches++;
+  done_ = choice.Takes(before) && !choice.Takes(before + 1);
+  return choice.Takes(before);
+}
+
+int64_t ProfileSession::SlicesFor(Kernel& kernel) {
+  if (settings_.detail < Detail::kTimeline) return 0;
+  const int64_t left = std::min(kSlicesInRun - counts().slices, LaunchProfiler::kMaxSlices);
+  const bool owed = !std::exchange(kernel.has_timeline, true) || settings_.detail == Detail::kCores;
+  return left >= kSlicesBeyondRun ? left : owed ? kSlicesBeyondRun : 0;
+}
+
+LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
+                                     LaunchRecord& record) {
+  Kernel& kernel = KernelOf(launch.symbol);
+  record.profiled = Chooses(kernel);
+  const int64_t slices = record.profiled ? SlicesFor(kernel) : 0;
+  std::optional<LaunchProfiler> profiler;
+  Probes probes;
+  if (record.profiled) {
+    profiler.emplace(peaks_, slices > 0 ? settings_.detail : Detail::kSummary, launch.find_allocation,
+                     launch.arguments);
+    profiler->Attach(probes);
+  }
+  if (settings_.shows_progress) probes.Add(progress_);
+  Interruption interruption;
+  probes.Add(interruption);
+  LaunchResult result = run(probes);
+  if (profiler) profiler->Finish(result, record, slices);
+  if (slices > 0) counts().slices += std::max(std::ssize(record.profile.timeline.slices), kLeastCharged);
+  if (!result.printed.empty() || !result.findings.empty() || result.interrupted || done_) progress_.Clear();
+  record.process = getpid();
+  record.start = host_.now();
+  record.submitted = settings_.detail >= Detail::kTimeline ? launch.submitted : Cycles(-1);
+  host_.Advance(result.cycles);
+  return result;
+}
+
+void ProfileSession::EndIfOver() const {
+  Interruption::Deliver();
+  if (!done_ || !settings_.stops_when_done) return;
+  std::fflush(nullptr);
+  _exit(EXIT_SUCCESS);
+}
+
+}  // namespace pemsim

@@ -1,0 +1,78 @@
+// Profiles the launches of one process for `pemsim run`.
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "profiler/collect/host_log.h"
+#include "profiler/collect/launch_profiler.h"
+#include "profiler/collect/pattern.h"
+#include "profiler/collect/progress.h"
+
+namespace pemsim {
+
+class ProfileSession {
+ public:
+  ProfileSession(std::filesystem::path spool, ProfileSettings settings, const Peaks& peaks);
+
+  // Lives as long as a call of the runtime. The session may be null.
+  class Call {
+   public:
+    Call(ProfileSession* session, std::string_view name);
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call();
+
+   private:
+    ProfileSession* session_;
+  };
+
+  HostLog& host() { return host_; }
+
+  struct Launch {
+    const std::string& symbol;
+    std::string_view arguments;
+    Cycles submitted;  // On the host's clock.
+    FindAllocation find_allocation;
+  };
+
+  // Calls `run` with the probes that the launch needs, if any, and describes it in `record`.
+  LaunchResult Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
+                       LaunchRecord& record);
+
+  // Once the launch has been spooled. Ends the process after a signal, or if nothing more is wanted of it.
+  void EndIfOver() const;
+
+ private:
+  // Shared by the processes of a run, through a file.
+  struct Counts {
+    std::atomic<int64_t> launches;
+    std::atomic<int64_t> matches;
+    std::atomic<int64_t> slices;
+  };
+
+  struct Kernel {
+    bool matches = false;
+    bool has_timeline = false;
+  };
+
+  Counts& counts();
+  Kernel& KernelOf(const std::string& symbol);
+  bool Chooses(const Kernel& kernel);
+  // 0 for no timeline.
+  int64_t SlicesFor(Kernel& kernel);
+
+  std::filesystem::path spool_;
+  ProfileSettings settings_;
+  Peaks peaks_;
+  Pattern pattern_;
+  Counts* counts_ = nullptr;
+  std::map<std::string, Kernel> kernels_;
+  HostLog host_;
+  ProgressLine progress_;
+  bool done_ = false;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,42 @@
+// What to profile, and in how much detail.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "profiler/collect/pattern.h"
+
+namespace pemsim {
+
+// Each level adds to the one before.
+enum class Detail : uint8_t {
+  kSummary,   // Counters, traffic, the critical path, and L2 by set.
+  kTimeline,  // Slices, host calls, and L2 by address and over time.
+  kCores,     // The counters of each instruction on each core.
+};
+
+// The filters apply in this order. Launches that they pass over still run, and are still checked.
+struct LaunchChoice {
+  int64_t skip_any = 0;
+  std::string kernel;  // A Pattern, for its name or its symbol.
+  int64_t skip = 0;
+  int64_t count = INT64_MAX;
+
+  bool ChoosesAll() const { return skip_any == 0 && kernel.empty() && skip == 0 && count == INT64_MAX; }
+  // `pattern` is `kernel`, compiled. A mangled symbol spells out types too, so it counts only if one is asked
+  // for.
+  bool Matches(const Pattern& pattern, const std::string& name, const std::string& symbol) const {
+    return pattern.FoundIn(name) || (kernel.find("_Z") != std::string::npos && pattern.FoundIn(symbol));
+  }
+  // `matches` is how many launches have matched before this one, which matches too.
+  bool Takes(int64_t matches) const { return matches >= skip && matches - skip < count; }
+};
+
+struct ProfileSettings {
+  LaunchChoice choice;
+  Detail detail = Detail::kSummary;
+  bool shows_progress = false;
+  bool stops_when_done = false;  // Ends the program after the last chosen launch.
+};
+
+}  // namespace pemsim
