@@ -42,6 +42,8 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
                     "Charge code there to the line that called it, for a source file");
   parser.Choice("--cce-auto-sync", kOffOn, run.auto_sync, "Automatic synchronisation, for a source file");
   parser.Integer("--max-cycles", 1, run.max_cycles, "Budget per launch, in simulated cycles");
+  parser.Choice("--check", kCheckLevelNames, run.settings.check,
+                "Races are looked for nowhere, within each core (the default), or also between cores");
   parser.Choice("--cache-control", kNoneAll, run.settings.empty_caches, "all empties L2 before each launch");
 }
 

@@ -38,6 +38,7 @@ pemsim_library(
         "//cores",
         "//profiler:collect",
         "//profiler:views",
+        "//profiler/checks",
         "//tools/build:threads",
     ],
     alwayslink = True,

@@ -27,6 +27,10 @@ Bytes CheckedSize(size_t size) {
   return Bytes(static_cast<int64_t>(size));
 }
 
+pemsim::ByteRange RangeOf(const void* pointer, size_t size) {
+  return {ToAddress(pointer), ToAddress(pointer) + CheckedSize(size)};
+}
+
 // One end of a copy, as host memory.
 struct Range {
   std::byte* bytes;
@@ -80,7 +84,11 @@ bool EnqueueCopy(Runtime& runtime, void* dst, size_t room, const void* src, size
   const bool both = kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
   const Range to = Locate(runtime, "dst", dst, count, both || kind == ACL_MEMCPY_HOST_TO_DEVICE);
   const Range from = Locate(runtime, "src", src, count, both || kind == ACL_MEMCPY_DEVICE_TO_HOST);
-  runtime.Enqueue([=] { std::memmove(to.bytes, from.bytes, count); });
+  runtime.Enqueue([=, &runtime] {
+    std::memmove(to.bytes, from.bytes, count);
+    if (!both) runtime.NoteFetch(RangeOf(src, count));
+    runtime.written.Write(RangeOf(dst, count));
+  });
   return to.owned && from.owned;
 }
 
@@ -88,7 +96,10 @@ bool EnqueueFill(Runtime& runtime, void* dst, size_t room, int32_t value, size_t
   RequireRoom(count, room);
   if (count == 0) return true;
   const Range to = Locate(runtime, "devPtr", dst, count, false);
-  runtime.Enqueue([=] { std::memset(to.bytes, value, count); });
+  runtime.Enqueue([=, &runtime] {
+    std::memset(to.bytes, value, count);
+    runtime.written.Write(RangeOf(dst, count));
+  });
   return to.owned;
 }
 
@@ -99,6 +110,7 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/
     void*& result = Out(devPtr, "devPtr");
     if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
     result = Allocate(runtime, size);
+    runtime.written.Allocate(RangeOf(result, size));
   });
 }
 
@@ -122,7 +134,12 @@ rtError_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len) {
 aclError aclrtFree(void* devPtr) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     runtime.Drain();
+    runtime.written.Free(ToAddress(devPtr));
     if (!runtime.device().memory().Free(ToAddress(devPtr))) {
+      if (runtime.device().memory().Covers(ToAddress(devPtr)))
+        runtime.Warn(
+            pemsim::FindingKind::kOutOfBounds,
+            fmt::format("aclrtFree is given {}, which has been freed or lies inside an allocation", devPtr));
       throw AclFailure(ACL_ERROR_INVALID_PARAM,
                        fmt::format("{} is not the start of a live device allocation", devPtr));
     }

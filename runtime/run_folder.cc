@@ -14,6 +14,7 @@ struct Stored {
   int64_t max_cycles = 0;
   bool empty_caches = false;
   ProfileSettings profile;
+  CheckLevel check = CheckLevel::kCore;
 };
 
 }  // namespace
@@ -21,7 +22,7 @@ struct Stored {
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings) {
   std::string bytes;
   Pack(Stored{settings.chip.name, PlainToml(settings.chip), settings.max_cycles.value_or(Cycles()).count(),
-              settings.empty_caches, settings.profile},
+              settings.empty_caches, settings.profile, settings.check},
        bytes);
   ReplaceFile(folder / "settings", bytes);
 }
@@ -34,7 +35,7 @@ RunSettings ReadRunSettings(const std::filesystem::path& folder) {
   Config config(stored.soc);
   config.OverlayText(stored.config, "the config of pemsim run");
   return {config.Validated(), stored.max_cycles > 0 ? std::optional(Cycles(stored.max_cycles)) : std::nullopt,
-          stored.empty_caches, stored.profile};
+          stored.empty_caches, stored.profile, stored.check};
 }
 
 }  // namespace pemsim

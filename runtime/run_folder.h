@@ -6,6 +6,7 @@
 
 #include "config/chip.h"
 #include "profiler/collect/settings.h"
+#include "sim/finding.h"
 
 namespace pemsim {
 
@@ -17,6 +18,7 @@ struct RunSettings {
   std::optional<Cycles> max_cycles;
   bool empty_caches = false;  // Before each launch.
   ProfileSettings profile;
+  CheckLevel check = CheckLevel::kCore;
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "config/resolve.h"
+#include "profiler/checks/checker.h"
 #include "profiler/collect/session.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
@@ -32,6 +33,20 @@ std::string& ErrorMessage() {
   _exit(static_cast<int>(status));
 }
 
+// A program that runs by itself has had an error reported, and was left to finish.
+bool owes_fault_status = false;
+
+// It runs after the program's own exit handlers and destructors.
+[[gnu::destructor]] void EndWithFaultStatus() {
+  if (owes_fault_status) EndProcess(ExitStatus::kKernelFault);
+}
+
+CheckLevel CheckLevelFromEnvironment() {
+  const std::string name = Environment("PEMSIM_CHECK").value_or("core");
+  if (const auto level = FromName<CheckLevel>(kCheckLevelNames, Lowercase(name))) return *level;
+  throw UserError(fmt::format("PEMSIM_CHECK is {}, but must be off, core or all", name));
+}
+
 // The library lies in lib64/ of the installed tree.
 std::filesystem::path InstalledTree() {
   Dl_info info{};
@@ -43,7 +58,7 @@ std::filesystem::path InstalledTree() {
 RunSettings SettingsFromEnvironment() {
   const Config config = ResolveConfig(InstalledTree(), {});
   for (const std::string& notice : config.notices()) fmt::print(stderr, "pemsim: note: {}\n", notice);
-  return {config.Validated()};
+  return {.chip = config.Validated(), .check = CheckLevelFromEnvironment()};
 }
 
 }  // namespace
@@ -64,6 +79,7 @@ Runtime& Runtime::Instance() {
     pthread_atfork([] { runtime_mutex.lock(); }, [] { runtime_mutex.unlock(); },
                    [] {
                      Instance().queue_.clear();
+                     owes_fault_status = false;
                      runtime_mutex.unlock();
                    });
     return runtime;
@@ -155,7 +171,11 @@ void Runtime::RefuseLaunch(const std::string& why) {
 
 void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted) {
   if (settings_.empty_caches) device_.EmptyL2();
-  const auto run = [&](Probes probes) { return device_.Run(request, probes); };
+  Checker checker(settings_.check, written, std::string(BundleFingerprint(loaded.bytes)));
+  const auto run = [&](Probes probes) {
+    if (settings_.check != CheckLevel::kOff) probes.Add(checker);
+    return device_.Run(request, probes);
+  };
   const auto find = [this](Address address) {
     const Allocation* found = device_.memory().Find(address);
     return found != nullptr ? std::optional(std::pair(found->base, found->size)) : std::nullopt;
@@ -168,11 +188,23 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycl
   std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
   if (!session_ && result.findings.empty()) return;
   AddResult(result, record);
-  Publish(record, &loaded);
+  Publish(record, &loaded, checker.earlier_findings());
   if (session_) session_->EndIfOver();
 }
 
-void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {
+void Runtime::NoteFetch(const ByteRange& range) {
+  for (const std::shared_ptr<const SuspectStore>& store : written.Fetch(range)) {
+    LaunchRecord record{.module = store->module, .findings = {store->finding}, .profiled = false};
+    for (const auto& [site, origin] : store->origins) record.sites.push_back({site, origin});
+    Publish(record, &modules_.at(store->module));
+  }
+}
+
+void Runtime::Warn(FindingKind kind, const std::string& message) {
+  Publish({.findings = {{kind, Severity::kWarning, message}}}, nullptr);
+}
+
+void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults) {
   if (run_folder_) {
     if (loaded != nullptr && !std::exchange(loaded->spooled, true))
       SpoolBundle(SpoolIn(*run_folder_), loaded->bytes);
@@ -189,7 +221,9 @@ void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {
     if (finding.kind == FindingKind::kAssertion) {
       failed_assertion_ = finding.message;
     } else if (finding.severity == Severity::kError) {
-      EndProcess(StatusOf(finding.kind, finding.severity));
+      if (std::cmp_less(&finding - record.findings.data(), faults))
+        EndProcess(StatusOf(finding.kind, finding.severity));
+      owes_fault_status = !run_folder_;
     }
   }
 }

@@ -15,6 +15,7 @@
 #include "acl/acl_base.h"
 #include "cores/device.h"
 #include "memory/zero_pages.h"
+#include "profiler/checks/written_memory.h"
 #include "runtime/run_folder.h"
 
 namespace pemsim {
@@ -123,6 +124,13 @@ class Runtime {
   // `<<<>>>` returns nothing, so a launch that cannot start ends the process as a fault does.
   [[noreturn]] void RefuseLaunch(const std::string& why);
 
+  // The host copies these bytes out of device memory. Warns if a kernel made some of them from unwritten
+  // ones.
+  void NoteFetch(const ByteRange& range);
+  // A finding about the host's own calls.
+  void Warn(FindingKind kind, const std::string& message);
+
+  WrittenMemory written;
   Handles<Opaque> contexts{"context", ACL_ERROR_RT_CONTEXT_NULL};
   Handles<Stream> streams{"stream", ACL_ERROR_RT_STREAM_CONTEXT};
   Handles<Event> events{"event", ACL_ERROR_RT_PARAM_INVALID};
@@ -145,8 +153,9 @@ class Runtime {
   static Runtime& Instance();
 
   void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted);
-  // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among them.
-  void Publish(const LaunchRecord& record, LoadedModule* loaded);
+  // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among the
+  // first `faults`. The others did not stop the launch, and only decide the exit status.
+  void Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults = SIZE_MAX);
 
   std::optional<std::filesystem::path> run_folder_;
   RunSettings settings_;

@@ -15,6 +15,7 @@ void* pemsimAllocateShared(unsigned long size) {
   Runtime::Call("GmAlloc", [&](Runtime& runtime) {
     const pemsim::Address address(reinterpret_cast<uintptr_t>(device));
     host = runtime.device().memory().Find(address)->At(address);
+    runtime.written.Free(address);  // The host writes it unseen.
     runtime.shared_blocks[host] = {size, static_cast<std::byte*>(device)};
   });
   return host;

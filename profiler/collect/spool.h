@@ -19,7 +19,8 @@ struct SiteRecord {
   Counters counters;
 };
 
-// A launch, with PCs not yet resolved. `module` is empty for a launch that was refused.
+// A launch, with PCs not yet resolved. `module` is empty for a launch that was refused, and `symbol` for
+// findings that came to light after their launch.
 struct LaunchRecord {
   std::string module;  // The fingerprint of its bundle.
   std::string symbol;

@@ -123,6 +123,11 @@ json::object FindingObject(const Report& report, const ReportedFinding& reported
     AddLine(location, LineOf(report.At(mention.site)));
     location["pc"] = Hex(report.At(mention.site).pc);
     if (!mention.note.empty()) location["note"] = ValidUtf8(mention.note);
+    json::array stack;
+    for (const Frame& frame : report.At(mention.site).stack)
+      stack.push_back(json::object{
+          {"function", ValidUtf8(frame.function)}, {"file", ValidUtf8(frame.file)}, {"line", frame.line}});
+    location["stack"] = std::move(stack);
     locations.push_back(std::move(location));
   }
   json::object out{{"kind", Name(finding.kind)},

@@ -10,6 +10,7 @@
 #include "isa/binary/image.h"
 #include "isa/disassemble.h"
 #include "isa/instruction.h"
+#include "profiler/report/merge_findings.h"
 #include "sim/files.h"
 #include "sim/text.h"
 
@@ -100,18 +101,7 @@ Site ReportBuilder::Resolve(Symbols& symbols, Address pc, Site caller) {
 }
 
 void ReportBuilder::AddFinding(Finding finding, int64_t launch) {
-  const auto place = [](const Finding& of) {
-    return of.mentions.empty() ? kNoSite : of.mentions.front().site;
-  };
-  for (ReportedFinding& known : report_.findings) {
-    if (known.finding.kind == finding.kind && known.finding.severity == finding.severity &&
-        place(known.finding) == place(finding)) {
-      known.count += finding.count;
-      return;
-    }
-  }
-  const int64_t count = finding.count;
-  report_.findings.push_back({std::move(finding), launch, count});
+  MergeFinding(report_, std::move(finding), launch);
 }
 
 const ReportBuilder::Process& ReportBuilder::ProcessOf(int64_t id, Cycles first_time) {
@@ -201,6 +191,7 @@ void ReportBuilder::AddLaunch(LaunchRecord record) {
     for (Mention& mention : finding.mentions) mention.site = known(mention.site);
     AddFinding(std::move(finding), record.profiled ? std::ssize(report_.launches) : -1);
   }
+  if (record.symbol.empty()) return;
   if (!record.profiled) {
     ++report_.skipped_launches;
     skipped_.insert(DisplayName(record.symbol));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/text.h"
 
 namespace pemsim {
@@ -43,7 +45,7 @@ std::string FormatFinding(const Report& report, const ReportedFinding& reported,
     const CodeSite& site = report.At(mention.site);
     if (!mention.note.empty()) out += fmt::format("{}: note: {}\n", Place(site), Printable(mention.note));
     out += Excerpt(report, site);
-    if (&mention == finding.mentions.data()) out += Callers(site);
+    if (&mention == finding.mentions.data() || finding.kind == FindingKind::kRace) out += Callers(site);
   }
   return out;
 }
@@ -53,6 +55,11 @@ std::string FormatFinding(const Report& report, const ReportedFinding& reported,
 std::string FormatFindings(const Report& report, const Terminal& terminal) {
   std::string out;
   for (const ReportedFinding& reported : report.findings) out += FormatFinding(report, reported, terminal);
+  const auto is_race = [](const ReportedFinding& reported) {
+    return reported.finding.kind == FindingKind::kRace;
+  };
+  if (std::ranges::any_of(report.findings, is_race))
+    out += "pemsim: note: only the paths that this input executed were checked\n";
   return out;
 }
 

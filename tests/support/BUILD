@@ -21,6 +21,7 @@ pemsim_library(
         ":doctest_main",
         "//cores",
         "//profiler:views",
+        "//profiler/checks",
     ],
 )
 

@@ -4,6 +4,7 @@
 
 #include "config/builtin_files.h"
 #include "config/config.h"
+#include "profiler/checks/checker.h"
 #include "profiler/collect/launch_profiler.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
@@ -91,6 +92,8 @@ Ran Rig::Launch(const std::string& kernel, int64_t blocks, const std::string& ar
   LaunchProfiler profiler(peaks, detail, find, arguments);
   Probes all = probes;
   profiler.Attach(all);
+  Checker checker(check, written_);
+  if (check != CheckLevel::kOff) all.Add(checker);
   LaunchRequest request{&loaded.module, &*entry, blocks, arguments, max_cycles};
   request.counts_by_core = detail == Detail::kCores;
   LaunchResult result = device_.Run(request, all);

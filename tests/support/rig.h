@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cores/device.h"
+#include "profiler/checks/written_memory.h"
 #include "profiler/collect/settings.h"
 #include "profiler/report/totals.h"
 #include "tests/support/checks.h"
@@ -73,6 +74,7 @@ class Rig {
 
   std::optional<Cycles> max_cycles;
   Probes probes;
+  CheckLevel check = CheckLevel::kOff;
   Detail detail = Detail::kSummary;
   // Resolving lines is most of the time of a small launch.
   bool builds_report = true;
@@ -82,6 +84,7 @@ class Rig {
   static void RequireNoFinding(const Ran& ran);
 
   Device device_;
+  WrittenMemory written_;  // It is told of no allocation, so all count as written.
 };
 
 }  // namespace pemsim

@@ -1,0 +1,30 @@
+// A set of the bytes of one on-chip buffer, a bit each. It grows with the highest that it holds.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "profiler/checks/overlap.h"
+
+namespace pemsim {
+
+class ByteSet {
+ public:
+  void Add(const ByteRange& range);
+  void Remove(const ByteRange& range);
+  void Clear() { words_.clear(); }
+
+  bool HasAll(const ByteRange& range) const;
+  bool HasAny(const ByteRange& range) const;
+  // The first run of missing bytes in `range`.
+  std::optional<ByteRange> FirstGap(const ByteRange& range) const;
+
+ private:
+  uint64_t Word(uint64_t index) const { return index < words_.size() ? words_[index] : 0; }
+  Address FirstWith(bool present, const ByteRange& range) const;
+
+  std::vector<uint64_t> words_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,46 @@
+// The probe that checks one launch: for races, overruns of its buffers, reads of unwritten bytes, and
+// idleness.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "profiler/checks/written_memory.h"
+#include "sim/probe.h"
+
+namespace pemsim {
+
+// It never stops a launch, so a racy kernel still gives its results and its profile.
+class Checker : public Probe {
+ public:
+  // With kOff, leave it out of the launch's probes. `module` goes into each SuspectStore that the launch
+  // leaves in `memory`.
+  Checker(CheckLevel level, WrittenMemory& memory, std::string module = "");
+  ~Checker() override;
+
+  Interests interests() const override {
+    return {.blocks = true, .issues = true, .scalar = true, .notes = true};
+  }
+  void OnLaunchStart(const LaunchEvent& event) override;
+  void OnBlockStart(const BlockEvent& event) override;
+  void OnBlockEnd(const BlockEvent& event) override;
+  void OnIssue(const IssueEvent& event) override;
+  void OnCrossCore(const CrossCoreEvent& event) override;
+  void OnScalar(const ScalarEvent& event) override;
+  void OnNote(const NoteEvent& event) override;
+  void OnLaunchEnd(std::vector<Finding>& findings) override;
+
+  // How many of the launch's findings came before its own.
+  size_t earlier_findings() const;
+  // With CheckLevel::kAll: whether cores touched the same bytes unordered, if only to poll them.
+  bool CoresMet() const;
+
+ private:
+  struct Core;
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,122 @@
+#include "profiler/checks/core_order.h"
+
+namespace pemsim {
+
+void CrossCoreOrder::Raise(const CrossCoreEvent& event) {
+  ChipClock ended;
+  for (const InstructionId id : event.sets) {
+    if (const auto set = sets_.extract(id)) ended.Join(set.mapped());
+  }
+  for (const int32_t core : event.receivers) raised_[{core, event.flag}].push_back(ended);
+}
+
+ChipClock CrossCoreOrder::Wait(int32_t core, uint8_t flag) {
+  std::list<ChipClock>& raised = raised_[{core, flag}];
+  ChipClock ended = std::move(raised.front());
+  raised.pop_front();
+  return ended;
+}
+
+CoreOrder::Held::Held(const IssueEvent& from, const PipeClock& scalar_clock)
+    : event{from.id,     from.core, from.pipe, from.site,         from.time,
+            instruction, footprint, from.sync, from.drains_first, from.has_unit_flag},
+      instruction(from.instruction),
+      footprint(from.footprint),
+      scalar(scalar_clock) {}
+
+PipeClock CoreOrder::Ended(Pipe pipe) const {
+  PipeClock clock = Before(pipe);
+  clock[pipe] = pipe == Pipe::kScalar ? ScalarTurn() : issued_[pipe];
+  return clock;
+}
+
+ChipClock CoreOrder::Through(Pipe pipe) const {
+  ChipClock clock = others_;
+  PipeClock& own = clock.cores[core_];
+  own.Join(Ended(pipe));
+  // Scalar accesses are over long before another core can hear of anything issued after them.
+  own[Pipe::kScalar] = ScalarTurn();
+  return clock;
+}
+
+void CoreOrder::Await(Pipe pipe, Pipe other, std::optional<Turn> turn) {
+  PipeClock ended = Ended(other);
+  if (turn) ended[other] = *turn;
+  before_[Index(pipe)].Join(ended);
+}
+
+void CoreOrder::AwaitAll() {
+  ++issued_[Pipe::kScalar];
+  before_[Index(Pipe::kScalar)].Join(issued_);
+}
+
+void CoreOrder::EndBlock() {
+  AwaitAll();
+  sets_.clear();
+}
+
+void CoreOrder::Learn(const ChipClock& clock) {
+  others_.Join(clock);
+  if (const auto own = clock.cores.find(core_); own != clock.cores.end())
+    before_[Index(Pipe::kScalar)].Join(own->second);
+}
+
+void CoreOrder::Issue(const IssueEvent& event) {
+  std::list<Held>& held = held_[Index(event.pipe)];
+  if (!held.empty() || !Apply(event, Before(Pipe::kScalar))) {
+    held.emplace_back(event, Before(Pipe::kScalar));
+    ++held_count_;
+  } else if (held_count_ > 0 && event.sync.kind == Sync::Kind::kSetFlag) {
+    ReleaseHeld();
+  }
+}
+
+void CoreOrder::ReleaseHeld() {
+  for (size_t before = 0; before != held_count_;) {
+    before = held_count_;
+    for (std::list<Held>& held : held_) {
+      for (; !held.empty() && Apply(held.front().event, held.front().scalar); --held_count_) held.pop_front();
+    }
+  }
+}
+
+bool CoreOrder::Apply(const IssueEvent& event, const PipeClock& scalar) {
+  const Pipe pipe = event.pipe;
+  const Sync sync = event.sync;
+  PipeClock& before = before_[Index(pipe)];
+  before.Join(scalar);
+  if (sync.kind == Sync::Kind::kBarrier || event.drains_first) {
+    if (pipe == Pipe::kScalar) AwaitAll();
+    before[pipe] = issued_[pipe];
+  }
+  switch (sync.kind) {
+    case Sync::Kind::kNone:
+      visit_(event, ++issued_[pipe]);
+      break;
+    case Sync::Kind::kSetFlag:
+      sets_.push_back({pipe, sync.other, sync.id, Ended(pipe)});
+      if (pipe == Pipe::kScalar) ++issued_[Pipe::kScalar];
+      break;
+    case Sync::Kind::kWaitFlag: {
+      const auto set = std::ranges::find_if(sets_, [&](const Set& one) {
+        return one.from == sync.other && one.to == pipe && one.id == sync.id;
+      });
+      if (set == sets_.end()) return false;
+      before.Join(set->ended);
+      sets_.erase(set);
+      break;
+    }
+    case Sync::Kind::kSetCrossCore:
+      across_.Set(event.id, Through(pipe));
+      ++issued_[Pipe::kScalar];
+      break;
+    case Sync::Kind::kWaitCrossCore:
+      Learn(across_.Wait(core_, sync.id));
+      break;
+    case Sync::Kind::kBarrier:
+      break;
+  }
+  return true;
+}
+
+}  // namespace pemsim

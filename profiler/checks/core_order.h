@@ -1,0 +1,87 @@
+// Happens-before on one core. It follows from the order of issue alone, so no timing changes it.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+
+#include "profiler/checks/clocks.h"
+#include "sim/probe.h"
+
+namespace pemsim {
+
+// The cross-core flags of a launch, each carrying what its setters had ended.
+class CrossCoreOrder {
+ public:
+  void Set(InstructionId id, ChipClock ended) { sets_.emplace(id, std::move(ended)); }
+  void Raise(const CrossCoreEvent& event);
+  ChipClock Wait(int32_t core, uint8_t flag);
+
+ private:
+  std::map<InstructionId, ChipClock> sets_;
+  std::map<std::pair<int32_t, uint8_t>, std::list<ChipClock>> raised_;
+};
+
+class CoreOrder {
+ public:
+  // Called for each instruction with a footprint, after all that happen before it.
+  using Visitor = std::function<void(const IssueEvent&, Turn)>;
+
+  CoreOrder(int32_t core, CrossCoreOrder& across, Visitor visit)
+      : core_(core), across_(across), visit_(std::move(visit)) {}
+
+  void Issue(const IssueEvent& event);
+
+  // What has ended before the next instruction of `pipe` starts.
+  const PipeClock& Before(Pipe pipe) const { return before_[Index(pipe)]; }
+  // The same of other cores. Only the scalar unit waits for those, so it holds for every pipe.
+  const ChipClock& others() const { return others_; }
+  // All that has ended once the instructions of `pipe` so far have.
+  ChipClock Through(Pipe pipe) const;
+
+  // The scalar unit's accesses between two of its flags or barriers share a turn.
+  Turn ScalarTurn() const { return issued_[Pipe::kScalar] + 1; }
+
+  // `pipe` waits for the instructions of `other` so far, or for those up to `turn`.
+  void Await(Pipe pipe, Pipe other, std::optional<Turn> turn = std::nullopt);
+  void AwaitAll();
+  // Flags do not outlast a block.
+  void EndBlock();
+  void Learn(const ChipClock& clock);
+
+ private:
+  // An instruction behind a wait whose set has not been issued yet.
+  struct Held {
+    IssueEvent event;
+    Instruction instruction;
+    Footprint footprint;
+    PipeClock scalar;
+
+    Held(const IssueEvent& from, const PipeClock& scalar_clock);
+  };
+
+  struct Set {
+    Pipe from;
+    Pipe to;
+    uint8_t id;
+    PipeClock ended;
+  };
+
+  // False if it is a wait that has no set yet.
+  bool Apply(const IssueEvent& event, const PipeClock& scalar);
+  void ReleaseHeld();
+  PipeClock Ended(Pipe pipe) const;
+
+  int32_t core_;
+  CrossCoreOrder& across_;
+  Visitor visit_;
+  PipeClock issued_;
+  std::array<PipeClock, kPipeCount> before_;
+  ChipClock others_;
+  std::vector<Set> sets_;  // Not yet waited for, oldest first.
+  std::array<std::list<Held>, kPipeCount> held_;
+  size_t held_count_ = 0;
+};
+
+}  // namespace pemsim

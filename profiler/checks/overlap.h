@@ -1,0 +1,27 @@
+// Whether two strided, masked accesses share a byte.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/footprint.h"
+
+namespace pemsim {
+
+struct ByteRange {
+  Address begin;
+  Address end;
+
+  bool Holds(Address address) const { return address >= begin && address < end; }
+  bool Meets(const ByteRange& other) const { return begin < other.end && other.begin < end; }
+};
+
+inline ByteRange SpanOf(const Access& access) { return {access.base, access.End()}; }
+
+// From the first byte that both are sure to touch to the last. Their spaces are not compared.
+std::optional<ByteRange> Overlap(const Access& a, const Access& b);
+
+// "UB bytes 0 to 255", "64 bytes of GM at 0x124000000000".
+std::string Describe(Space space, const ByteRange& range);
+
+}  // namespace pemsim

@@ -1,0 +1,38 @@
+#include "profiler/checks/race_rules.h"
+
+#include <fmt/core.h>
+
+namespace pemsim {
+namespace {
+
+// Ascend C asks for a barrier between two Mmads that add to a result smaller than this.
+constexpr Bytes kSmallResult(10 * kResultFractalBytes);
+
+// As HardEvent and pipe_t spell it.
+std::string_view ShortName(Pipe pipe) {
+  return std::array{"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"}[Index(pipe)];
+}
+
+}  // namespace
+
+std::optional<Severity> SeverityOf(const CheckedCore& core, const LoggedAccess& earlier,
+                                   const LoggedAccess& later) {
+  if (earlier.atomic && later.atomic) return std::nullopt;
+  if (earlier.pipe == Pipe::kScalar)
+    return core.auto_sync && earlier.access.space == Space::kUb ? Severity::kWarning : Severity::kError;
+  if (earlier.pipe != later.pipe) return Severity::kError;
+  if (later.pipe == Pipe::kCube && (earlier.access.length >= kSmallResult || earlier.has_unit_flag))
+    return std::nullopt;
+  return later.pipe == Pipe::kVector && !later.access.writes() ? Severity::kError : Severity::kWarning;
+}
+
+std::string FixFor(const LoggedAccess& earlier, const LoggedAccess& later) {
+  if (earlier.pipe == later.pipe)
+    return fmt::format("Put PipeBarrier<PIPE_{}>() between them", ShortName(later.pipe));
+  const std::string flags = fmt::format("SetFlag<HardEvent::{0}_{1}> and WaitFlag<HardEvent::{0}_{1}>",
+                                        ShortName(earlier.pipe), ShortName(later.pipe));
+  const bool cached = earlier.pipe == Pipe::kScalar && earlier.access.space == Space::kGm;
+  return fmt::format("Put {}{} between them", cached ? "DataCacheCleanAndInvalid, " : "", flags);
+}
+
+}  // namespace pemsim
