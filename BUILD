@@ -1,13 +1,14 @@
 load("//toolkit:header_aliases.bzl", "HEADER_ALIASES")
+load("//toolkit/operator:header_aliases.bzl", "OPERATOR_HEADER_ALIASES")
 load("//tools/build:tree.bzl", "tree")
 
 exports_files([".clang-tidy"])
 
-# libascendcl.so holds all of the host's side. The other names that projects link are linker scripts for it.
+# libascendcl.so holds the host's side, but for aclnn. The other names that projects link are linker scripts for it.
 LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split(" ")] + [
     "lib%s.so" % name
-    for name in ("acl_rt alog ascend_dump ascend_hal ascendalog c_sec error_manager exe_graph graph graph_base " +
-                 "mmpa msprofiler nnopbase platform profapi register runtime slog unified_dlog").split(" ")
+    for name in ("acl_op_compiler acl_rt alog ascend_dump ascend_hal ascendalog c_sec error_manager exe_graph graph graph_base " +
+                 "mmpa msprofiler opp_registry platform profapi register runtime slog unified_dlog").split(" ")
 ]
 
 # Scripts link or preload these to choose the vendor's simulator, so they are real, empty libraries.
@@ -27,6 +28,10 @@ tree(
         "//isa:device_headers": "include/pemsim/isa/",
         "//runtime:libascendcl.so": "lib64/",
         "//runtime:public_headers": "include/ < runtime/include/",
+        "//runtime/aclnn:headers": "include/ < runtime/aclnn/include/",
+        "//toolkit/operator:headers": "include/ < toolkit/operator/include/",
+        "//toolkit/operator:libnnopbase.so": "lib64/",
+        "//toolkit/operator:pemsim-op": "bin/",
         "//toolkit:cmake_modules": "cmake/",
         "//toolkit:device/flags.txt": "lib64/device/",
         "//toolkit:device_library": "lib64/device/",
@@ -42,9 +47,11 @@ tree(
         for name in {libraries}; do
           echo "INPUT(libascendcl.so)" > "$TREE/lib64/$name"
         done
-        mkdir -p "$TREE/include/basic_api"
-        for name in {headers}; do
-          echo '#include "kernel_operator.h"' > "$TREE/include/$name"
+        echo "INPUT(libnnopbase.so)" > "$TREE/lib64/libopapi.so"
+        for pair in {headers}; do
+          header="$TREE/include/${{pair%=*}}"
+          [[ -d "${{header%/*}}" ]] || mkdir -p "${{header%/*}}"
+          echo "#include <${{pair#*=}}>" > "$header"
         done
         for soc in $($TREE/bin/pemsim config list); do
           config=$($TREE/bin/pemsim config --soc-version "$soc")
@@ -54,7 +61,11 @@ tree(
             clang-19 -x c /dev/null -shared -nostdlib -fuse-ld=lld -Wl,-soname,"$name" -o "$TREE/tools/simulator/$soc/lib/$name"
           done
         done""".format(
-        headers = " ".join(HEADER_ALIASES),
+        headers = " ".join([
+            "%s=%s" % (alias, header)
+            for header, aliases in HEADER_ALIASES.items() + OPERATOR_HEADER_ALIASES.items()
+            for alias in aliases
+        ]),
         libraries = " ".join(LIBRARY_NAMES),
         release = RELEASE,
         simulator_libraries = " ".join(SIMULATOR_LIBRARY_NAMES),

@@ -12,5 +12,6 @@ pemsim_binary(
         "//config",
         "//experiments",
         "//toolkit:driver",
+        "//toolkit/operator:project",
     ],
 )

@@ -10,6 +10,9 @@ std::string Version();
 // A compiler's options follow no parser's rules, so `cc` takes them as they are.
 ExitStatus CompileCommand(const std::vector<std::string>& arguments);
 
+// `argv` starts at `op`, which has commands of its own.
+ExitStatus OperatorCommand(std::span<char*> argv);
+
 Action RunCommand(Parser& parser);
 Action ReportCommand(Parser& parser);
 Action ConfigCommand(Parser& parser);

@@ -18,10 +18,12 @@ constexpr const char* kExamples = R"(Examples:
 ExitStatus Main(std::span<char*> argv) {
   if (argv.size() >= 2 && std::string_view(argv[1]) == "cc")
     return CompileCommand({argv.begin() + 2, argv.end()});
+  if (argv.size() >= 2 && std::string_view(argv[1]) == "op") return OperatorCommand(argv.subspan(1));
   const std::vector<Subcommand> commands = {
       {"cc", "Builds a host program with its kernels", [](Parser&) { return Action(); }},
       {"run", "Runs a program, or a source file, and profiles every launch", RunCommand},
       {"report", "Shows or exports a saved report", ReportCommand},
+      {"op", "Builds or runs an operator project", [](Parser&) { return Action(); }},
       {"config", "Prints, explains, validates and compares chip configs", ConfigCommand},
   };
   return Dispatch({"pemsim", "A cycle-approximate simulator and profiler for Ascend C kernels.", Version(),

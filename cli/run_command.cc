@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <memory>
 
 #include "cli/commands.h"
@@ -16,12 +14,7 @@ struct Arguments {
 
 ExitStatus Run(const Arguments& arguments) {
   if (arguments.command.empty()) throw UserError("run needs a program or a source file");
-  const RunRequest request = arguments.run.Request(arguments.command);
-  CheckOutputs(arguments.output);
-  const RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
-  WriteOutputs(outcome.report, arguments.output);
-  if (!outcome.failure.empty()) fmt::print(stderr, "pemsim: {}\n", outcome.failure);
-  return static_cast<ExitStatus>(outcome.report.exit_status);
+  return RunAndReport(arguments.run, arguments.output, arguments.command);
 }
 
 }  // namespace

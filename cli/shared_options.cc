@@ -55,4 +55,14 @@ void AddOutputOptions(Parser& parser, OutputOptions& output) {
   parser.Text("--json", "FILE", output.json, "Write a JSON summary; - is standard output");
 }
 
+ExitStatus RunAndReport(const RunOptions& run, const OutputOptions& output,
+                        const std::vector<std::string>& command) {
+  const RunRequest request = run.Request(command);
+  CheckOutputs(output);
+  const RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
+  WriteOutputs(outcome.report, output);
+  if (!outcome.failure.empty()) fmt::print(stderr, "pemsim: {}\n", outcome.failure);
+  return static_cast<ExitStatus>(outcome.report.exit_status);
+}
+
 }  // namespace pemsim

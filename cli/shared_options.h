@@ -28,4 +28,8 @@ struct RunOptions {
 void AddRunOptions(Parser& parser, RunOptions& run);
 void AddOutputOptions(Parser& parser, OutputOptions& output);
 
+// Runs the command, and shows and saves its report.
+ExitStatus RunAndReport(const RunOptions& run, const OutputOptions& output,
+                        const std::vector<std::string>& command);
+
 }  // namespace pemsim

@@ -13,5 +13,6 @@ pemsim_library(
         "//profiler:views",
         "//runtime:run_folder",
         "//toolkit:driver",
+        "//toolkit/operator:project",
     ],
 )

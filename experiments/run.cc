@@ -7,6 +7,7 @@
 
 #include "cores/device.h"
 #include "experiments/compile_cache.h"
+#include "experiments/operator_run.h"
 #include "profiler/report/report_builder.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -51,12 +52,20 @@ RunOutcome RunProgram(const Installation& installation, const RunRequest& reques
   const TemporaryDirectory folder;
   WriteRunSettings(folder.path(), request.settings);
   Command command{request.command};
-  command.arguments[0] = Executable(installation, request, folder.path());
+  const bool is_operator = IsOperatorRun(request.command);
+  if (is_operator) {
+    command.arguments =
+        OperatorCommandLine(installation, request.command, request.compiler_flags, folder.path());
+  } else {
+    command.arguments[0] = Executable(installation, request, folder.path());
+  }
   const std::optional<std::string> library_path = Environment("LD_LIBRARY_PATH");
   command.environment = {
       {kRunFolderVariable, folder.path()},
       {"LD_LIBRARY_PATH", installation.Libraries().string() + (library_path ? ":" + *library_path : "")}};
   const Termination termination = RunInForeground(command);
+  if (is_operator && termination.exit_code == static_cast<int>(ExitStatus::kBadUsage))
+    throw UserError("the operator's run was given up");
 
   ReportBuilder builder(request.settings.chip);
   builder.AddSpool(SpoolIn(folder.path()));

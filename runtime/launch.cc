@@ -41,3 +41,8 @@ void pemsimLaunchKernel(const void* bundle, const char* symbol, const void* argu
                                    }});
   });
 }
+
+int pemsimReportFailure(const char* function, int code, const char* message) {
+  return pemsim::Runtime::Call(
+      function, [&](pemsim::Runtime& /*runtime*/) { throw pemsim::AclFailure(code, message); });
+}

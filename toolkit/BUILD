@@ -17,12 +17,22 @@ filegroup(
 
 filegroup(
     name = "cmake_modules",
-    srcs = glob(["cmake/*.cmake"]),
+    srcs = glob(["cmake/*"]),
 )
 
 filegroup(
     name = "kernel_headers",
     srcs = glob(["include/**/*.h"]),
+)
+
+pemsim_library(
+    name = "host_headers",
+    hdrs = [
+        "include/pemsim/library/host_shape.h",
+        "include/tiling/platform/platform_ascendc.h",
+    ],
+    includes = ["include"],
+    deps = ["//runtime:api"],
 )
 
 filegroup(

@@ -46,7 +46,4 @@ void RunToCompletion(Kernel kernel, long blocks, Arguments... arguments) {
 }  // namespace pemsim
 
 #define ICPU_RUN_KF(...) ::pemsim::RunToCompletion(__VA_ARGS__)
-#define ICPU_SET_TILING_KEY(key)                                                 \
-  static_assert(false,                                                           \
-                "ICPU_SET_TILING_KEY is not supported; compile the kernel with " \
-                "-DTILING_KEY_VAR=<key>")
+#define ICPU_SET_TILING_KEY(key) (::pemsim::TilingKey() = (key))

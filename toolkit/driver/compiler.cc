@@ -55,6 +55,8 @@ class Build {
     rewriting_.argument_records = options.argument_records;
     rewriting_.workspace_by_name = options.Defines("ASCENDC_CPU_DEBUG");
     rewriting_.default_cores = options.default_cores;
+    rewriting_.tiling_key_argument = options.Defines("ASCENDC_CPU_DEBUG");
+    rewriting_.workspace_from_end = options.workspace_from_end;
     if (options.Defines("HAVE_WORKSPACE"))
       rewriting_.workspace_from_end = options.Defines("HAVE_TILING") ? 2 : 1;
   }
@@ -90,7 +92,8 @@ class Build {
   }
 
   void Scan(const std::string& source) {
-    const std::string text = tools_.Preprocess(source, std::nullopt);
+    const std::string text = tools_.Preprocess(
+        source, options_.product == Product::kDeviceBundle ? Pass(CoreKind::kVector) : std::nullopt);
     const std::string symbol =
         "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options_.output) + DeviceFlags());
     units_.push_back({source, symbol, RewriteForHost(text, symbol, rewriting_)});
@@ -99,7 +102,7 @@ class Build {
 
   void NoteFiles(const std::set<std::string>& files) {
     for (const Path file : files) {
-      if (file.parent_path() != tools_.GeneratedHeaders()) files_.insert(std::filesystem::absolute(file));
+      if (!tools_.IsGenerated(file)) files_.insert(std::filesystem::absolute(file));
     }
   }
 
@@ -127,8 +130,11 @@ class Build {
                            std::ranges::any_of(units_, [](const Unit& any) { return any.host.may_use_cube; });
     DeviceUnit compiled{unit.source, unit.host.has_kernels ? unit.bundle_symbol : "", unit.host.may_use_cube};
     std::array<std::set<std::string>, kCoreKinds.size()> files;
+    // No vector core is there to be a Matmul object's client.
+    const std::vector<std::string> flags(unit.host.is_cube_only ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
     ForEachKind(with_cube, [&](CoreKind kind) {
-      Rewritten device = RewriteForDevice(tools_.Preprocess(unit.source, kind), rewriting_);
+      Rewritten device =
+          RewriteForDevice(tools_.Preprocess(unit.source, kind, flags) + options_.epilogue, rewriting_);
       compiled.bitcode[Index(kind)] = tools_.CompileDevice(device.text, kind);
       files[Index(kind)] = std::move(device.files);
     });
@@ -146,7 +152,7 @@ class Build {
                   .library_folders = tools_.LibraryFolders()};
     for (const std::string& file : files) {
       std::error_code missing;
-      if (!options_.debug || bundle.IsLibraryFile(Absolute(file))) continue;
+      if (!options_.debug || tools_.IsGenerated(file) || bundle.IsLibraryFile(Absolute(file))) continue;
       bundle.sources.push_back({Absolute(file), std::filesystem::is_regular_file(file, missing)
                                                     ? Fingerprint(ReadFile(file))
                                                     : ""});

@@ -1,6 +1,8 @@
 // Where things lie in the installed tree.
 #pragma once
 
+#include <dlfcn.h>
+
 #include <filesystem>
 
 namespace pemsim {
@@ -13,6 +15,14 @@ struct Installation {
     return {std::filesystem::canonical("/proc/self/exe").parent_path().parent_path()};
   }
 
+  // The tree whose lib64/ holds the library with this function.
+  static Installation OfLibrary(void* function) {
+    Dl_info info{};
+    dladdr(function, &info);
+    return {std::filesystem::canonical(info.dli_fname).parent_path().parent_path()};
+  }
+
+  std::filesystem::path OperatorRunner() const { return root / "bin/pemsim-op"; }
   std::filesystem::path Program() const { return root / "bin/pemsim"; }
   std::filesystem::path Headers() const { return root / "include"; }
   std::filesystem::path Libraries() const { return root / "lib64"; }

@@ -1,6 +1,7 @@
 // The command line of `pemsim cc`, which follows a C++ compiler's and the vendor's bisheng and ccec.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,11 @@ struct CompileOptions {
   std::vector<std::string> preprocessor;  // For every pass.
   std::vector<std::string> host;          // For the host's compiler and linker.
   std::vector<std::string> linker;        // Objects and libraries, in order.
+
+  // No flag sets these. An operator project's build does.
+  size_t workspace_from_end = 0;                         // See RewriteOptions.
+  std::map<std::string, std::string> generated_headers;  // By the name under which they are included.
+  std::string epilogue;                                  // C++ that follows the source in device passes.
 
   bool Defines(std::string_view macro) const;
 };

@@ -92,14 +92,21 @@ class Rewriter {
     if (!kernel->workspace) kernel->workspace = UnmarkedWorkspace(*kernel);
     result_.has_kernels = result_.has_device_code = true;
     result_.may_use_cube |= kernel->cores != "0, 1";
-    if (kernel->has_pack) {
-      edits_[kernel->body].after +=
-          R"( static_assert(false, "a kernel with a parameter pack is not supported"); )";
+    const bool is_cube = kernel->cores == "1, 0" || DeclaresInBody(*kernel, "KERNEL_TYPE_AIC_ONLY");
+    may_be_mixed_ |= !is_cube && kernel->cores != "0, 1";
+    result_.is_cube_only = (result_.is_cube_only || is_cube) && !may_be_mixed_;
+    if (kernel->pack && kernel->pack != kernel->parameters.size() - 1) {
+      edits_[kernel->body].after += R"( static_assert(false, "a kernel's parameter pack must come last"); )";
     } else if (bundle_symbol_.empty()) {
       AddDeviceEntry(mark, *kernel);
     } else {
       ReplaceBodyWithLaunch(*kernel);
     }
+  }
+
+  bool DeclaresInBody(const KernelSyntax& kernel, std::string_view type) const {
+    return std::count(syntax_.tokens.begin() + kernel.body, syntax_.tokens.begin() + kernel.body_end, type) >
+           0;
   }
 
   std::optional<size_t> UnmarkedWorkspace(const KernelSyntax& kernel) const {
@@ -126,8 +133,9 @@ class Rewriter {
 
   void ReplaceBodyWithLaunch(const KernelSyntax& kernel) {
     std::string call = fmt::format(" ::pemsim::LaunchKernel({}, __FUNCDNAME__", bundle_symbol_);
+    if (options_.tiling_key_argument) call += ", ::pemsim::TilingKey()";
     for (const std::string& parameter : NameParameters(kernel)) call += fmt::format(", {}", parameter);
-    edits_[kernel.body].after += call + ");";
+    edits_[kernel.body].after += call + (kernel.pack ? "...);" : ");");
     Remove(kernel.body + 1, kernel.body_end - 1);
     if (!kernel.name.empty()) named_kernels_.emplace(kernel.name, kernel);
   }
@@ -144,9 +152,18 @@ class Rewriter {
     edits_[mark].after += "__attribute__((used, retain, noinline))";
     std::string entry = " ::pemsim::Note<::pemsim::NoteKind::kKernel>();";
     if (!kernel.cores.empty()) entry += fmt::format(" ::pemsim::DeclareCores<{}>();", kernel.cores);
-    const std::vector<std::string> parameters = NameParameters(kernel);
+    std::vector<std::string> parameters = NameParameters(kernel);
+    // A pack cannot be declared again, but it can be a lambda's parameter.
+    const std::string opening = kernel.pack ? fmt::format(
+                                                  " __pemsim_arguments.CallWithNext<decltype({0})...>([&]("
+                                                  "decltype({0})... {0}) __attribute__((always_inline)) {{",
+                                                  parameters.back())
+                                            : " {";
+    if (kernel.pack) parameters.pop_back();
     if (options_.argument_records) entry += ArgumentRecord(parameters);
     entry += " ::pemsim::ArgumentReader __pemsim_arguments; {";
+    if (options_.tiling_key_argument)
+      entry += " ::pemsim::TilingKey() = __pemsim_arguments.Next<uint64_t>();";
     size_t index = 0;
     for (const std::string& parameter : parameters) {
       std::string value = fmt::format("__pemsim_arguments.Next<decltype({})>()", parameter);
@@ -156,8 +173,8 @@ class Rewriter {
       }
       entry += fmt::format(" decltype({0}) {0} = {1};", parameter, value);
     }
-    edits_[kernel.body].after += entry + " {";
-    edits_[kernel.body_end].before += "}}";
+    edits_[kernel.body].after += entry + opening;
+    edits_[kernel.body_end].before += kernel.pack ? "});}" : "}}";
   }
 
   std::string Apply() const {
@@ -187,6 +204,7 @@ class Rewriter {
   Syntax syntax_;
   std::multimap<std::string, KernelSyntax> named_kernels_;
   std::map<int64_t, Edit> edits_;
+  bool may_be_mixed_ = false;
   Rewritten result_;
 };
 

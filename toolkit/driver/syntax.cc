@@ -81,7 +81,7 @@ void ReadParameters(const Syntax& syntax, int64_t open, KernelSyntax& kernel) {
       kernel.parameters.push_back({i, is_name});
       done = true;
     }
-    kernel.has_pack |= !done && token == ".";
+    if (!done && token == ".") kernel.pack = kernel.parameters.size();
     has_type |= is_word;
     if (token == ",") has_type = done = false;
   }
@@ -166,6 +166,9 @@ std::optional<KernelSyntax> Syntax::KernelAt(int64_t mark) const {
   if (parameters < 0 || kernel.body_end == size()) return std::nullopt;
   ReadParameters(at, parameters, kernel);
   kernel.name = PlainName(at, mark, parameters);
+  kernel.identifier = at[parameters - 1];
+  kernel.is_template =
+      std::count(tokens.begin() + DeclarationStart(at, mark), tokens.begin() + mark, "template") > 0;
   kernel.cores = DeclaredCores(at, mark, kernel.body);
   return kernel;
 }

@@ -26,7 +26,9 @@ struct KernelSyntax {
       name;  // Empty if no other file can call it by name alone, as with a template or a static kernel.
   std::vector<Parameter> parameters;
   std::optional<size_t> workspace;  // The parameter that is marked as such.
-  bool has_pack = false;
+  std::optional<size_t> pack;
+  std::string_view identifier;
+  bool is_template = false;
   std::string cores;  // The arguments of __mix__, if it is there.
   int64_t body = 0;
   int64_t body_end = 0;

@@ -14,7 +14,6 @@
 namespace pemsim {
 namespace {
 
-constexpr const char* kCompiler = "clang++-19";
 constexpr const char* kLinker = "ld.lld-19";
 
 // Warnings are passed on.
@@ -75,7 +74,15 @@ void RefuseVendorObject(const std::string& path) {
 }  // namespace
 
 Toolchain::Toolchain(Installation installation, CompileOptions options)
-    : installation_(std::move(installation)), options_(std::move(options)) {}
+    : installation_(std::move(installation)), options_(std::move(options)) {
+  for (const auto& [name, text] : options_.generated_headers) {
+    const Path path = (GeneratedHeaders() / name).lexically_normal();
+    if (!IsGenerated(path)) continue;
+    std::filesystem::create_directories(GeneratedHeaders());
+    std::filesystem::create_directories(path.parent_path());
+    ReplaceFile(path, text);
+  }
+}
 
 Toolchain::Path Toolchain::NewFile(std::string_view suffix) const {
   static std::atomic<int> count = 0;
@@ -108,9 +115,10 @@ Command Toolchain::WithHeaders(Command command, const std::string& source) const
                                 : command.Add({"-x", "c++", source});
 }
 
-std::string Toolchain::Preprocess(const std::string& source, Pass pass) const {
+std::string Toolchain::Preprocess(const std::string& source, Pass pass,
+                                  const std::vector<std::string>& more_flags) const {
   const Path output = NewFile(".ii");
-  Run(WithHeaders(Frontend(pass), source).Add({"-w", "-E", "-o", output}));
+  Run(WithHeaders(Frontend(pass), source).Add(more_flags).Add({"-w", "-E", "-o", output}));
   return ReadFile(output);
 }
 
@@ -131,6 +139,10 @@ Toolchain::Path Toolchain::CompileHost(const std::string& text) const {
   Path output = NewFile(".o");
   RunOnRewritten(ForRewritten(text, std::nullopt).Add({"-c", "-o", output}));
   return output;
+}
+
+void Toolchain::ParseDevice(const std::string& text) const {
+  RunOnRewritten(ForRewritten(text, CoreKind::kVector).Add({"-w", "-fsyntax-only"}));
 }
 
 // The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
@@ -209,7 +221,7 @@ void Toolchain::LinkHost(const std::vector<Path>& objects) const {
       .Add({objects.begin(), objects.end()})
       .Add(options_.linker);
   Run(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
-                   installation_.Libraries(), "-Wl,--as-needed", "-lascendcl"}));
+                   installation_.Libraries(), "-Wl,--as-needed", "-lnnopbase", "-lascendcl"}));
 }
 
 std::string Toolchain::CompilerVersion() {

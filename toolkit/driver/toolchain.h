@@ -15,6 +15,8 @@
 
 namespace pemsim {
 
+inline constexpr const char* kCompiler = "clang++-19";
+
 // The host pass has no core kind.
 using Pass = std::optional<CoreKind>;
 
@@ -28,14 +30,18 @@ class Toolchain {
 
   const CompileOptions& options() const { return options_; }
 
-  // Searched for headers, after the folders that the options name.
-  Path GeneratedHeaders() const { return folder_.path() / "include"; }
+  // Searched for headers, after the folders that the options name. It is deep, since a name may start with
+  // ../.
+  Path GeneratedHeaders() const { return folder_.path() / "1/2/3/4/5/include"; }
+  bool IsGenerated(const std::string& file) const { return file.starts_with(folder_.path().native() + "/"); }
 
-  std::string Preprocess(const std::string& source, Pass pass) const;
+  std::string Preprocess(const std::string& source, Pass pass,
+                         const std::vector<std::string>& more_flags = {}) const;
   // Ordinary C or C++.
   Path CompilePlain(const std::string& source) const;
   // These take rewritten text.
   Path CompileHost(const std::string& text) const;
+  void ParseDevice(const std::string& text) const;
   Bitcode CompileDevice(const std::string& text, CoreKind kind) const;
 
   // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's

@@ -1,5 +1,4 @@
 // libacl_rtc.so: the compiler driver behind the aclrtc calls.
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -23,11 +22,7 @@ struct Program {
   std::string log;
 };
 
-Installation OfThisLibrary() {
-  Dl_info info{};
-  dladdr(reinterpret_cast<void*>(&OfThisLibrary), &info);
-  return {std::filesystem::canonical(info.dli_fname).parent_path().parent_path()};
-}
+Installation OfThisLibrary() { return Installation::OfLibrary(reinterpret_cast<void*>(&OfThisLibrary)); }
 
 // Instantiates each expression, and has the assembler spell out its symbol.
 std::string SymbolRecords(const Program& program) {

@@ -12,6 +12,10 @@ __attribute__((visibility("default"))) void pemsimConfigureLaunch(long blocks, v
 __attribute__((visibility("default"))) void pemsimLaunchKernel(const void* bundle, const char* symbol,
                                                                const void* arguments, unsigned long size);
 
+/* Prints the message, keeps it for aclGetRecentErrMsg, and returns the code. */
+__attribute__((visibility("default"))) int pemsimReportFailure(const char* function, int code,
+                                                               const char* message);
+
 /* Device memory at a host address, or null. pemsimDeviceAddress turns a pointer into it into the device's,
    and leaves any other as it is. */
 __attribute__((visibility("default"))) void* pemsimAllocateShared(unsigned long size);

@@ -51,6 +51,11 @@ enum KernelMetaType : uint8_t {
   KERNEL_TYPE_MIX_AIC_1_0,
   KERNEL_TYPE_MIX_AIC_1_1,
   KERNEL_TYPE_MIX_AIC_1_2,
+  // Other chips have these. Here the type is then inferred.
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE,
 };
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::pemsim::Note<::pemsim::NoteKind::kKernelType>(type)

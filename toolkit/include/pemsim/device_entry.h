@@ -53,6 +53,14 @@ class ArgumentReader {
     return *reinterpret_cast<Value*>(const_cast<uint8_t*>(__pemsim_frame.arguments + offset));
   }
 
+  template <class... Parameters, class Body>
+  PEMSIM_INLINE void CallWithNext(Body body) {
+    // Braces evaluate their contents in order.
+    struct Call {
+      PEMSIM_INLINE explicit Call(Body& called, Parameters... values) { called(values...); }
+    } const call{body, Next<Parameters>()...};
+  }
+
  private:
   uint64_t size_ = 0;
 };

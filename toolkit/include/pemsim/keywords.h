@@ -26,6 +26,9 @@
 #define __biasbuf__
 #define GM_ADDR __gm__ uint8_t*
 
+#define __tiling_data_ptr__
+#define __simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
 #define __host__
 #define __schedmode__(mode)
 #define __forceinline__ inline __attribute__((always_inline))
@@ -34,6 +37,16 @@
 #define PEMSIM_INLINE inline __attribute__((always_inline))
 
 #ifdef __cplusplus
+namespace pemsim {
+
+// That of ICPU_SET_TILING_KEY.
+PEMSIM_INLINE __UINT64_TYPE__& TilingKey() {
+  static __UINT64_TYPE__ key;
+  return key;
+}
+
+}  // namespace pemsim
+
 #ifdef __PEMSIM_DEVICE__
 #include "device_entry.h"
 #else

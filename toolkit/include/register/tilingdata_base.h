@@ -6,7 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
+// An operator project's build learns a struct's fields from their initialisers.
+#ifdef __PEMSIM_OPERATOR_HOST__
+#include "pemsim/operator/host.h"
+#define PEMSIM_TILING_FIELD(Type, name, count) ::pemsim::aclnn::NoteTilingField<Type>(#Type, #name, count)
+#define REGISTER_TILING_DATA_CLASS(Operator, Name)                  \
+  PEMSIM_AT_LOAD = pemsimOperatorLibrary()->tiling_structs.emplace( \
+      #Operator,                                                    \
+      [](::pemsim::aclnn::TilingStructs& all) { ::pemsim::aclnn::DescribeTiling<Name>(#Name, all); });
+#else
+#define PEMSIM_TILING_FIELD(Type, name, count) ::pemsim::Zero<Type>()
+#define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0, "");
+#endif
+
 namespace pemsim {
+
+template <class T>
+constexpr T Zero() {
+  return T();
+}
 
 inline void SaveTiling(const char* name, const void* tiling, size_t size, void* buffer, size_t capacity) {
   if (buffer != nullptr && capacity >= size) {
@@ -27,22 +45,19 @@ inline void SaveTiling(const char* name, const void* tiling, size_t size, void* 
       ::pemsim::SaveTiling(#Name, this, sizeof(Name), buffer, capacity); \
     }
 
-#define TILING_DATA_FIELD_DEF(Type, name)          \
-  Type name##_ = {};                               \
-  void set_##name(Type value) { name##_ = value; } \
+#define TILING_DATA_FIELD_DEF(Type, name)            \
+  Type name##_ = PEMSIM_TILING_FIELD(Type, name, 0); \
+  void set_##name(Type value) { name##_ = value; }   \
   Type get_##name() const { return name##_; }
 
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                 \
-  Type name##_[count] = {};                                                          \
+  Type name##_[count] = {PEMSIM_TILING_FIELD(Type, name, count)};                    \
   void set_##name(const Type* values) { memmove(name##_, values, sizeof(name##_)); } \
   Type* get_##name() { return name##_; }
 
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = {};
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = PEMSIM_TILING_FIELD(Type, name, 0);
 
 #define END_TILING_DATA_DEF \
   }                         \
   ;
 // NOLINTEND(bugprone-macro-parentheses)
-
-// Nothing looks a struct up by its operator's name.
-#define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0, "");

@@ -42,7 +42,13 @@ class ListTensorDesc {
     words_ = static_cast<const uint64_t*>(data);
   }
 
-  PEMSIM_INLINE uint32_t GetSize() const { return (words_[0] / sizeof(uint64_t) - 1) / WordsPerShape(); }
+  PEMSIM_INLINE uint32_t GetSize() const {
+    uint32_t count = 0;
+    for (const uint64_t* shape = words_ + 1; shape < words_ + words_[0] / sizeof(uint64_t);
+         shape = After(shape))
+      ++count;
+    return count;
+  }
 
   template <class T>
   PEMSIM_INLINE T* GetDataPtr(uint32_t index) const {
@@ -52,7 +58,8 @@ class ListTensorDesc {
 
   template <class T>
   PEMSIM_INLINE void GetDesc(TensorDesc<T>& desc, uint32_t index) const {
-    const uint64_t* shape = words_ + 1 + index * WordsPerShape();
+    const uint64_t* shape = words_ + 1;
+    for (uint32_t i = 0; i < index; ++i) shape = After(shape);
     desc.dimensions_ = shape[0];
     desc.index_ = shape[0] >> 32;
     for (uint32_t i = 0; i < desc.dimensions_; ++i) desc.shape_[i] = shape[1 + i];
@@ -60,8 +67,10 @@ class ListTensorDesc {
   }
 
  private:
-  // Every shape has as many dimensions as the first, and room for at least one.
-  PEMSIM_INLINE uint32_t WordsPerShape() const { return 1 + max(static_cast<uint32_t>(words_[1]), 1U); }
+  // A shape has room for at least one dimension.
+  static PEMSIM_INLINE const uint64_t* After(const uint64_t* shape) {
+    return shape + 1 + max(static_cast<uint32_t>(*shape), 1U);
+  }
 
   const uint64_t* words_ = nullptr;
 };

@@ -6,7 +6,7 @@
 
 namespace pemsim::mm {
 
-#ifdef ASCENDC_CUBE_ONLY
+#if defined(ASCENDC_CUBE_ONLY) || defined(__PEMSIM_CUBE_ONLY__)
 constexpr bool kCubeOnly = true;
 #else
 constexpr bool kCubeOnly = false;

@@ -1,0 +1,55 @@
+// What op_host code gets from register/op_def_registry.h and its relatives.
+#pragma once
+
+// Projects count on the vendor's headers to include these.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cmath>
+#include <cstdio>
+#include <iostream>
+#include <limits>
+#include <list>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "library.h"
+#include "pemsim/library/host_shape.h"
+#include "securec.h"
+
+namespace ge {
+
+// Only graphs have these. Functions that take one are compiled and never called.
+class Operator;
+class Tensor;
+
+constexpr Status SUCCESS = GRAPH_SUCCESS;
+constexpr Status FAILED = GRAPH_FAILED;
+using std::make_shared;
+using std::map;
+using std::shared_ptr;
+using std::string;
+using std::to_string;
+using std::unique_ptr;
+using std::vector;
+
+}  // namespace ge
+
+namespace optiling {
+struct CompileInfoBase {};
+}  // namespace optiling
+
+using std::map;
+using std::pair;
+using std::string;
+using std::to_string;
+using std::vector;
+
+#ifndef ASCENDC_EXTERN_C
+#define ASCENDC_EXTERN_C
+#endif

@@ -1,0 +1,100 @@
+// util/*.h: the arithmetic, shape and platform helpers of op_host code.
+#pragma once
+
+#include "host.h"
+
+namespace Ops::Base {
+
+// A divisor of 0 leaves the value as it is.
+template <class T>
+T FloorDiv(T x, T y) {
+  return y == 0 ? x : x / y;
+}
+
+template <class T>
+T CeilDiv(T x, T y) {
+  return y == 0 ? x : x / y + (x % y != 0 && (x > 0) == (y > 0));
+}
+
+template <class T>
+T FloorAlign(T x, T alignment) {
+  return alignment == 0 ? 0 : x / alignment * alignment;
+}
+
+template <class T>
+T CeilAlign(T x, T alignment) {
+  return CeilDiv(x, alignment) * alignment;
+}
+
+template <class Context>
+uint32_t GetUbBlockSize(Context* /*context*/) {
+  return 32;
+}
+
+template <class Context>
+uint32_t GetVRegSize(Context* /*context*/) {
+  return 256;
+}
+
+template <class Context>
+uint32_t GetAivCoreNum(Context* context) {
+  return context->GetPlatformInfo()->GetCoreNumByType("VectorCore");
+}
+
+template <class Context>
+uint32_t GetAicCoreNum(Context* context) {
+  return context->GetPlatformInfo()->GetCoreNum();
+}
+
+template <class Context>
+uint32_t GetUbSize(Context* context) {
+  uint64_t size = 0;
+  context->GetPlatformInfo()->GetLocalMemSize(fe::LocalMemType::UB, size);
+  return size;
+}
+
+inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
+inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
+inline std::string ToString(const gert::Shape& shape) { return pemsim::aclnn::Bracketed(shape); }
+inline std::string ToString(const std::vector<int64_t>& dims) { return pemsim::aclnn::Bracketed(dims); }
+
+inline const char* GetSafeStr(const char* text) { return text == nullptr ? "nil" : text; }
+inline std::string GetOpInfo(const std::string& name) { return name; }
+inline std::string GetOpInfo(const char* name) { return GetSafeStr(name); }
+inline std::string GetOpInfo(const gert::ExtendedKernelContext* context) {
+  return context == nullptr ? "nil" : context->GetNodeType();
+}
+
+inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
+inline bool IsUnknownShape(const gert::Shape& shape) {
+  return std::count(shape.begin(), shape.end(), ge::UNKNOWN_DIM) > 0;
+}
+inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+inline void SetUnknownShape(int64_t rank, gert::Shape& shape) {
+  shape = pemsim::aclnn::ShapeOf(std::vector<int64_t>(rank, ge::UNKNOWN_DIM));
+}
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
+  static const gert::Shape kOne = {1};
+  return shape.IsScalar() ? kOne : shape;
+}
+
+inline bool BroadcastShape(const gert::Shape* a, const gert::Shape* b, gert::Shape* result) {
+  return pemsim::aclnn::Broadcast(*a, *b, *result);
+}
+
+// Gives every output the shape that the first `inputs` inputs broadcast to.
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs = 2) {
+  gert::Shape shape;
+  for (size_t i = 0; i < inputs; ++i) {
+    const gert::Shape* input = context->GetInputShape(i);
+    if (input == nullptr || !BroadcastShape(&shape, input, &shape)) return ge::GRAPH_FAILED;
+  }
+  for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) *context->GetOutputShape(i) = shape;
+  return ge::GRAPH_SUCCESS;
+}
+
+inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
+  return InferShape4Broadcast(context, 1);
+}
+
+}  // namespace Ops::Base

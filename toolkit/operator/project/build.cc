@@ -1,0 +1,246 @@
+#include "toolkit/operator/project/build.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "isa/binary/image.h"
+#include "sim/archive.h"
+#include "toolkit/driver/cache.h"
+#include "toolkit/driver/toolchain.h"
+#include "toolkit/operator/project/project.h"
+
+namespace pemsim {
+namespace {
+
+namespace fs = std::filesystem;
+using Paths = Project::Paths;
+
+constexpr const char* kLibraryName = "libcust_opapi.so";
+
+void Warn(const std::string& text) { fmt::print(stderr, "pemsim: warning: {}\n", text); }
+
+struct Objects {
+  std::vector<std::string> files;
+  std::string errors;  // Of the sources that have no file.
+};
+
+std::set<std::string> UndefinedSymbols(std::string_view diagnostics) {
+  constexpr std::string_view kMark = "undefined symbol: ";
+  std::set<std::string> symbols;
+  for (const std::string_view line : Split(diagnostics, '\n')) {
+    if (const size_t at = line.find(kMark); at != std::string_view::npos)
+      symbols.emplace(line.substr(at + kMark.size()));
+  }
+  return symbols;
+}
+
+// Shared code often calls, on paths that this chip never takes, things that only the vendor's toolkit has.
+std::string StandIns(const std::set<std::string>& symbols) {
+  std::string text = "#include <stdio.h>\n#include <stdlib.h>\n";
+  for (int index = 0; const std::string& symbol : symbols) {
+    text += fmt::format(
+        "__attribute__((weak)) void missing{0}(void) __asm__(\"{1}\");\nvoid missing{0}(void) {{\n"
+        "  fputs(\"pemsim: error: the operator calls {2}, which neither its project nor pemsim defines\\n\", "
+        "stderr);\n"
+        "  exit(2);\n}}\n",
+        index++, symbol, DisplayName(symbol));
+  }
+  return text;
+}
+
+class LibraryBuild {
+ public:
+  LibraryBuild(const Installation& installation, Project& project)
+      : installation_(installation), project_(project) {
+    Add(CompileAll(project.host_sources()));
+    const fs::path first = folder_.path() / "definitions.so";
+    Link(first);
+    const std::string bytes = ReadFile(Ask({"describe", first, folder_.path() / "summaries"}));
+    std::string_view rest = bytes;
+    Unpack(rest, operators_);
+    AddKernels();
+  }
+
+  // Returns the headers by name.
+  std::map<std::string, std::string> AddApi() {
+    std::map<std::string, std::string> headers;
+    std::string source;
+    for (const OperatorSummary& op : operators_) {
+      headers[op.api.header_name] = op.api.header;
+      inner_headers_[op.inner_api.header_name] = op.inner_api.header;
+      source += op.api.source + op.inner_api.source;
+    }
+    AddC(source);
+    const Objects own = CompileAll(project_.api_sources());
+    if (!own.errors.empty()) {
+      Warn("the project's own aclnn calls are left out, since they do not compile\n" + own.errors);
+      return headers;
+    }
+    Add(own);
+    for (const fs::path& header : project_.ApiHeaders()) headers[header.filename()] = ReadFile(header);
+    return headers;
+  }
+
+  void Link(const fs::path& output) {
+    Termination link = TryLink(output);
+    for (int round = 0; round < 2 && !UndefinedSymbols(link.output).empty(); ++round) {
+      std::ranges::copy(CompileAll(project_.CompanionSources()).files, std::back_inserter(companions_));
+      link = TryLink(output);
+    }
+    if (const std::set<std::string> missing = UndefinedSymbols(link.output); !missing.empty()) {
+      AddC(StandIns(missing));
+      link = TryLink(output);
+    }
+    if (!link.ok()) throw UserError("linking failed\n" + link.output);
+  }
+
+  // Runs pemsim-op, and returns its last argument.
+  std::string Ask(const std::vector<std::string>& arguments) const {
+    const Termination asked = RunCaptured(Command{{installation_.OperatorRunner()}}.Add(arguments));
+    if (!asked.ok())
+      throw UserError(asked.signal == 0 ? std::string(Trimmed(asked.output))
+                                        : "the project's host code crashed\n" + asked.output);
+    fmt::print(stderr, "{}", asked.output);
+    return arguments.back();
+  }
+
+ private:
+  void Add(const Objects& objects) {
+    if (!objects.errors.empty())
+      throw UserError("compilation failed\n" + std::string(Trimmed(objects.errors)));
+    objects_.insert(objects_.end(), objects.files.begin(), objects.files.end());
+  }
+
+  void AddC(const std::string& text) {
+    const fs::path source = folder_.path() / fmt::format("generated{}.c", objects_.size());
+    ReplaceFile(source, text);
+    Add(CompileAll({source}));
+  }
+
+  void AddKernels() {
+    std::vector<KernelSource> kernels;
+    for (const OperatorSummary& op : operators_) {
+      if (!op.names_this_chip)
+        Warn(fmt::format("{} has no AddConfig for ascend910b; it is built all the same", op.type));
+      if (std::optional<KernelSource> kernel = project_.KernelOf(op)) kernels.push_back(std::move(*kernel));
+    }
+    std::string contents;
+    Pack(kernels, contents);
+    std::string sized;
+    Pack(contents, sized);
+    objects_.push_back(embedder_.Embed("pemsim_kernel_sources", sized));
+  }
+
+  Objects CompileAll(const Paths& sources) {
+    CompileOptions options;
+    options.generated_headers = ForwardingHeaders(project_.host_includes().Aliases());
+    for (const auto& [name, text] : inner_headers_) options.generated_headers[name] = text;
+    const Toolchain tools(installation_, options);
+    // Projects are written for GCC, which takes much that clang would refuse.
+    Command common{{kCompiler, "-c", "-fPIC", "-Wno-everything", "-fno-strict-return", "-ferror-limit=5",
+                    "-D__PEMSIM_OPERATOR_HOST__", "-I", tools.GeneratedHeaders(), "-isystem",
+                    installation_.Headers()}};
+    common.Add(project_.HostFlags());
+    const size_t first = std::exchange(compiled_, compiled_ + sources.size());
+    const auto object = [&](size_t i) { return folder_.path() / fmt::format("{}.o", first + i); };
+    std::vector<Termination> results(sources.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t i = next++; i < sources.size(); i = next++) {
+        const bool is_c = sources[i].extension() == ".c";
+        results[i] =
+            RunCaptured(Command(common).Add({is_c ? "-xc" : "-std=gnu++17", sources[i], "-o", object(i)}));
+      }
+    };
+    std::vector<std::future<void>> workers(
+        std::min<size_t>(sources.size(), std::max(std::thread::hardware_concurrency(), 1U)));
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+    for (std::future<void>& worker : workers) worker.get();
+    Objects objects;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (results[i].ok()) objects.files.push_back(object(i));
+      if (!results[i].ok()) objects.errors += results[i].output + "\n";
+    }
+    return objects;
+  }
+
+  // The vendor links tiling, inference and calls apart, so the same name may be defined in each.
+  Termination TryLink(const fs::path& output) const {
+    Command command{
+        {kCompiler, "-shared", "-fuse-ld=lld", "-o", output, fmt::format("-Wl,-soname,{}", kLibraryName),
+         "-Wl,-Bsymbolic,-z,defs,-z,nodelete,--allow-multiple-definition,--no-demangle,--error-limit=0"}};
+    command.Add(objects_).Add({"-Wl,--start-lib"}).Add(companions_).Add({"-Wl,--end-lib"});
+    return RunCaptured(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
+                                    installation_.Libraries(), "-lnnopbase", "-lascendcl"}));
+  }
+
+  const Installation& installation_;
+  Project& project_;
+  TemporaryDirectory folder_;
+  Toolchain embedder_{installation_, {}};
+  size_t compiled_ = 0;
+  std::vector<std::string> objects_;
+  std::vector<std::string> companions_;  // Linked only if they are needed.
+  std::vector<OperatorSummary> operators_;
+  std::map<std::string, std::string> inner_headers_;
+};
+
+// The vendor's own operators lie in built-in/, and a toolkit that has them is not ours to write to.
+fs::path VendorFolder(const Installation& installation, const std::string& vendor) {
+  if (vendor.find('/') != std::string::npos || vendor.starts_with('.'))
+    throw UserError(fmt::format("{} cannot be a vendor's name", vendor));
+  const fs::path named = Environment("ASCEND_OPP_PATH").value_or("");
+  return (named.empty() || fs::exists(named / "built-in") ? installation.root / "opp" : named) / "vendors" /
+         vendor;
+}
+
+void Install(const fs::path& path, const std::string& contents) {
+  std::error_code reported_below;
+  fs::create_directories(path.parent_path(), reported_below);
+  ReplaceFile(path, contents);
+}
+
+}  // namespace
+
+fs::path CachedOperatorLibrary(const Installation& installation, const fs::path& project,
+                               const std::vector<std::string>& flags, const fs::path& fallback) {
+  std::string key = fmt::format("{}\n{}\n", fs::current_path().string(), project.string());
+  Pack(flags, key);
+  return CachedFile(installation, key, kLibraryName, fallback, [&](const fs::path& output) {
+    Project sources(installation, project, flags);
+    LibraryBuild(installation, sources).Link(output);
+    std::set<std::string> inputs = sources.Inputs();
+    inputs.insert(installation.Libraries() / "libnnopbase.so");
+    return inputs;
+  });
+}
+
+Package BuildPackage(const Installation& installation, const PackageOptions& options) {
+  Project project(installation, options.project, options.flags);
+  Package package{options.output};
+  if (options.output.empty())
+    package.folder =
+        VendorFolder(installation, options.vendor.empty() ? project.Vendor() : options.vendor) / "op_api";
+  const TemporaryDirectory staging;
+  LibraryBuild build(installation, project);
+  const std::map<std::string, std::string> headers = build.AddApi();
+  build.Link(staging.path() / kLibraryName);
+  const std::string library = ReadFile(build.Ask({"check", staging.path() / kLibraryName}));
+
+  Install(package.folder / "lib" / kLibraryName, library);
+  for (const auto& [name, text] : headers) {
+    Install(package.folder / "include" / name, text);
+    Install(package.folder / "include/aclnnop" / name, fmt::format("#include \"../{}\"\n", name));
+    package.headers.push_back(name);
+  }
+  if (options.output.empty())
+    Install(package.folder.parent_path() / "bin/set_env.bash",
+            ReadFile(installation.root / "cmake/vendor_env.bash"));
+  return package;
+}
+
+}  // namespace pemsim

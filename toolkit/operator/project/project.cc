@@ -1,0 +1,251 @@
+#include "toolkit/operator/project/project.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/files.h"
+#include "sim/finding.h"
+#include "toolkit/driver/options.h"
+#include "toolkit/driver/tokens.h"
+
+namespace pemsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path ExistingFolder(const fs::path& folder) {
+  std::error_code missing;
+  if (!fs::is_directory(folder, missing)) throw UserError(fmt::format("{} is not a folder", folder.string()));
+  return fs::canonical(folder);
+}
+
+bool MentionsAny(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool DefinesKernel(std::string_view text, const std::string& function) {
+  for (size_t at = text.find("__global__"); at != std::string_view::npos;
+       at = text.find("__global__", at + 1)) {
+    const std::vector<std::string_view> head = Tokenize(text.substr(at, text.find('(', at) - at)).tokens;
+    if (LooseName(head.back()) == LooseName(function)) return true;
+  }
+  return false;
+}
+
+// The operator that the options of add_ops_compile_options or npu_op_kernel_options are for, if any.
+std::optional<std::string> OptionsTarget(const CMakeCall& call) {
+  const std::vector<std::string>& arguments = call.arguments;
+  if (arguments.size() < 2 ||
+      (call.name != "add_ops_compile_options" && call.name != "npu_op_kernel_options"))
+    return std::nullopt;
+  const auto chips = std::ranges::find(arguments, "COMPUTE_UNIT");
+  const auto is_simulated = [](const std::string& chip) {
+    return StartsWithAny(Lowercase(chip), {"ascend910b", "ascend910_93"});
+  };
+  if (chips != arguments.end() && std::none_of(chips, arguments.end(), is_simulated)) return std::nullopt;
+  return arguments[call.name == "npu_op_kernel_options" || arguments[0] == "OP_NAME" ? 1 : 0];
+}
+
+}  // namespace
+
+Project::Project(Installation installation, const fs::path& folder, std::vector<std::string> flags)
+    : installation_(std::move(installation)),
+      folder_(ExistingFolder(folder)),
+      flags_(std::move(flags)),
+      files_(FilesUnder(folder_)),
+      cmake_(ReadSettings(folder_, files_)),
+      repository_(folder_),
+      host_includes_(repository_, installation_.Headers(), IncludeFolders(false), false) {
+  for (const fs::path& file : files_) {
+    const fs::path inner = file.lexically_relative(folder_);
+    if (!IsSourceFile(file.native()) || HasComponent(inner, "op_graph")) continue;
+    const std::string text = ReadFile(file);
+    const bool registers =
+        MentionsAny(text, {"OP_ADD", "IMPL_OP", "TilingContext", "REGISTER_OP_AICORE_CONFIG"});
+    if (HasComponent(inner, "op_kernel") || (!registers && MentionsAny(text, {"__global__"}))) {
+      kernel_sources_.push_back(file);
+    } else if (registers || HasComponent(inner, "op_host") || HasComponent(inner, "op_api")) {
+      (!registers && MentionsAny(text, {"aclOpExecutor"}) ? api_sources_ : host_sources_).push_back(file);
+    }
+  }
+  if (host_sources_.empty())
+    throw UserError(fmt::format("{} is no operator project: it has no op_host sources", folder.string()));
+  AddListedSources();
+  for (const Paths* sources : {&host_sources_, &api_sources_}) {
+    for (const fs::path& source : *sources) host_includes_.Add(source);
+  }
+  std::erase_if(host_sources_,
+                [&](const fs::path& source) { return host_includes_.included().contains(source); });
+}
+
+CMakeReader Project::ReadSettings(const fs::path& folder, const Paths& files) {
+  CMakeReader cmake(folder);
+  if (fs::exists(folder / "cmake/config.cmake")) cmake.Read(folder / "cmake/config.cmake");
+  if (fs::exists(folder / "CMakeLists.txt")) cmake.Read(folder / "CMakeLists.txt");
+  for (const fs::path& file : files) {
+    if (file.filename() == "CMakeLists.txt" && file.parent_path() != folder) cmake.Read(file);
+  }
+  return cmake;
+}
+
+// Those that lie outside the folder, as shared tilings do.
+void Project::AddListedSources() {
+  for (const CMakeCall& call : cmake_.calls()) {
+    if (call.name != "target_sources" || call.arguments.empty() ||
+        !MentionsAny(call.arguments[0], {"tiling"}))
+      continue;
+    for (const std::string& argument : call.arguments) {
+      if (!IsSourceFile(argument)) continue;
+      std::optional<fs::path> source = (call.folder / argument).lexically_normal();
+      if (!fs::exists(*source))
+        source = repository_.Find(
+            argument.starts_with(folder_.native()) ? argument.substr(folder_.native().size()) : argument,
+            false);
+      if (source && !source->native().starts_with(folder_.native() + "/") &&
+          std::ranges::count(host_sources_, *source) == 0)
+        host_sources_.push_back(*source);
+    }
+  }
+}
+
+Project::Paths Project::IncludeFolders(bool for_kernel) const {
+  Paths folders;
+  for (const std::string& flag : flags_) {
+    if (flag.starts_with("-I")) folders.push_back(fs::absolute(flag.substr(2)));
+  }
+  for (const CMakeCall& call : cmake_.calls()) {
+    if (for_kernel || !call.name.ends_with("include_directories")) continue;
+    for (const std::string& argument : call.arguments) {
+      if (const fs::path folder = call.folder / argument; folder.native().starts_with(folder_.native()))
+        folders.push_back(folder);
+    }
+  }
+  folders.push_back(folder_ / (for_kernel ? "op_kernel" : "op_host"));
+  return folders;
+}
+
+Project::Paths Project::ApiHeaders() const {
+  Paths headers;
+  for (const fs::path& file : files_) {
+    if (file.filename().string().starts_with("aclnn_") && file.extension() == ".h" &&
+        host_includes_.included().contains(file))
+      headers.push_back(file);
+  }
+  return headers;
+}
+
+Project::Paths Project::CompanionSources() {
+  Paths sources;
+  for (const fs::path header : std::set(host_includes_.included())) {
+    for (const char* suffix : {".cpp", ".cc"}) {
+      std::optional<fs::path> source = fs::path(header).replace_extension(suffix);
+      if (!fs::exists(*source))
+        source = repository_.Find(header.parent_path().filename() / source->filename(), false);
+      if (!source || host_includes_.texts().contains(*source) || HasComponent(*source, "op_kernel")) continue;
+      host_includes_.Add(*source);
+      sources.push_back(*source);
+    }
+  }
+  return sources;
+}
+
+std::vector<std::string> Project::HostFlags() const {
+  std::vector<std::string> flags;
+  for (const CMakeCall& call : cmake_.calls()) {
+    if (!call.name.ends_with("_definitions")) continue;
+    for (size_t i = call.name.starts_with("target_") ? 2 : 0; i < call.arguments.size(); ++i) {
+      const std::string definition = call.arguments[i].substr(call.arguments[i].starts_with("-D") ? 2 : 0);
+      // The host's sources share standard types with libnnopbase.
+      if (IsIdentifier(Split(definition, '=').front()) && !definition.starts_with("_"))
+        flags.push_back("-D" + definition);
+    }
+  }
+  for (const std::string& flag : flags_) {
+    if (StartsWithAny(flag, {"-D", "-U", "-I", "-g"})) flags.push_back(flag);
+  }
+  return flags;
+}
+
+std::vector<std::string> Project::KernelFlags(const std::string& type) const {
+  std::vector<std::string> flags;
+  const auto add = [&](const std::string& flag, const fs::path& base) {
+    const size_t path = flag.starts_with("-I")                   ? 2
+                        : flag.starts_with("--library-headers=") ? flag.find('=') + 1
+                                                                 : 0;
+    flags.push_back(
+        path == 0 ? flag : flag.substr(0, path) + (base / flag.substr(path)).lexically_normal().string());
+  };
+  for (const CMakeCall& call : cmake_.calls()) {
+    if (const auto target = OptionsTarget(call); target != "ALL" && target != type) continue;
+    for (const std::string& argument : call.arguments) {
+      for (const std::string_view flag : Split(argument, ' ')) {
+        // The others steer the vendor's compiler and packaging.
+        if (flag == "-g" ||
+            (flag.size() > 2 && StartsWithAny(flag, {"-O", "-D", "-U", "-I", "--cce-auto-sync"})))
+          add(std::string(flag), call.folder);
+      }
+    }
+  }
+  for (const std::string& flag : flags_) add(flag, fs::current_path());
+  return flags;
+}
+
+std::optional<KernelSource> Project::KernelOf(const OperatorSummary& op) {
+  std::optional<fs::path> best;
+  int best_rank = 0;
+  for (const fs::path& file : kernel_sources_) {
+    const int rank = (LooseName(file.stem().string()) == LooseName(op.kernel_file) ? 2 : 0) +
+                     (DefinesKernel(ReadFile(file), op.kernel_function) ? 1 : 0);
+    if (rank > best_rank) std::tie(best, best_rank) = std::tie(file, rank);
+  }
+  if (!best) return std::nullopt;
+  KernelSource kernel{op.type, *best, op.kernel_function, KernelFlags(op.type)};
+  Paths folders = IncludeFolders(true);
+  folders.push_back(best->parent_path());
+  for (const std::string& flag : kernel.flags) {
+    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
+  }
+  // The aliases stand in for these, and also work once the folders are gone.
+  std::erase_if(kernel.flags, [](const std::string& flag) { return flag.starts_with("-I"); });
+  IncludeScan includes(repository_, installation_.Headers(), folders, true);
+  includes.Add(*best);
+  for (const auto& [path, text] : includes.texts()) {
+    kernel.files.push_back({path, text});
+    kernel_files_.insert(path);
+  }
+  kernel.aliases = includes.Aliases();
+  return kernel;
+}
+
+std::string Project::Vendor() const {
+  std::string vendor = cmake_.Variable("vendor_name");
+  for (const CMakeCall& call : cmake_.calls()) {
+    if (call.name == "npu_op_package" && !call.arguments.empty() && call.arguments[0] != "TYPE")
+      vendor = call.arguments[0];
+  }
+  return vendor.empty() ? "customize" : vendor;
+}
+
+std::set<std::string> Project::Inputs() const {
+  std::set<std::string> inputs = kernel_files_;
+  for (const auto& [path, text] : host_includes_.texts()) inputs.insert(path);
+  for (const Paths* sources : {&host_sources_, &kernel_sources_}) {
+    for (const fs::path& source : *sources) {
+      inputs.insert(source);
+      // So that a new source is noticed. Runs write their outputs beside the project's own files.
+      if (source.parent_path() != folder_) inputs.insert(source.parent_path());
+    }
+  }
+  for (const CMakeCall& call : cmake_.calls()) inputs.insert(call.folder / "CMakeLists.txt");
+  inputs.insert(
+      {folder_ / "CMakePresets.json", folder_ / "cmake/config.cmake", folder_ / "op_kernel/CMakeLists.txt"});
+  return inputs;
+}
+
+}  // namespace pemsim

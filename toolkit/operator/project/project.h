@@ -1,0 +1,53 @@
+// An operator project as it lies on disk: which file is what, and what its CMake files ask for.
+#pragma once
+
+#include "toolkit/driver/installation.h"
+#include "toolkit/operator/kernel/summary.h"
+#include "toolkit/operator/project/cmake_reader.h"
+#include "toolkit/operator/project/repository.h"
+
+namespace pemsim {
+
+class Project {
+ public:
+  using Paths = std::vector<std::filesystem::path>;
+
+  // `flags` are options of `pemsim cc`, and come after the project's own. Throws UserError if there is no
+  // operator in the folder.
+  Project(Installation installation, const std::filesystem::path& folder, std::vector<std::string> flags);
+
+  const Paths& host_sources() const { return host_sources_; }
+  // Hand-written aclnn calls.
+  const Paths& api_sources() const { return api_sources_; }
+  Paths ApiHeaders() const;
+  // Sources elsewhere in the repository that are named like a header which the host's sources include.
+  Paths CompanionSources();
+
+  std::vector<std::string> HostFlags() const;
+  IncludeScan& host_includes() { return host_includes_; }
+
+  // Empty if no source defines the kernel.
+  std::optional<KernelSource> KernelOf(const OperatorSummary& op);
+
+  std::string Vendor() const;
+  // Every file and folder whose change would change the build.
+  std::set<std::string> Inputs() const;
+
+ private:
+  static CMakeReader ReadSettings(const std::filesystem::path& folder, const Paths& files);
+  Paths IncludeFolders(bool for_kernel) const;
+  void AddListedSources();
+  std::vector<std::string> KernelFlags(const std::string& type) const;
+
+  Installation installation_;
+  std::filesystem::path folder_;
+  std::vector<std::string> flags_;
+  Paths files_;
+  CMakeReader cmake_;
+  Repository repository_;
+  IncludeScan host_includes_;
+  Paths host_sources_, api_sources_, kernel_sources_;
+  std::set<std::string> kernel_files_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,254 @@
+#include "toolkit/operator/runner/single_run.h"
+
+#include <fmt/core.h>
+
+#include "acl/acl.h"
+#include "sim/files.h"
+
+namespace pemsim {
+namespace {
+
+namespace fs = std::filesystem;
+using Specs = std::vector<std::vector<TensorSpec>>;
+
+void* Allocate(uint64_t bytes) {
+  // On a card, kernels may read and write up to 32 bytes past a tensor's last block.
+  constexpr uint64_t kSpareBytes = 32;
+  void* address = nullptr;
+  aclnn::RequireSuccess(aclrtMalloc(&address, bytes + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),
+                        "allocate a tensor");
+  return address;
+}
+
+struct Output {
+  size_t parameter;
+  std::string name;  // With its place, in a list.
+  const aclTensor* tensor;
+  TensorSpec asked, expected;
+};
+
+class SingleRun {
+ public:
+  SingleRun(const aclnn::Operator& op, const Request& request)
+      : op_(op),
+        request_(request),
+        inputs_(AssignTensors(op.inputs, "input", request.inputs)),
+        random_(request.seed) {
+    call_.attributes = AssignAttributes(op, request.attributes);
+    RequireArguments();
+    AddInputs();
+    AddOutputs();
+  }
+
+  bool Run() {
+    SettleTypes();
+    SettleShapes();
+    for (const Output& output : outputs_) {
+      if (!op_.outputs[output.parameter].shape_is_computed) Expected(output);
+      RefuseOverwriting(output);
+    }
+    const std::optional<aclnn::Tiling> tiling = aclnn::AddLaunch(op_, call_, executor_);
+    if (tiling) {
+      fmt::print(stderr, "{}: tiling key {}, {}, {} bytes of workspace\n", op_.type, tiling->key,
+                 Counted(tiling->blocks, "block"), Grouped(static_cast<int64_t>(tiling->workspace_bytes)));
+    } else {
+      fmt::print(stderr, "{}: the outputs are empty, so nothing is launched\n", op_.type);
+    }
+    executor_.repeatable = true;
+    executor_.Run(Allocate(executor_.GetWorkspaceSize()), executor_.GetWorkspaceSize(), nullptr);
+    if (aclrtSynchronizeDevice() != ACL_SUCCESS) return false;
+    return std::ranges::count_if(outputs_, [this](const Output& output) { return !Finish(output); }) == 0;
+  }
+
+ private:
+  void RequireArguments() const {
+    for (size_t i = 0; i < op_.inputs.size(); ++i) {
+      if (inputs_[i].empty() && op_.inputs[i].option != ops::OPTIONAL)
+        throw UserError(fmt::format("{} is required. {}", op_.Label(i), Usage(op_)));
+    }
+    for (size_t i = 0; i < op_.attributes.size(); ++i) {
+      const ops::OpAttrDef& attribute = op_.attributes[i];
+      if (!call_.attributes[i] && attribute.required && !attribute.default_value)
+        throw UserError(fmt::format("attribute {} is required. {}", attribute.name, Usage(op_)));
+    }
+  }
+
+  aclTensor* NewTensor(const gert::Shape& shape, ge::DataType type, ge::Format format) {
+    return executor_.New<aclTensor>(shape, type, format, aclnn::Storage());
+  }
+
+  void AddInputs() {
+    std::vector<KernelArgument> given = GivenTypes(op_, {});
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      for (TensorSpec& spec : inputs_[i]) Concerning(op_.Label(i), [&] { spec.Load(); });
+      if (!inputs_[i].empty()) given[i] = {"", inputs_[i][0].type, inputs_[i][0].format};
+    }
+    const aclnn::Combination combination = op_.Choose(given);
+    call_.inputs.resize(inputs_.size());
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      for (TensorSpec& spec : inputs_[i]) {
+        if (spec.type == ge::DT_UNDEFINED) spec.type = combination.arguments[i].type;
+        const HostArray array = Concerning(op_.Label(i), [&] { return spec.Contents(random_); });
+        const aclTensor* tensor =
+            NewTensor(array.shape, array.type,
+                      op::IsPrivateFormat(combination.arguments[i].format) ? combination.arguments[i].format
+                                                                           : spec.format);
+        tensor->SetStorageAddr(Allocate(array.bytes.size()));
+        tensor->Write(array.bytes);
+        call_.inputs[i].tensors.push_back(tensor);
+      }
+    }
+  }
+
+  // Unless told otherwise, a list of outputs is as long as the first list of inputs.
+  size_t OutputCount(size_t index, size_t mentioned) const {
+    if (const auto input = op_.InputNamed(op_.outputs[index].name)) return inputs_[*input].size();
+    if (op_.outputs[index].option != ops::DYNAMIC) return 1;
+    const size_t list =
+        std::ranges::find(op_.inputs, ops::DYNAMIC, &ops::OpParamDef::option) - op_.inputs.begin();
+    return mentioned > 0 ? mentioned : list < inputs_.size() ? inputs_[list].size() : 1;
+  }
+
+  void AddOutputs() {
+    Specs asked = AssignTensors(op_.outputs, "output", request_.outputs);
+    Specs expected = AssignTensors(op_.outputs, "output", request_.expected);
+    call_.outputs.resize(op_.outputs.size());
+    for (size_t i = 0; i < op_.outputs.size(); ++i) {
+      const ops::OpParamDef& parameter = op_.outputs[i];
+      const size_t mentioned = std::max(asked[i].size(), expected[i].size());
+      const size_t count = OutputCount(i, mentioned);
+      if (mentioned > count)
+        throw UserError(fmt::format("output {} has only {}", parameter.name,
+                                    Counted(static_cast<int64_t>(count), "tensor")));
+      if (std::ranges::count(expected[i], "", &TensorSpec::file) >
+          std::ranges::count_if(
+              expected[i], [](const TensorSpec& spec) { return spec.file.empty() && !spec.values.empty(); }))
+        throw UserError(
+            fmt::format("output {}: --expect needs a .npy or .bin file, or values", parameter.name));
+      asked[i].resize(count, TensorSpec());
+      expected[i].resize(count, TensorSpec());
+      const std::optional<size_t> input = op_.InputNamed(parameter.name);
+      for (size_t member = 0; member < count; ++member) {
+        const TensorSpec& spec = asked[i][member];
+        Output& output = outputs_.emplace_back(
+            i, parameter.name + (parameter.option == ops::DYNAMIC ? fmt::format("_{}", member) : ""),
+            input ? call_.inputs[*input].tensors[member] : NewTensor({}, spec.type, spec.format), spec,
+            expected[i][member]);
+        Concerning("output " + output.name, [&] { output.expected.Load(); });
+        call_.outputs[i].tensors.push_back(output.tensor);
+      }
+    }
+  }
+
+  // Takes the type if the definition allows it beside the others.
+  void Suggest(const aclTensor& tensor, ge::DataType type) const {
+    if (tensor.type != ge::DT_UNDEFINED) return;
+    try {
+      tensor.type = type;
+      op_.Choose(GivenTypes(op_, call_));
+    } catch (const aclnn::Failure&) {
+      tensor.type = ge::DT_UNDEFINED;
+    }
+  }
+
+  void SettleTypes() {
+    gert::ComputeNodeInfo node = MakeNode(op_, call_);
+    gert::InferDataTypeContext context(node);
+    const bool infers = op_.functions.infer_type && op_.functions.infer_type(&context) == ge::GRAPH_SUCCESS;
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      Suggest(*outputs_[i].tensor, outputs_[i].expected.type);
+      if (infers) Suggest(*outputs_[i].tensor, context.GetOutputDataType(i));
+    }
+    const aclnn::Combination combination = op_.Choose(GivenTypes(op_, call_));
+    for (const Output& output : outputs_) {
+      if (output.tensor->type == ge::DT_UNDEFINED)
+        output.tensor->type = combination.arguments[op_.inputs.size() + output.parameter].type;
+    }
+  }
+
+  // Many projects keep the shape inference that they were generated with, which aclnn never calls, so the
+  // user's word comes first.
+  void SettleShapes() {
+    std::optional<gert::ComputeNodeInfo> node;
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      const Output& output = outputs_[i];
+      if (output.tensor->GetStorageAddr() != nullptr) continue;
+      std::optional<gert::Shape> shape = output.asked.shape;
+      if (!shape && !op_.outputs[output.parameter].shape_is_computed) shape = output.expected.shape;
+      if (!shape && !node && !InferShapes(op_, node.emplace(MakeNode(op_, call_))))
+        throw UserError(fmt::format("it has no shape inference, so give --output {}=[SHAPE]",
+                                    op_.outputs[output.parameter].name));
+      if (!shape) shape = node->outputs.tensors[i].GetOriginShape();
+      if (std::ranges::any_of(*shape, [](int64_t dim) { return dim < 0; })) {
+        throw UserError(fmt::format("its shape inference gives {}, so give --output {}=[SHAPE]",
+                                    aclnn::Bracketed(*shape), op_.outputs[output.parameter].name));
+      }
+      output.tensor->SetShapes(*shape);
+      output.tensor->SetStorageAddr(Allocate(output.tensor->Bytes()));
+    }
+  }
+
+  std::optional<HostArray> Expected(const Output& output) {
+    TensorSpec spec = output.expected;
+    if (spec.file.empty() && spec.values.empty()) return std::nullopt;
+    if (spec.type == ge::DT_UNDEFINED || (spec.type == ge::DT_UINT16 && output.tensor->type == ge::DT_BF16))
+      spec.type = output.tensor->type;
+    spec.shape = output.tensor->view_shape;
+    return Concerning("output " + output.name, [&] {
+      if ((PartType(spec.type) == spec.type) != (PartType(output.tensor->type) == output.tensor->type))
+        throw UserError("complex numbers cannot be compared with real ones");
+      return spec.Contents(random_);
+    });
+  }
+
+  std::string SavedAs(const Output& output) const {
+    if (!output.asked.file.empty() || request_.save_folder.empty()) return output.asked.file;
+    return fs::path(request_.save_folder) / (ReplacedAll(output.name, "/", "_") + ".npy");
+  }
+
+  void RefuseOverwriting(const Output& output) const {
+    const auto refuse = [&](const TensorSpec& read) {
+      std::error_code missing;
+      if (fs::equivalent(SavedAs(output), read.file, missing))
+        throw UserError(
+            fmt::format("output {} would overwrite {}, which this run reads", output.name, read.file));
+    };
+    for (const std::vector<TensorSpec>& specs : inputs_) std::ranges::for_each(specs, refuse);
+    for (const Output& other : outputs_) refuse(other.expected);
+  }
+
+  bool Finish(const Output& output) {
+    const HostArray actual{output.tensor->type, output.tensor->view_shape, output.tensor->Read()};
+    std::string line =
+        fmt::format("{}: output {} is {}", op_.type, output.name, Describe(actual.type, actual.shape));
+    if (const fs::path file = SavedAs(output); !file.empty()) {
+      std::error_code reported_below;
+      fs::create_directories(file.parent_path(), reported_below);
+      ReplaceFile(file, file.extension() == ".npy" ? FormatNpy(actual) : actual.bytes);
+      line += ", saved as " + file.string();
+    }
+    Verdict verdict{true};
+    if (const std::optional<HostArray> expected = Expected(output)) {
+      verdict = Compare(actual, *expected, request_.tolerance);
+      line += fmt::format(", and {} {} ({})", verdict.matches ? "matches" : "differs from",
+                          output.expected.file.empty() ? "the values given" : output.expected.file,
+                          verdict.details);
+    }
+    fmt::print(stderr, "{}\n", line);
+    return verdict.matches;
+  }
+
+  const aclnn::Operator& op_;
+  const Request& request_;
+  Specs inputs_;
+  std::vector<Output> outputs_;
+  std::mt19937_64 random_;
+  aclOpExecutor executor_;
+  aclnn::Call call_;
+};
+
+}  // namespace
+
+bool RunOnce(const aclnn::Operator& op, const Request& request) { return SingleRun(op, request).Run(); }
+
+}  // namespace pemsim
