@@ -11,6 +11,7 @@ pemsim_binary(
     deps = [
         "//config",
         "//experiments",
+        "//experiments/calibration",
         "//toolkit:driver",
         "//toolkit/operator:project",
     ],

@@ -16,5 +16,6 @@ ExitStatus OperatorCommand(std::span<char*> argv);
 Action RunCommand(Parser& parser);
 Action ReportCommand(Parser& parser);
 Action ConfigCommand(Parser& parser);
+Action CalibrateCommand(Parser& parser);
 
 }  // namespace pemsim

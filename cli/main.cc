@@ -25,6 +25,7 @@ ExitStatus Main(std::span<char*> argv) {
       {"report", "Shows or exports a saved report", ReportCommand},
       {"op", "Builds or runs an operator project", [](Parser&) { return Action(); }},
       {"config", "Prints, explains, validates and compares chip configs", ConfigCommand},
+      {"calibrate", "Fits the config to times measured on a card", CalibrateCommand},
   };
   return Dispatch({"pemsim", "A cycle-approximate simulator and profiler for Ascend C kernels.", Version(),
                    kExamples, commands},

@@ -44,6 +44,8 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
   parser.Integer("--max-cycles", 1, run.max_cycles, "Budget per launch, in simulated cycles");
   parser.Choice("--check", kCheckLevelNames, run.settings.check,
                 "Races are looked for nowhere, within each core (the default), or also between cores");
+  parser.Choice("--values", kOffOn, run.settings.computes_values,
+                "off skips tensor arithmetic, for timing only");
   parser.Choice("--cache-control", kNoneAll, run.settings.empty_caches, "all empties L2 before each launch");
 }
 

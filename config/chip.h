@@ -30,6 +30,11 @@ struct Chip {
     return SizeOf(space) - (space == Space::kUb ? ub_reserved_size : Bytes());
   }
 
+  // What long contiguous transfers sustain, in GB/s.
+  double L2ReadGbps() const { return l2_gbps * l2_read_efficiency; }
+  double HbmReadGbps() const { return hbm_gbps * hbm_read_efficiency; }
+  double HbmWriteGbps() const { return hbm_gbps * hbm_write_efficiency; }
+
   Cycles FromNanoseconds(double time) const {
     return Cycles(std::llround(time * static_cast<double>(frequency_mhz) / 1e3));
   }

@@ -9,6 +9,7 @@
 #define TOML_SHARED_LIB 1
 #include <toml++/toml.h>
 
+#include "config/toml_table.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 
@@ -50,21 +51,47 @@ void Flatten(const toml::table& table, const std::string& prefix, const std::str
   }
 }
 
-}  // namespace
-
-std::vector<Setting> ReadSettings(std::string_view text, const std::string& file_name) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw UserError(fmt::format("{}: the file is UTF-16 or not text; save it as UTF-8", file_name));
-  }
-  std::multimap<uint32_t, Setting> by_line;
+toml::table Parse(std::string_view bytes, const std::string& file_name) {
+  // Comments may be in another encoding, such as GBK.
+  const std::string text = ValidUtf8(DecodedText(bytes));
+  if (text.find('\0') != std::string::npos) throw UserError(fmt::format("{} is not a text file", file_name));
   try {
-    Flatten(toml::parse(text), "", file_name, by_line);
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const std::vector<std::string_view> lines = Split(text, '\n');
     const size_t line = error.source().begin.line;
     throw UserError(fmt::format("{}:{}: not valid TOML: {}\n    {}", file_name, line, error.description(),
                                 line >= 1 && line <= lines.size() ? Trimmed(lines[line - 1]) : ""));
   }
+}
+
+TomlValue ToValue(const toml::node& node, std::string name, const std::string& file_name) {
+  TomlValue value{.name = std::move(name),
+                  .where = fmt::format("{}:{}", file_name, node.source().begin.line)};
+  if (const toml::table* table = node.as_table()) {
+    value.kind = TomlValue::Kind::kTable;
+    std::map<toml::source_position, TomlValue> in_order;
+    for (const auto& [key, child] : *table)
+      in_order.emplace(key.source().begin, ToValue(child, std::string(key.str()), file_name));
+    for (auto& [position, child] : in_order) value.children.push_back(std::move(child));
+  } else if (const toml::array* array = node.as_array()) {
+    value.kind = TomlValue::Kind::kArray;
+    for (const toml::node& child : *array) value.children.push_back(ToValue(child, "", file_name));
+  } else {
+    value.text = node.is_string() ? node.as_string()->get() : ToSetting("", "", node).text;
+  }
+  return value;
+}
+
+}  // namespace
+
+TomlValue ReadToml(std::string_view text, const std::string& file_name) {
+  return ToValue(Parse(text, file_name), "", file_name);
+}
+
+std::vector<Setting> ReadSettings(std::string_view text, const std::string& file_name) {
+  std::multimap<uint32_t, Setting> by_line;
+  Flatten(Parse(text, file_name), "", file_name, by_line);
   std::vector<Setting> settings;
   settings.reserve(by_line.size());
   for (auto& [line, setting] : by_line) settings.push_back(std::move(setting));

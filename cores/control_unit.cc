@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cores/device_printf.h"
+#include "cores/skipped_values.h"
 #include "isa/operand_checks.h"
 #include "isa/vector_layout.h"
 
@@ -83,6 +84,8 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       const int64_t which = AtMost(instruction_, "the register", second, Index(VectorResult::kCount) - 1);
       const Outcome outcome = issue_.AwaitVectorResults();
       if (outcome != Outcome::kDone) return outcome;
+      if (core_.launch.skipped != nullptr)
+        core_.launch.skipped->OnResultRead(core_, static_cast<VectorResult>(which), clock_.site);
       return answer(Reported(ScalarEvent::Kind::kVectorResult, which, core_.vector_registers.results[which]));
     }
     case Opcode::kPrint:
@@ -121,6 +124,10 @@ void ControlUnit::TakeNote(Address pc, const Registers& registers) {
     core_.plan.Add({static_cast<Space>(AtMost(instruction_, "the space", space, kSpaceCount - 1)),
                     Address(address), Bytes(static_cast<int64_t>(size)), static_cast<uint16_t>(count),
                     clock_.site});
+  }
+  if (note.kind == NoteKind::kPipeSetup && std::ranges::count(set_up_, clock_.site) == 0) {
+    set_up_.push_back(clock_.site);
+    clock_.Stall(clock_.Now() + core_.launch.chip.init_buffer_cycles, Wait::kCacheMiss);
   }
   for (Probe* probe : core_.launch.probes.notes) probe->OnNote(event);
 }

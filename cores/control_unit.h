@@ -31,7 +31,8 @@ class ControlUnit {
   ScalarMemory& memory_;
   IssueStage& issue_;
   const Image& image_;
-  Instruction instruction_;  // Its control state lasts from one instruction to the next.
+  Instruction instruction_;   // Its control state lasts from one instruction to the next.
+  std::vector<Site> set_up_;  // The InitBuffer calls that this core has made in the launch.
   int64_t printed_index_ = 0;
   int64_t printed_count_ = 0;
 };

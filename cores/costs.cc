@@ -5,6 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "isa/cube.h"
 #include "isa/vector_layout.h"
 #include "isa/vector_sort.h"
 #include "memory/ub_banks.h"
@@ -87,9 +88,10 @@ Cycles BankConflicts(const Chip& chip, const VectorLayout& layout, int64_t repea
 Cycles VectorLatency(const Chip& chip, CostClass cost) {
   switch (cost) {
     case CostClass::kAdd:
+      return chip.vector_add_latency;
     case CostClass::kReduce:
     case CostClass::kBlockReduce:
-      return chip.vector_add_latency;
+      return chip.vector_reduce_latency;
     case CostClass::kMultiply:
     case CostClass::kAccumulate:
       return chip.vector_multiply_latency;
@@ -157,29 +159,48 @@ Cost MatrixCost(const Chip& chip, const Instruction& instruction) {
       DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
       DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
       DivideUp(static_cast<int64_t>(operands.k), (operands.flags & kMmadSparse) != 0 ? 2 * depth : depth);
-  return {
-      .occupancy = Cycles(std::llround(std::ceil(static_cast<double>(blocks) / chip.cube_blocks_per_cycle))),
-      .latency = chip.cube_latency};
+  const Cycles multiplying(std::llround(std::ceil(static_cast<double>(blocks) / chip.cube_blocks_per_cycle)));
+  return {.occupancy = multiplying + chip.cube_gap, .latency = chip.cube_latency};
+}
+
+double PathBytesPerCycle(const Chip& chip, const Footprint& footprint) {
+  const Space from = footprint.begin()->space;
+  const Space to = std::prev(footprint.end())->space;
+  for (const Path& path : kPaths) {
+    if (path.from == from && path.to == to) return chip.*path.rate;
+  }
+  throw std::logic_error("a transfer takes a path that has no rate");
+}
+
+Cost LocalTransferCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  const Bytes size = std::prev(footprint.end())->Total();
+  const Ticks moving = Rate(PathBytesPerCycle(chip, footprint)).TimeFor(size);
+  const InstructionInfo& info = *instruction.info;
+  if (info.pipe == Pipe::kVector)
+    return {.occupancy = CeilCycles(moving), .latency = chip.vector_logic_latency};
+  if (info.opcode != Opcode::kL1ToL0AIm2col && info.opcode != Opcode::kL1ToL0BIm2col)
+    return {.occupancy = CeilCycles(moving) + chip.load_gap, .latency = chip.load_2d_latency};
+  // L1 is also read for the pixels that the filter passes over.
+  const Ticks skipping =
+      Rate(chip.l1_to_l0a_rate).TimeFor(Im2colExcess(instruction) * DivideUp(size.count(), kFractalBytes));
+  return {.occupancy = CeilCycles(moving + skipping) + chip.load_gap, .latency = chip.load_3d_latency};
 }
 
 }  // namespace
 
-Rate PathRate(const Chip& chip, const Footprint& footprint) {
-  const Space from = footprint.begin()->space;
-  const Space to = std::prev(footprint.end())->space;
-  for (const Path& path : kPaths) {
-    if (path.from == from && path.to == to) return Rate(chip.*path.rate);
-  }
-  throw std::logic_error("a transfer takes a path that has no rate");
+GlobalCost GlobalTransferCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  const InstructionInfo& info = *instruction.info;
+  const bool converts = info.opcode == Opcode::kGmToL1Nd2Nz || info.opcode == Opcode::kGmToUbNd2Nz;
+  const double path = PathBytesPerCycle(chip, footprint);
+  return {Rate(converts ? std::min(path, chip.nd2nz_rate) : path),
+          info.pipe == Pipe::kFixpipe ? chip.min_fixpipe_cycles : chip.min_transfer_cycles};
 }
 
 Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
   if (footprint.empty()) return {.occupancy = Cycles(1)};
   switch (instruction.info->cost) {
     case CostClass::kTransfer:
-      return {.occupancy = CeilCycles(PathRate(chip, footprint).TimeFor(std::prev(footprint.end())->Total())),
-              .latency =
-                  instruction.info->pipe == Pipe::kVector ? chip.vector_logic_latency : chip.load_2d_latency};
+      return LocalTransferCost(chip, instruction, footprint);
     case CostClass::kMatrix:
       return MatrixCost(chip, instruction);
     default:

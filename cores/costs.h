@@ -16,7 +16,12 @@ struct Cost {
 // For an instruction that does not touch global memory.
 Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint);
 
-// The rate of the path that a transfer takes.
-Rate PathRate(const Chip& chip, const Footprint& footprint);
+// The core's side of a transfer to or from global memory.
+struct GlobalCost {
+  Rate rate;
+  Cycles least_occupancy;
+};
+
+GlobalCost GlobalTransferCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint);
 
 }  // namespace pemsim

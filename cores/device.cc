@@ -60,7 +60,9 @@ CoreMemory& Device::MemoryOfCore(CoreKind kind, int32_t index) {
 
 LaunchResult Device::Run(const LaunchRequest& request, const Probes& probes) {
   memory_system_.StartLaunch();
-  Launch launch{chip_, request, global_memory_, memory_system_, probes};
+  skipped_values_.StartLaunch();
+  Launch launch{chip_,          request, global_memory_,
+                memory_system_, probes,  request.computes_values ? nullptr : &skipped_values_};
   std::optional<BlockScheduler> scheduler;
   std::vector<CorePlace> places;
   try {

@@ -7,13 +7,14 @@
 
 #include "config/chip.h"
 #include "cores/launch.h"
+#include "cores/skipped_values.h"
 
 namespace pemsim {
 
 struct CoreMemory;
 
 // Changes whenever the same kernel and config can give other cycles than in the last release.
-inline constexpr int kTimingModelVersion = 1;
+inline constexpr int kTimingModelVersion = 2;
 
 class Device {
  public:
@@ -24,6 +25,7 @@ class Device {
 
   const Chip& chip() const { return chip_; }
   GlobalMemory& memory() { return global_memory_; }
+  SkippedValues& skipped_values() { return skipped_values_; }
   void EmptyL2() { memory_system_.EmptyL2(); }
 
   // Runs a launch to its end or its first fault, which is then among the result's findings.
@@ -35,6 +37,7 @@ class Device {
   Chip chip_;
   GlobalMemory global_memory_;
   MemorySystem memory_system_;
+  SkippedValues skipped_values_;
   std::map<std::pair<CoreKind, int32_t>, std::unique_ptr<CoreMemory>> core_memories_;
 };
 

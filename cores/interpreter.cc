@@ -22,6 +22,7 @@ Interpreter::Interpreter(CoreState& core, ScalarClock& clock, ScalarMemory& memo
   const Chip& chip = core.launch.chip;
   issue_interval_ = Ticks(DivideUp(ToTicks(Cycles(1)).count(), chip.scalar_issue_width));
   branch_penalty_ = ToTicks(chip.taken_branch_penalty);
+  pipe_penalty_ = ToTicks(chip.pipe_issue_cycles);
   load_latency_ = ToTicks(chip.load_latency);
   latencies_ = {ToTicks(Cycles(1)), ToTicks(chip.multiply_latency), ToTicks(chip.divide_latency),
                 ToTicks(chip.float_latency)};
@@ -168,7 +169,7 @@ Outcome Interpreter::RunPipeInstruction() {
   const Outcome outcome = control_.Execute(encoded, at.pc, registers_);
   if (outcome != Outcome::kDone) return outcome;
   at.time = clock_.time;
-  if (costs) Retire(at);
+  if (costs) Retire(at, info.cost == CostClass::kControl ? Ticks() : pipe_penalty_);
   if (info.opcode == Opcode::kAutoSync) ++at.counters->count;
   at.Move(encoded.words);
   Save(at);

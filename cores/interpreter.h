@@ -63,6 +63,7 @@ class Interpreter {
 
   Ticks issue_interval_;
   Ticks branch_penalty_;
+  Ticks pipe_penalty_;
   Ticks load_latency_;
   std::array<Ticks, 4> latencies_;  // By LatencyClass.
 

@@ -18,6 +18,8 @@
 
 namespace pemsim {
 
+class SkippedValues;
+
 inline constexpr int64_t kMaxBlocks = 65535;
 
 struct LaunchRequest {
@@ -26,6 +28,7 @@ struct LaunchRequest {
   int64_t blocks = 1;
   std::string arguments;             // At most kMaxArgumentBytes.
   std::optional<Cycles> max_cycles;  // There is a generous default, so that no launch is endless.
+  bool computes_values = true;
   // For asking "what if": pipe instructions and barriers at these sites take no time, and flags set there
   // rise at once. The values are then wrong.
   std::function<bool(const LaunchResult&, Site)> waives;
@@ -39,6 +42,7 @@ struct Launch {
   GlobalMemory& global_memory;
   MemorySystem& memory_system;
   const Probes& probes;
+  SkippedValues* skipped;  // Null while values are computed.
 
   Cycles budget;
   EventQueue events;

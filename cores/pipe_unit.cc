@@ -1,8 +1,10 @@
 #include "cores/pipe_unit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cores/costs.h"
+#include "cores/skipped_values.h"
 
 namespace pemsim {
 namespace {
@@ -119,25 +121,11 @@ void PipeUnit::Advance() {
       WakeAt(job.end);
       return;
     }
-    Execute(job);
-  }
-}
-
-void PipeUnit::Execute(const Job& job) {
-  Machine machine{.registers = &core_.vector_registers,
-                  .sparse_indices = &core_.sparse_indices,
-                  .ub_size = core_.memory.buffers.size(Space::kUb)};
-  for (const Access& access : job.footprint)
-    machine.memory[Index(access.space)] = core_.memory.buffers.data(access.space);
-  if (job.allocation != nullptr) {
-    machine.memory[Index(Space::kGm)] = job.allocation->pages.data();
-    machine.gm_origin = job.allocation->base;
-  }
-  try {
-    job.instruction.info->semantics.execute(job.instruction, machine);
-  } catch (KernelFault& fault) {
-    fault.finding().mentions.push_back({job.site});
-    throw;
+    if (SkippedValues* skipped = core_.launch.skipped) {
+      skipped->Take(core_, job);
+    } else {
+      ComputeValues(core_, job);
+    }
   }
 }
 
@@ -226,15 +214,25 @@ bool PipeUnit::Time(Job& job) {
       const Cycles free_at = start->time + own.Total();
       Start(job, *start);
       Occupy(job, free_at, free_at + cost.latency, own, {});
+      if (pipe_ == Pipe::kMte1) busy_.Add(now(), start->time, free_at);
       return true;
     }
   }
 }
 
+// For a transfer into L1: how long MTE1's reads have barred such writes, from the launch's start until now.
+Cycles PipeUnit::L1Conflicts(const Job& job) const {
+  if (pipe_ != Pipe::kMte2 || job.footprint.In(Space::kL1) == nullptr) return Cycles();
+  const Cycles reading = static_cast<PipeUnit*>(core_.units[Index(Pipe::kMte1)])->busy_.Until(now());
+  return Cycles(
+      static_cast<int64_t>(static_cast<double>(reading.count()) * core_.launch.chip.l1_conflict_share));
+}
+
 // Other cores share the bus, so a transfer can only be timed as the clock reaches it.
 bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
   if (!transfer_) {
-    const Rate rate = PathRate(core_.launch.chip, job.footprint);
+    const auto [rate, least_occupancy] =
+        GlobalTransferCost(core_.launch.chip, job.instruction, job.footprint);
     const std::optional<Release> granted =
         AwaitUnits(job, Ready(job), FloorCycles(rate.TimeFor(access.Total())));
     if (!granted) return false;
@@ -246,15 +244,20 @@ bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
     }
     Start(job, start);
     transfer_.emplace(access, rate, start.time);
+    earliest_free_ = start.time + least_occupancy;
+    l1_conflicts_ = L1Conflicts(job);
     core_.NudgeScalar();
   }
+  const Cycles conflicts = L1Conflicts(job);
+  transfer_->Hold(conflicts - std::exchange(l1_conflicts_, conflicts), Wait::kBankConflict);
   core_.bus.SendBurst(now(), *transfer_, job.site);
   if (!transfer_->sent()) {
     WakeAt(transfer_->port_free());
     return false;
   }
   core_.launch.CountersOf(job.site)[Tally::kGmBytes] += access.Total().count();
-  Occupy(job, transfer_->port_free(), transfer_->end(), transfer_->Sending(), transfer_->Tail());
+  const Cycles free_at = std::max(transfer_->port_free(), earliest_free_);
+  Occupy(job, free_at, std::max(transfer_->end(), free_at), transfer_->Sending(), transfer_->Tail());
   PushBounded(transfer_ends_, last_end_, max_transfers_);
   transfer_.reset();
   return true;

@@ -4,27 +4,11 @@
 #include <deque>
 #include <optional>
 
+#include "cores/busy_log.h"
 #include "cores/core_state.h"
-#include "isa/instruction.h"
+#include "cores/job.h"
 
 namespace pemsim {
-
-// An instruction that has been issued. Its footprint has been checked.
-struct Job {
-  Instruction instruction;
-  Footprint footprint;
-  const Allocation* allocation = nullptr;  // The one that its global access lies in.
-  Site site = kNoSite;
-  InstructionId id = InstructionId::kNone;
-  Release issued;
-  bool drains_first = false;  // Automatic synchronisation put a barrier before it.
-  Sync sync;
-
-  // Set once it has been timed.
-  Release start;
-  Cycles end;
-  InstructionId paired = InstructionId::kNone;  // The set that ended a wait.
-};
 
 // Jobs are timed in order, as soon as what they wait for is known, which is often ahead of the clock.
 // Their values are computed at their end, by an event.
@@ -69,7 +53,7 @@ class PipeUnit : public Process {
   void Start(Job& job, const Release& start);
   void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying, const TimeSplit& tail);
   void WaitUntil(Cycles time, Wait cause, Site site);
-  void Execute(const Job& job);
+  Cycles L1Conflicts(const Job& job) const;
 
   CoreState& core_;
   Pipe pipe_;
@@ -81,6 +65,9 @@ class PipeUnit : public Process {
   std::optional<BusTransfer> transfer_;  // That of the next job, once it has started.
   std::deque<Release> starts_;           // Of the latest `depth_` jobs to leave the queue.
   std::deque<Release> transfer_ends_;    // Of the latest `max_transfers_` transfers.
+  Cycles earliest_free_;                 // After `transfer_`, however short it is.
+  Cycles l1_conflicts_;                  // As of the latest burst of `transfer_`.
+  BusyLog busy_;                         // Kept by MTE1.
   Release free_;
   Release last_end_;
   Cycles accounted_;

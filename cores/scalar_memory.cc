@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cores/skipped_values.h"
 #include "isa/operand_checks.h"
 #include "sim/text.h"
 
@@ -125,6 +126,7 @@ ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
   for (const Pipe pipe : {Pipe::kVector, Pipe::kMte2, Pipe::kMte3}) {
     if (core_.units[Index(pipe)]->next_event() <= clock_.Now()) return {Outcome::kAhead};
   }
+  NoteSkipped(access);
   std::byte* bytes = core_.memory.buffers.data(Space::kUb) + access.base.value();
   Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.ub_load_latency};
@@ -142,14 +144,20 @@ ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {
     clock_.Stall(dcache_.Fill(access, clock_.Now(), clock_.site), Wait::kCacheMiss);
     bytes = dcache_.Hit(access.base, access.direction, clock_.site);
   }
+  NoteSkipped(access);
   Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.load_latency};
+}
+
+void ScalarMemory::NoteSkipped(const Access& access) {
+  if (core_.launch.skipped != nullptr) core_.launch.skipped->OnScalarAccess(core_, access, clock_.site);
 }
 
 Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
   std::byte* bytes = core_.launch.global_memory.Check(access, kWho).At(access.base);
   RequireAligned(access);
   if (clock_.IsAhead()) return Outcome::kAhead;
+  NoteSkipped(access);
   Report(ScalarEvent::Kind::kUncached, access, bytes);
   if (access.writes()) {
     std::memcpy(bytes, &value, access.length.count());

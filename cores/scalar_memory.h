@@ -72,6 +72,7 @@ class ScalarMemory {
   void Report(ScalarEvent::Kind kind, const Access& access, std::byte* bytes);
   Grant ReachUb(const Access& access);
   Grant ReachGlobal(const Access& access);
+  void NoteSkipped(const Access& access);
 
   CoreState& core_;
   ScalarClock& clock_;

@@ -6,6 +6,7 @@ pemsim_library(
     name = "experiments",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
     deps = [
         "//config",
         "//cores",

@@ -19,7 +19,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string Executable(const Installation& installation, const RunRequest& request, const fs::path& folder) {
+std::string DescribeFailure(const Termination& termination) {
+  if (termination.signal == 0) return fmt::format("the program exited with status {}", termination.exit_code);
+  if (termination.signal == SIGINT) return "interrupted; the report has what ran until then";
+  return fmt::format(
+      "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
+      termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
+}
+
+}  // namespace
+
+std::string ExecutableOf(const Installation& installation, const RunRequest& request,
+                         const fs::path& folder) {
   const std::string& name = request.command.at(0);
   if (IsSourceFile(name)) {
     std::vector<std::string> arguments = {"-g", "-O2", name.starts_with('-') ? "./" + name : name};
@@ -38,33 +49,25 @@ std::string Executable(const Installation& installation, const RunRequest& reque
   return name.find('/') == std::string::npos && fs::is_regular_file(name, missing) ? "./" + name : name;
 }
 
-std::string DescribeFailure(const Termination& termination) {
-  if (termination.signal == 0) return fmt::format("the program exited with status {}", termination.exit_code);
-  if (termination.signal == SIGINT) return "interrupted; the report has what ran until then";
-  return fmt::format(
-      "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
-      termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
-}
-
-}  // namespace
-
-RunOutcome RunProgram(const Installation& installation, const RunRequest& request) {
-  const TemporaryDirectory folder;
-  WriteRunSettings(folder.path(), request.settings);
+Command PrepareRun(const Installation& installation, const RunRequest& request, const fs::path& folder) {
+  WriteRunSettings(folder, request.settings);
   Command command{request.command};
-  const bool is_operator = IsOperatorRun(request.command);
-  if (is_operator) {
-    command.arguments =
-        OperatorCommandLine(installation, request.command, request.compiler_flags, folder.path());
+  if (IsOperatorRun(request.command)) {
+    command.arguments = OperatorCommandLine(installation, request.command, request.compiler_flags, folder);
   } else {
-    command.arguments[0] = Executable(installation, request, folder.path());
+    command.arguments[0] = ExecutableOf(installation, request, folder);
   }
   const std::optional<std::string> library_path = Environment("LD_LIBRARY_PATH");
   command.environment = {
-      {kRunFolderVariable, folder.path()},
+      {kRunFolderVariable, folder},
       {"LD_LIBRARY_PATH", installation.Libraries().string() + (library_path ? ":" + *library_path : "")}};
-  const Termination termination = RunInForeground(command);
-  if (is_operator && termination.exit_code == static_cast<int>(ExitStatus::kBadUsage))
+  return command;
+}
+
+RunOutcome RunProgram(const Installation& installation, const RunRequest& request) {
+  const TemporaryDirectory folder;
+  const Termination termination = RunInForeground(PrepareRun(installation, request, folder.path()));
+  if (IsOperatorRun(request.command) && termination.exit_code == static_cast<int>(ExitStatus::kBadUsage))
     throw UserError("the operator's run was given up");
 
   ReportBuilder builder(request.settings.chip);
@@ -74,6 +77,8 @@ RunOutcome RunProgram(const Installation& installation, const RunRequest& reques
   if (status == ExitStatus::kSuccess && !termination.ok()) {
     status = ExitStatus::kProgramFailed;
     outcome.failure = DescribeFailure(termination);
+    if (!request.settings.computes_values && termination.signal == 0)
+      outcome.failure += "; with --values=off, a check of its results must fail";
   }
   outcome.report.model_version = kTimingModelVersion;
   outcome.report.command = Join(request.command, " ");

@@ -7,6 +7,7 @@
 #include "profiler/report/report.h"
 #include "runtime/run_folder.h"
 #include "toolkit/driver/installation.h"
+#include "toolkit/driver/process.h"
 
 namespace pemsim {
 
@@ -21,6 +22,14 @@ struct RunOutcome {
   std::string failure;               // How the program failed by itself, if it did.
   std::vector<std::string> skipped;  // Kernels with launches that were not chosen for profiling.
 };
+
+// The program that the request names. A source file is compiled, into `folder` if the cache cannot take it.
+std::string ExecutableOf(const Installation& installation, const RunRequest& request,
+                         const std::filesystem::path& folder);
+
+// The command whose launches will be spooled in `folder`.
+Command PrepareRun(const Installation& installation, const RunRequest& request,
+                   const std::filesystem::path& folder);
 
 // Throws UserError if the source does not compile, or the program cannot be started.
 RunOutcome RunProgram(const Installation& installation, const RunRequest& request);

@@ -54,6 +54,7 @@ enum class NoteKind : uint8_t {
   kBuffer,      // space, address, bytes in each buffer, number of buffers
   kBuffersEnd,  // The buffers so far no longer say how memory is used.
   kSignal,      // address, bytes: cores signal to each other through this global memory
+  kPipeSetup,   // Where the vendor's TPipe does the bookkeeping of an InitBuffer.
 };
 
 }  // namespace pemsim

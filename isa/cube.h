@@ -23,6 +23,8 @@ Semantics LoadSquares() {
 
 Route Im2colRoute(const Instruction& instruction, Space from, Space to);
 void MoveIm2col(const Instruction& instruction, const Route& route, const Machine& machine);
+// What is read of L1 for each fractal beyond its own bytes, because its pixels do not lie side by side.
+Bytes Im2colExcess(const Instruction& instruction);
 
 template <Space kTo>
 Semantics Load3d() {

@@ -217,4 +217,17 @@ void MoveIm2col(const Instruction& instruction, const Route& route, const Machin
   }
 }
 
+// L1 is read eight pixels at a time. A stride that is a power of two takes in the pixels between, each row of
+// the map that a fractal draws on starts a read of its own, and at worst each pixel does.
+Bytes Im2colExcess(const Instruction& instruction) {
+  constexpr int64_t kPixelsInRead = 8;
+  constexpr int64_t kLeast = kFractalRows / kPixelsInRead;
+  const Axis x = Describe(instruction, Space::kL0A).x;
+  const int64_t map_rows = DivideUp(kFractalRows, std::max<int64_t>(x.Positions(), 1));
+  const int64_t reads = kPixelsInRead % x.stride == 0
+                            ? std::min(kLeast * x.stride + (map_rows > 1 ? map_rows : 0), kFractalRows)
+                            : kFractalRows;
+  return Bytes(kPixelsInRead * kBlockBytes) * (reads - kLeast);
+}
+
 }  // namespace pemsim

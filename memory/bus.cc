@@ -8,6 +8,9 @@ namespace {
 // How far ahead of the clock a burst may reach. It bounds how far cores can overtake each other in L2.
 constexpr Cycles kBurstWindow(128);
 
+// The host fetches the tags of the piece this far ahead.
+constexpr int64_t kPiecesAhead = 6;
+
 // `boundary` is a power of two.
 uint64_t AlignDown(uint64_t address, Bytes boundary) {
   return address & -static_cast<uint64_t>(boundary.count());
@@ -33,8 +36,19 @@ TimeSplit BusTransfer::Tail() const {
   return time;
 }
 
+inline void BusTransfer::NextPiece() {
+  --pieces_left_;
+  if (++inner_ < access_.inner.count) {
+    piece_ = piece_ + access_.inner.pitch;
+  } else {
+    piece_ = piece_ + (access_.outer.pitch - access_.inner.pitch * (inner_ - 1));
+    inner_ = 0;
+  }
+  next_ = piece_;
+}
+
 // A full window is the bandwidth's fault as far as the oldest request queued, and the limit's beyond that.
-void Bus::WaitForPlace(BusTransfer& transfer, const Response& oldest) {
+inline void Bus::WaitForPlace(BusTransfer& transfer, const Response& oldest) {
   if (ToTicks(oldest.done) <= transfer.port_free_) return;
   const Cycles stall = oldest.done - transfer.port_free();
   const Cycles queued = std::min(stall, oldest.queued);
@@ -43,63 +57,77 @@ void Bus::WaitForPlace(BusTransfer& transfer, const Response& oldest) {
   transfer.port_free_ = ToTicks(oldest.done);
 }
 
-void Bus::SendBurst(Cycles now, BusTransfer& transfer, Site site) {
-  const bool writes = transfer.access_.writes();
-  Window& window = writes ? writes_ : reads_;
-  const int64_t limit = writes ? chip_.writes_outstanding : chip_.reads_outstanding;
-  while (!transfer.sent()) {
-    const bool full = std::ssize(window) == limit;
-    if (full) WaitForPlace(transfer, window.front());
-    if (transfer.port_free() > now + kBurstWindow) return;
-    if (full) window.pop_front();
-    Send(now, transfer, window, site);
-  }
+inline void Bus::Count(const Request& request, const Response& response, Site site) const {
+  ++sites_[Index(site)][response.hit ? Tally::kL2Hits : Tally::kL2Misses];
+  for (Probe* probe : probes_.l2)
+    probe->OnL2Access(
+        {core_, site, request.sent, request.address, response.set, response.hit, request.direction});
 }
 
-void Bus::Send(Cycles now, BusTransfer& transfer, Window& window, Site site) {
+[[gnu::always_inline]] inline Response Bus::Send(Cycles now, BusTransfer& transfer, Site site) {
   const Access& access = transfer.access_;
-  const int64_t outer = access.outer.count == 1 ? 0 : transfer.piece_ / access.inner.count;
-  const Address piece = access.base + access.outer.pitch * outer +
-                        access.inner.pitch * (transfer.piece_ - outer * access.inner.count);
   const Bytes largest = std::min(chip_.max_request_size, chip_.l2_line);
   const Bytes granule = std::min(chip_.request_granule, largest);
-  const uint64_t begin = (piece + transfer.offset_).value();
-  const uint64_t end = std::min((piece + access.length).value(), AlignUp(begin + 1, largest));
+  const uint64_t piece = transfer.piece_.value();
+  const uint64_t piece_end = (transfer.piece_ + access.length).value();
+  const uint64_t begin = transfer.next_.value();
+  const bool aligned = piece == AlignDown(piece, chip_.full_request_alignment);
+  const uint64_t end = std::min(piece_end, AlignUp(begin + 1, aligned ? largest : granule));
   const Bytes size = Address(AlignUp(end, granule)) - Address(AlignDown(begin, granule));
+  const bool starts_piece = begin == piece;
+  memory_.Expect(transfer.next_ + access.inner.pitch * kPiecesAhead);
 
   const Ticks sending = transfer.rate_.TimeFor(size);
   transfer.sending_ += sending;
   transfer.port_free_ += sending;
-  const Request request{Address(begin), size, access.direction, access.bypasses_l2, transfer.port_free()};
-  const Response response = memory_.Serve(now, request);
-  window.push_back(response);
-  if (transfer.offset_ == Bytes(0) || begin == AlignDown(begin, chip_.l2_line))
-    Count(request, response, site);
+  const Request request{transfer.next_,       size,
+                        access.direction,     access.bypasses_l2,
+                        transfer.port_free(), starts_piece && access.inner.pitch != access.length};
+  const Response response = memory_.Serve(now, core_, request, sites_[Index(site)]);
+  if (starts_piece || begin == AlignDown(begin, chip_.l2_line)) Count(request, response, site);
 
-  transfer.unloaded_end_ = request.sent + memory_.Latency(access.direction);
+  if (!response.hit) {
+    ++transfer.hbm_reads_;
+    transfer.last_hbm_read_ = response.done;
+  }
   if (response.done >= transfer.end_) {
     transfer.end_ = response.done;
     transfer.slowest_ = response;
   }
-  transfer.offset_ = Address(end) - piece;
-  if (transfer.offset_ == access.length) {
-    transfer.offset_ = Bytes(0);
-    ++transfer.piece_;
-  }
-}
-
-Response Bus::SendOne(Cycles now, const Request& request, Site site) {
-  const Response response = memory_.Serve(now, request);
-  Count(request, response, site);
+  transfer.next_ = Address(end);
+  if (end == piece_end) transfer.NextPiece();
   return response;
 }
 
-void Bus::Count(const Request& request, const Response& response, Site site) const {
-  ++sites_[Index(site)][response.hit ? Tally::kL2Hits : Tally::kL2Misses];
-  for (Probe* probe : probes_.l2) {
-    probe->OnL2Access({core_, site, request.sent, request.address, memory_.l2().SetOf(request.address),
-                       response.hit, request.direction});
+void Bus::SendBurst(Cycles now, BusTransfer& transfer, Site site) {
+  const bool writes = transfer.access_.writes();
+  Window& window = writes ? writes_ : reads_;
+  if (window.ring.empty()) window.ring.resize(writes ? chip_.writes_outstanding : chip_.reads_outstanding);
+  const Ticks horizon = ToTicks(now + kBurstWindow);
+  while (!transfer.sent()) {
+    Response& place = window.ring[window.oldest];
+    WaitForPlace(transfer, place);
+    if (transfer.port_free_ > horizon) return;
+    place = Send(now, transfer, site);
+    if (++window.oldest == window.ring.size()) window.oldest = 0;
   }
+  Finish(transfer);
+}
+
+// Each read of HBM was given the mean latency, but a transfer ends with its slowest. Of n latencies that are
+// spread evenly, that one lies above the mean by (n - 1) / (n + 1) of half the spread.
+void Bus::Finish(BusTransfer& transfer) const {
+  transfer.unloaded_end_ = transfer.port_free() + memory_.Latency(transfer.access_.direction);
+  const int64_t reads = transfer.hbm_reads_;
+  if (transfer.access_.writes() || reads == 0) return;
+  const Cycles beyond_mean(chip_.hbm_read_spread.count() * (reads - 1) / (2 * (reads + 1)));
+  transfer.end_ = std::max(transfer.end_, transfer.last_hbm_read_ + beyond_mean);
+}
+
+Response Bus::SendOne(Cycles now, const Request& request, Site site) {
+  const Response response = memory_.Serve(now, core_, request, sites_[Index(site)]);
+  Count(request, response, site);
+  return response;
 }
 
 }  // namespace pemsim

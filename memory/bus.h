@@ -1,7 +1,6 @@
 // A core's port to global memory, with its limits on outstanding requests.
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "memory/memory_system.h"
@@ -14,11 +13,23 @@ class BusTransfer {
  public:
   // Its requests leave no earlier than `start` and no faster than `rate`.
   BusTransfer(const Access& access, Rate rate, Cycles start)
-      : access_(access), rate_(rate), port_free_(ToTicks(start)), end_(start) {}
+      : access_(access),
+        rate_(rate),
+        pieces_left_(access.Pieces()),
+        piece_(access.base),
+        next_(access.base),
+        port_free_(ToTicks(start)),
+        end_(start) {}
 
-  bool sent() const { return piece_ == access_.Pieces(); }
+  bool sent() const { return pieces_left_ == 0; }
   // When the next request can leave; once all are sent, when the last has left.
   Cycles port_free() const { return CeilCycles(port_free_); }
+
+  // Keeps the next request back by `time`.
+  void Hold(Cycles time, Wait cause) {
+    port_free_ += ToTicks(time);
+    stalls_[cause] += time;
+  }
 
   // These are final once all requests are sent.
   Cycles end() const { return end_; }
@@ -30,13 +41,19 @@ class BusTransfer {
  private:
   friend class Bus;
 
+  void NextPiece();
+
   Access access_;
   Rate rate_;
-  int64_t piece_ = 0;
-  Bytes offset_;
+  int64_t pieces_left_;
+  int64_t inner_ = 0;
+  Address piece_;  // The start of the piece that is being sent.
+  Address next_;   // Its first byte that has not been.
   Ticks port_free_;
   Ticks sending_;
   TimeSplit stalls_;
+  int64_t hbm_reads_ = 0;
+  Cycles last_hbm_read_;  // When it is answered, if it takes the mean time.
   Cycles end_;
   Cycles unloaded_end_;  // Had the last request hit and met no queue.
   Response slowest_;
@@ -56,11 +73,16 @@ class Bus {
   Response SendOne(Cycles now, const Request& request, Site site);
 
  private:
-  // Requests are answered in order, so the oldest one frees the next place.
-  using Window = std::deque<Response>;
+  // The latest responses, as many as may be outstanding. Requests are answered in order, so the oldest one
+  // frees the next place.
+  struct Window {
+    std::vector<Response> ring;
+    size_t oldest = 0;
+  };
 
   static void WaitForPlace(BusTransfer& transfer, const Response& oldest);
-  void Send(Cycles now, BusTransfer& transfer, Window& window, Site site);
+  Response Send(Cycles now, BusTransfer& transfer, Site site);
+  void Finish(BusTransfer& transfer) const;
   void Count(const Request& request, const Response& response, Site site) const;
 
   const Chip& chip_;

@@ -5,55 +5,56 @@
 namespace pemsim {
 namespace {
 
-CacheTags EmptyTags(const Chip& chip) { return {chip.l2_sets, chip.l2_ways, chip.l2_line}; }
-Channel IdleChannel(const Chip& chip, double gbps) { return Channel(Rate(chip.BytesPerCycle(gbps))); }
+L2Tags EmptyTags(const Chip& chip) { return {chip.l2_sets, chip.l2_ways, chip.l2_line}; }
 
 }  // namespace
 
 MemorySystem::MemorySystem(const Chip& chip)
     : chip_(chip),
       l2_(EmptyTags(chip)),
-      l2_channel_(IdleChannel(chip, chip.l2_gbps)),
-      hbm_channel_(IdleChannel(chip, chip.hbm_gbps)) {}
+      l2_read_rate_(chip.BytesPerCycle(chip.L2ReadGbps())),
+      l2_write_rate_(chip.BytesPerCycle(chip.l2_gbps)),
+      mean_hbm_latency_(chip.hbm_read_latency + Cycles(chip.hbm_read_spread.count() / 2)),
+      hbm_(chip) {}
 
 void MemorySystem::StartLaunch() {
-  launch_start_ = latest_fill_;
-  l2_channel_ = IdleChannel(chip_, chip_.l2_gbps);
-  hbm_channel_ = IdleChannel(chip_, chip_.hbm_gbps);
+  launch_start_ = latest_;
+  l2_channel_ = {};
+  hbm_ = Hbm(chip_);
 }
 
 void MemorySystem::EmptyL2() { l2_ = EmptyTags(chip_); }
 
-Response MemorySystem::Serve(Cycles now, const Request& request) {
-  const bool writes = request.direction == Direction::kWrite;
-  const Cycles past_l2 = std::max(request.sent, l2_channel_.Serve(now, request.size));
-  Cycles past_hbm;
-  Cycles hbm_latency;
-  bool hit = false;
-  if (!chip_.l2_enabled || (request.bypasses_l2 && l2_.Find(request.address) == nullptr)) {
-    past_hbm = hbm_channel_.Serve(now, request.size);
-    hbm_latency = writes ? chip_.hbm_write_latency : chip_.hbm_read_latency;
-  } else {
-    const CacheTags::Lookup lookup = l2_.Touch(request.address);
-    hit = lookup.hit;
-    if (lookup.victim.dirty) past_hbm = hbm_channel_.Serve(now, chip_.l2_line);
-    if (writes) {
-      // A write needs no fill: the line keeps track of which bytes it has.
-      lookup.line.dirty = 1;
-      if (!hit) lookup.line.payload = 0;
-    } else if (hit) {
-      past_hbm = Cycles(lookup.line.payload) - launch_start_;
-    } else {
-      past_hbm = hbm_channel_.Serve(now, chip_.l2_line);
-      hbm_latency = chip_.hbm_read_latency;
-      const Cycles filled = launch_start_ + std::max(past_l2, past_hbm) + hbm_latency;
-      lookup.line.payload = filled.count();
-      latest_fill_ = std::max(latest_fill_, filled);
-    }
+MemorySystem::Behind MemorySystem::Bypass(Cycles now, const Request& request, bool collides,
+                                          Counters& counters) {
+  const Hbm::Access access{request.size, request.starts_piece, collides};
+  if (request.direction == Direction::kWrite) {
+    counters[Tally::kHbmWriteBytes] += request.size.count();
+    return {hbm_.Write(now, access), chip_.hbm_write_latency};
   }
-  const Cycles served = std::max(past_l2, past_hbm);
-  return {served + hbm_latency + Latency(request.direction), served - request.sent,
-          past_hbm > past_l2 ? Wait::kHbm : Wait::kL2, hit};
+  counters[Tally::kHbmReadBytes] += request.size.count();
+  return {hbm_.Read(now, request.sent, access), mean_hbm_latency_};
+}
+
+MemorySystem::Behind MemorySystem::Replace(Cycles now, const Request& request, const L2Tags::Place& place,
+                                           bool evicts_dirty, Cycles past_l2, Counters& counters) {
+  Behind behind;
+  if (evicts_dirty) {
+    counters[Tally::kHbmWriteBytes] += chip_.l2_line.count();
+    behind.served = hbm_.Write(now, {chip_.l2_line});
+  }
+  Cycles& set_filled = place.state().filled;
+  if (request.direction == Direction::kWrite) {
+    // A write needs no fill: the line keeps track of which bytes it has.
+    if (set_filled > launch_start_ + now) l2_.FillEnd(place) = Cycles();
+    return behind;
+  }
+  counters[Tally::kHbmReadBytes] += chip_.l2_line.count();
+  behind = {hbm_.Read(now, request.sent, {chip_.l2_line, request.starts_piece}), mean_hbm_latency_};
+  const Cycles filled = launch_start_ + std::max(past_l2, behind.served) + behind.latency;
+  l2_.FillEnd(place) = filled;
+  set_filled = std::max(set_filled, filled);
+  return behind;
 }
 
 }  // namespace pemsim

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "config/chip.h"
-#include "memory/cache_tags.h"
+#include "memory/hbm.h"
+#include "memory/l2_tags.h"
 #include "sim/channel.h"
 #include "sim/counters.h"
 #include "sim/footprint.h"
@@ -15,12 +16,14 @@ struct Request {
   Bytes size;
   Direction direction = Direction::kRead;
   bool bypasses_l2 = false;
-  Cycles sent;  // When it leaves the core: now, or a little later.
+  Cycles sent;               // When it leaves the core: now, or a little later.
+  bool starts_piece = true;  // It does not continue the request before it.
 };
 
 struct Response {
   Cycles done;
   Cycles queued;  // The part of its time that bandwidth, or another core's fill, added.
+  int32_t set = 0;
   Wait cause = Wait::kL2;
   bool hit = false;
 };
@@ -29,8 +32,11 @@ class MemorySystem {
  public:
   explicit MemorySystem(const Chip& chip);
 
-  // `now` must not decrease within a launch.
-  Response Serve(Cycles now, const Request& request);
+  // HBM traffic is counted into `counters`. `now` must not decrease within a launch.
+  Response Serve(Cycles now, int32_t core, const Request& request, Counters& counters);
+
+  // Tells the host that a request for `address` is coming. It changes no result.
+  void Expect(Address address) const { l2_.Prefetch(address); }
 
   // Time starts again at 0. L2 keeps its lines.
   void StartLaunch();
@@ -40,15 +46,61 @@ class MemorySystem {
   Cycles Latency(Direction direction) const {
     return direction == Direction::kRead ? chip_.l2_read_latency : chip_.l2_write_latency;
   }
-  const CacheTags& l2() const { return l2_; }
 
  private:
+  // When HBM has done its part of a request, and the latency that it adds from then.
+  struct Behind {
+    Cycles served;
+    Cycles latency;
+  };
+
+  Behind Bypass(Cycles now, const Request& request, bool collides, Counters& counters);
+  Behind Replace(Cycles now, const Request& request, const L2Tags::Place& place, bool evicts_dirty,
+                 Cycles past_l2, Counters& counters);
+
   const Chip& chip_;
-  CacheTags l2_;  // A line's payload is when its fill ends, counted from the first launch.
+  L2Tags l2_;  // Its times are counted from the first launch.
+  Rate l2_read_rate_;
+  Rate l2_write_rate_;
+  Cycles mean_hbm_latency_;
   Channel l2_channel_;
-  Channel hbm_channel_;
+  Hbm hbm_;
   Cycles launch_start_;
-  Cycles latest_fill_;
+  Cycles latest_;  // Of the times in `l2_`.
 };
+
+// It is here to be inlined into the loop over a transfer's requests.
+inline Response MemorySystem::Serve(Cycles now, int32_t core, const Request& request, Counters& counters) {
+  const bool writes = request.direction == Direction::kWrite;
+  const L2Tags::Place place = l2_.PlaceOf(request.address);
+  L2Tags::SetState& set = place.state();
+  const Cycles since_first = launch_start_ + now;
+  const bool collides = set.last_done > since_first && set.last_tag == place.tag && set.last_core != core;
+
+  Ticks work = (writes ? l2_write_rate_ : l2_read_rate_).TimeFor(request.size);
+  if (collides) work = Stretched(work, chip_.l2_same_line_penalty);
+  const Cycles past_l2 = std::max(request.sent, l2_channel_.Serve(now, work));
+
+  hbm_.Advance(now);
+  Behind behind;
+  bool hit = false;
+  if (!chip_.l2_enabled || (request.bypasses_l2 && !l2_.Holds(place))) {
+    behind = Bypass(now, request, collides, counters);
+  } else if (const L2Tags::Lookup lookup = l2_.Touch(place, writes); !lookup.hit) {
+    behind = Replace(now, request, place, lookup.evicts_dirty, past_l2, counters);
+  } else {
+    hit = true;
+    if (!writes && set.filled > since_first) behind.served = l2_.FillEnd(place) - launch_start_;
+  }
+  behind.served = std::max(behind.served, request.sent + hbm_.blocking());
+  const Cycles served = std::max(past_l2, behind.served);
+  const Cycles done = served + behind.latency + Latency(request.direction);
+  set.last_done = launch_start_ + done;
+  set.last_tag = place.tag;
+  set.last_core = core;
+  latest_ = std::max(latest_, set.last_done);
+  return {done, served - request.sent, static_cast<int32_t>(place.set_index),
+          behind.served > past_l2 ? Wait::kHbm : Wait::kL2, hit};
+}
 
 }  // namespace pemsim

@@ -88,6 +88,7 @@ bool EnqueueCopy(Runtime& runtime, void* dst, size_t room, const void* src, size
     std::memmove(to.bytes, from.bytes, count);
     if (!both) runtime.NoteFetch(RangeOf(src, count));
     runtime.written.Write(RangeOf(dst, count));
+    runtime.device().skipped_values().OnHostWrite(ToAddress(dst), CheckedSize(count), ToAddress(src));
   });
   return to.owned && from.owned;
 }
@@ -99,6 +100,7 @@ bool EnqueueFill(Runtime& runtime, void* dst, size_t room, int32_t value, size_t
   runtime.Enqueue([=, &runtime] {
     std::memset(to.bytes, value, count);
     runtime.written.Write(RangeOf(dst, count));
+    runtime.device().skipped_values().OnHostWrite(ToAddress(dst), CheckedSize(count));
   });
   return to.owned;
 }

@@ -15,6 +15,7 @@ struct Stored {
   bool empty_caches = false;
   ProfileSettings profile;
   CheckLevel check = CheckLevel::kCore;
+  bool computes_values = true;
 };
 
 }  // namespace
@@ -22,7 +23,7 @@ struct Stored {
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings) {
   std::string bytes;
   Pack(Stored{settings.chip.name, PlainToml(settings.chip), settings.max_cycles.value_or(Cycles()).count(),
-              settings.empty_caches, settings.profile, settings.check},
+              settings.empty_caches, settings.profile, settings.check, settings.computes_values},
        bytes);
   ReplaceFile(folder / "settings", bytes);
 }
@@ -34,8 +35,10 @@ RunSettings ReadRunSettings(const std::filesystem::path& folder) {
   Unpack(rest, stored);
   Config config(stored.soc);
   config.OverlayText(stored.config, "the config of pemsim run");
-  return {config.Validated(), stored.max_cycles > 0 ? std::optional(Cycles(stored.max_cycles)) : std::nullopt,
-          stored.empty_caches, stored.profile, stored.check};
+  return {
+      config.Validated(),  stored.max_cycles > 0 ? std::optional(Cycles(stored.max_cycles)) : std::nullopt,
+      stored.empty_caches, stored.profile,
+      stored.check,        stored.computes_values};
 }
 
 }  // namespace pemsim

@@ -19,6 +19,7 @@ struct RunSettings {
   bool empty_caches = false;  // Before each launch.
   ProfileSettings profile;
   CheckLevel check = CheckLevel::kCore;
+  bool computes_values = true;
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);

@@ -155,7 +155,12 @@ void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t bloc
   if (loaded == modules_.end())
     loaded = modules_.emplace(BundleFingerprint(bytes), LoadedModule{std::string(bytes)}).first;
   Module& module = loaded->second.module;
-  LaunchRequest request{&module, &module.Kernel(symbol), blocks, std::move(arguments), settings_.max_cycles};
+  LaunchRequest request{&module,
+                        &module.Kernel(symbol),
+                        blocks,
+                        std::move(arguments),
+                        settings_.max_cycles,
+                        settings_.computes_values};
   request.counts_by_core = settings_.profile.detail == Detail::kCores;
   Enqueue(
       [this, loaded, request = std::move(request), submitted = session_ ? session_->host().now() : Cycles()] {

@@ -1,4 +1,4 @@
-// Data rates, and a resource that many users share at one.
+// Data rates, and a resource that many users share.
 #pragma once
 
 #include <algorithm>
@@ -24,19 +24,23 @@ class Rate {
   int64_t scaled_ticks_per_byte_;
 };
 
-// Serves requests first come, first served, at a fixed rate.
+// `time`, and `extra` of it again.
+inline Ticks Stretched(Ticks time, double extra) {
+  return time + Ticks(static_cast<int64_t>(static_cast<double>(time.count()) * extra));
+}
+
+// Serves requests first come, first served.
 class Channel {
  public:
-  explicit Channel(Rate rate) : rate_(rate) {}
-
-  // Returns when the request has been served. `now` must not decrease between calls.
-  Cycles Serve(Cycles now, Bytes size) {
-    free_at_ = std::max(free_at_, ToTicks(now)) + rate_.TimeFor(size);
-    return CeilCycles(free_at_);
+  // Returns when a request that takes `work` has been served. `now` must not decrease between calls.
+  Cycles Serve(Cycles now, Ticks work) {
+    free_at_ = std::max(free_at_, ToTicks(now)) + work;
+    return free_at();
   }
 
+  Cycles free_at() const { return CeilCycles(free_at_); }
+
  private:
-  Rate rate_;
   Ticks free_at_;
 };
 

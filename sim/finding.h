@@ -32,8 +32,9 @@ enum class FindingKind : uint8_t {
   kBudget,
   kAssertion,
   kIdleLaunch,
+  kSkippedValue,
 };
-inline constexpr std::array<std::string_view, 11> kFindingKindNames = {"race",
+inline constexpr std::array<std::string_view, 12> kFindingKindNames = {"race",
                                                                        "hang",
                                                                        "out_of_bounds",
                                                                        "misaligned",
@@ -43,7 +44,8 @@ inline constexpr std::array<std::string_view, 11> kFindingKindNames = {"race",
                                                                        "unsupported",
                                                                        "budget",
                                                                        "assertion",
-                                                                       "idle_launch"};
+                                                                       "idle_launch",
+                                                                       "skipped_value"};
 
 enum class Severity : uint8_t { kWarning, kError };
 inline constexpr std::array<std::string_view, 2> kSeverityNames = {"warning", "error"};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <boost/locale/utf.hpp>
 #include <boost/uuid/detail/sha1.hpp>
 #include <cctype>
@@ -33,6 +34,21 @@ std::string ValidUtf8(std::string_view text) {
     text.remove_prefix(length);
   }
   return out;
+}
+
+std::string DecodedText(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
+  if (bytes.size() < 2 || bytes.size() % 2 != 0) return std::string(bytes);
+  const bool little = bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0);
+  if (!little && !bytes.starts_with("\xFE\xFF") && (bytes[0] != 0 || bytes[1] == 0))
+    return std::string(bytes);
+  std::u16string units;
+  for (size_t i = 0; i < bytes.size(); i += 2) {
+    const auto byte = [&](bool high) { return static_cast<uint8_t>(bytes[high == little ? i + 1 : i]); };
+    units += static_cast<char16_t>(byte(true) << 8 | byte(false));
+  }
+  if (units[0] == 0xFEFF) units.erase(0, 1);
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
 std::string Lowercase(std::string_view text) {

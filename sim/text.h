@@ -18,6 +18,9 @@ std::string Counted(int64_t count, std::string_view noun);
 // Replaces each byte that is not part of valid UTF-8 with U+FFFD.
 std::string ValidUtf8(std::string_view text);
 
+// The contents of a text file as UTF-8, without a byte order mark. UTF-16 is told by its mark or its zeros.
+std::string DecodedText(std::string_view bytes);
+
 std::string Lowercase(std::string_view text);
 std::string_view Trimmed(std::string_view text);
 std::string ReplacedAll(std::string text, std::string_view from, std::string_view to);

@@ -19,8 +19,8 @@ ByPath<double> PathRates(const Chip& chip) {
   using enum DataPath;
   ByPath<double> rates{};
   for (const auto& [path, rate] :
-       std::initializer_list<std::pair<DataPath, double>>{{kHbmToL2, chip.BytesPerCycle(chip.hbm_gbps)},
-                                                          {kL2ToHbm, chip.BytesPerCycle(chip.hbm_gbps)},
+       std::initializer_list<std::pair<DataPath, double>>{{kHbmToL2, chip.BytesPerCycle(chip.HbmReadGbps())},
+                                                          {kL2ToHbm, chip.BytesPerCycle(chip.HbmWriteGbps())},
                                                           {kL2ToUb, chip.gm_to_ub_rate},
                                                           {kUbToL2, chip.ub_to_gm_rate},
                                                           {kUbToUb, chip.ub_to_ub_rate},
@@ -70,7 +70,7 @@ Peaks PeaksOf(const Chip& chip) {
                              kOperationsInBlock * chip.cube_blocks_per_cycle},
               .cube_fp32_slowdown = chip.cube_fp32_slowdown,
               .path_rates = PathRates(chip),
-              .hbm_rate = chip.BytesPerCycle(chip.hbm_gbps),
+              .hbm_rate = chip.BytesPerCycle(std::max(chip.HbmReadGbps(), chip.HbmWriteGbps())),
               .l2_rate = chip.BytesPerCycle(chip.l2_gbps),
               .l2_size = chip.l2_line * (chip.l2_sets * chip.l2_ways),
               .l2_line = chip.l2_line,

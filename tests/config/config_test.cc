@@ -105,7 +105,19 @@ TEST_CASE("an error gives the file, line, key, what is allowed and the nearest n
 
 TEST_CASE("files as Windows saves them") {
   CHECK(With("\xEF\xBB\xBF[ARCH]\r\n\tcore_ostd_num = 2\r\n").Validated().blocks_per_core == 2);
-  CHECK_CONTAINS(ErrorIn(std::string("\xFF\xFE[\0A\0", 6)), "UTF-16");
+  std::string little = "\xFF\xFE";
+  std::string big;
+  for (const char c : std::string("[ARCH]\r\ncore_ostd_num = 3\r\n")) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  CHECK(With(little).Validated().blocks_per_core == 3);
+  CHECK(With(big).Validated().blocks_per_core == 3);
+  CHECK(With("# \xCB\xE3\xD7\xD3 in GBK\n[ARCH]\ncore_ostd_num = 4").Validated().blocks_per_core == 4);
+  CHECK_CONTAINS(ErrorIn(std::string("\x7F"
+                                     "ELF\0\0",
+                                     6)),
+                 "not a text file");
 }
 
 }  // namespace

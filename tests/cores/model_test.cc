@@ -40,7 +40,8 @@ TEST_CASE("double buffering hides the copies behind the computation") {
 
 TEST_CASE("a latency-bound copy follows Little's law") {
   for (const int limit : {1, 2, 4, 8, 16, 32}) {
-    Rig rig({"BIU.rd_ostd_water_line=" + std::to_string(limit)});
+    Rig rig({"BIU.rd_ostd_water_line=" + std::to_string(limit), "DDR.min_read_latency=330",
+             "DDR.read_latency_diver=0"});
     const Chip& chip = rig.device().chip();
     const double round_trip = static_cast<double>((chip.l2_read_latency + chip.hbm_read_latency).count()) +
                               512 / chip.gm_to_ub_rate;
@@ -62,7 +63,8 @@ TEST_CASE("48 cores reach the shared bandwidths and never exceed them") {
            ran.report.Microseconds(ran.launch().cycles) / 1e3;
   };
   for (const double hbm : {400.0, 1520.0}) {
-    Rig rig({"DDR.total_bandwidth_gbps=" + std::to_string(hbm)});
+    Rig rig({"DDR.total_bandwidth_gbps=" + std::to_string(hbm), "DDR.read_efficiency=1",
+             "DDR.write_efficiency=1", "BIU.wr_ostd_water_line=64"});
     for (const Ran& ran : {Stream(rig, 48, 2 * kMiB, 1), Stream(rig, 48, 2 * kMiB, 1, true, true)}) {
       CHECK(gbps(ran) <= hbm);
       CHECK(gbps(ran) > 0.93 * hbm);
@@ -70,7 +72,7 @@ TEST_CASE("48 cores reach the shared bandwidths and never exceed them") {
     CHECK(Stream(rig, 48, kMiB, 1).Time(Pipe::kMte2)[Wait::kHbm].count() >
           0.7 * 48 * 48 * kMiB / rig.device().chip().BytesPerCycle(hbm));
   }
-  Rig rig({"L2CACHE.total_bandwidth_gbps=3000"});
+  Rig rig({"L2CACHE.total_bandwidth_gbps=6000", "L2CACHE.read_efficiency=0.5"});
   const Ran hitting = Stream(rig, 48, 4 * kTile, 100);
   CHECK(gbps(hitting) <= 3000);
   CHECK(gbps(hitting) > 2850);
@@ -165,8 +167,59 @@ TEST_CASE("bank conflicts follow from addresses and strides") {
 }
 
 TEST_CASE("the cube's latency shows once for a run of products, or for each after a barrier") {
-  CHECK(Active(Rig().Run("model/multiplies", 1, 10U, false), Pipe::kCube) == 10 * 512 + 63);
+  CHECK(Active(Rig().Run("model/multiplies", 1, 10U, false), Pipe::kCube) == 10 * (512 + 2) + 61);
   CHECK(Active(Rig().Run("model/multiplies", 1, 10U, true), Pipe::kCube) == 10 * (512 + 63));
+}
+
+// Cycles for each row, once L2 is warm.
+double RowCycles(const std::vector<std::string>& settings, uint32_t length, uint32_t offset) {
+  constexpr uint32_t kRows = 64 * 50;
+  Rig rig(settings);
+  const Address memory = rig.Allocate(kMiB);
+  rig.Run("model/rows", 1, memory + Bytes(offset), length, 1U);
+  return Running(rig.Run("model/rows", 1, memory + Bytes(offset), length, kRows / 64)) / kRows;
+}
+
+TEST_CASE("short and misaligned rows cost as many round trips as they take requests") {
+  const std::vector<std::string> settings = {"BIU.rd_ostd_water_line=8", "L2CACHE.cache_read_latency=400"};
+  CHECK(RowCycles(settings, 512, 0) == Near(50, 0.02));
+  CHECK(RowCycles(settings, 32, 0) == Near(50, 0.02));
+  CHECK(RowCycles(settings, 512, 32) == Near(2 * 50, 0.02));
+  CHECK(RowCycles(settings, 512, 2) == Near(5 * 50, 0.02));
+}
+
+TEST_CASE("transfers into L1 stand still for a share of the time that MTE1 reads it") {
+  const auto copying = [](const std::string& share, bool reads) {
+    Rig rig({"L1.read_write_conflict=" + share, "BIU.rd_ostd_water_line=512"});
+    return rig.Run("model/fills_l1", 1, rig.Allocate(kMiB), reads)
+        .Time(Pipe::kMte2)[Wait::kBankConflict]
+        .count();
+  };
+  CHECK(copying("0", true) == 0);
+  CHECK(copying("0.5", false) == 0);
+  // At half, they stand still for as long as they move.
+  CHECK(copying("0.5", true) == Near(50 * (256 << 10) / Rig().device().chip().gm_to_l1_rate, 0.1));
+}
+
+TEST_CASE("a 3D load slows down with its stride, as documented") {
+  const auto cycles_for_each_fractal = [](uint32_t width, uint32_t stride) {
+    return Active(Rig().Run("model/unfolds", 1, width, stride), Pipe::kMte1) / (100 * 32);
+  };
+  CHECK(cycles_for_each_fractal(64, 1) == Near(2, 0.03));
+  CHECK(cycles_for_each_fractal(8, 1) == Near(4, 0.03));
+  CHECK(cycles_for_each_fractal(64, 2) == Near(4, 0.03));
+  CHECK(cycles_for_each_fractal(96, 3) == Near(16, 0.03));
+}
+
+TEST_CASE("an InitBuffer call costs a core its time once") {
+  const auto cycles = [](int cost, int blocks) {
+    Rig rig(
+        {"SCALAR.init_buffer_cycles=" + std::to_string(cost), "SOC.ai_core_num=1", "ARCH.vec_core_num=1"});
+    return rig.Run("model/staged", blocks, rig.Allocate(3 * kTile), rig.Allocate(3 * kTile), 1U, 1U, 1U)
+        .cycles();
+  };
+  CHECK(cycles(1000, 1) - cycles(0, 1) == Near(2000, 0.002));
+  CHECK(cycles(1000, 3) - cycles(0, 3) == Near(2000, 0.002));
 }
 
 TEST_CASE("a dependent multiply and add take six cycles") {
@@ -200,7 +253,8 @@ std::vector<double> Durations(const std::vector<std::string>& settings) {
   std::vector<double> durations;
   for (const Ran& ran :
        {rig.Try("every_unit/vector_units", 1, *memory), rig.Try("every_unit/cube_units", 1, *memory),
-        rig.Try("every_unit/many_blocks", 60), rig.Try("every_unit/many_cube_blocks", 60)}) {
+        rig.Try("every_unit/crowd", 48, *memory), rig.Try("every_unit/many_blocks", 60),
+        rig.Try("every_unit/many_cube_blocks", 60)}) {
     durations.push_back(ran.report.findings.empty() ? rig.device().chip().Microseconds(ran.launch().cycles)
                                                     : -1);
   }

@@ -40,10 +40,11 @@ TEST_CASE("events run by cycle, then phase, then order of creation, once for eac
 }
 
 TEST_CASE("a channel keeps fractions of a cycle, and gains nothing from being idle") {
-  Channel channel{Rate(100)};
-  for (int i = 0; i < 999; ++i) channel.Serve(Cycles(0), Bytes(25));
-  CHECK(channel.Serve(Cycles(0), Bytes(24)) == Cycles(250));
-  CHECK(channel.Serve(Cycles(1000), Bytes(150)) == Cycles(1002));
+  Channel channel;
+  const Rate rate(100);
+  for (int i = 0; i < 999; ++i) channel.Serve(Cycles(0), rate.TimeFor(Bytes(25)));
+  CHECK(channel.Serve(Cycles(0), rate.TimeFor(Bytes(24))) == Cycles(250));
+  CHECK(channel.Serve(Cycles(1000), rate.TimeFor(Bytes(150))) == Cycles(1002));
 }
 
 TEST_CASE("an archive restores nested values and refuses a cut one") {

@@ -94,7 +94,7 @@ Ran Rig::Launch(const std::string& kernel, int64_t blocks, const std::string& ar
   profiler.Attach(all);
   Checker checker(check, written_);
   if (check != CheckLevel::kOff) all.Add(checker);
-  LaunchRequest request{&loaded.module, &*entry, blocks, arguments, max_cycles};
+  LaunchRequest request{&loaded.module, &*entry, blocks, arguments, max_cycles, computes_values};
   request.counts_by_core = detail == Detail::kCores;
   LaunchResult result = device_.Run(request, all);
   CheckAccounts(result);

@@ -73,6 +73,7 @@ class Rig {
   }
 
   std::optional<Cycles> max_cycles;
+  bool computes_values = true;
   Probes probes;
   CheckLevel check = CheckLevel::kOff;
   Detail detail = Detail::kSummary;

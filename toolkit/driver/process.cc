@@ -43,6 +43,7 @@ pid_t Spawn(const Command& command, int output) {
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   }
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments[0].c_str(), &actions, nullptr,
                                  NullTerminated(arguments).data(), NullTerminated(environment).data());

@@ -10,6 +10,7 @@ namespace pemsim {
 struct Command {
   std::vector<std::string> arguments;              // The first is looked for on PATH unless it has a slash.
   std::map<std::string, std::string> environment;  // Laid over this process's.
+  std::string folder;                              // Where it runs; empty for this process's.
 
   Command& Add(const std::vector<std::string>& more) {
     arguments.insert(arguments.end(), more.begin(), more.end());

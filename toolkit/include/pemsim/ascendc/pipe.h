@@ -109,6 +109,7 @@ class TPipe {
     constexpr int kSpace = static_cast<int>(pemsim::HardwareOf(kPosition));
     const uint32_t address = pemsim::next_address[kSpace];
     pemsim::Note<pemsim::NoteKind::kBuffer>(kSpace, address, bytes, count);
+    pemsim::Note<pemsim::NoteKind::kPipeSetup>();
     pemsim::next_address[kSpace] = address + count * bytes;
     return address;
   }

@@ -77,6 +77,9 @@ PEMSIM_INLINE void Dequantize(const Scratch& scratch, const LocalTensor<T>& dst,
       BytesOf<T>(shape.calCount) % kBlock == 0 && shape.n % shape.calCount == 0)
     shape = {shape.n / shape.calCount, shape.calCount, shape.calCount};
   ForEachTile(kQuant, scratch, shape.m, shape.calCount, [&](Rows& rows) PEMSIM_LAMBDA {
+    if (shape.n == rows.tiles.pitch && Apart(dst, shape.m * shape.n, src, shape.m * shape.n) &&
+        Apart(dst, shape.m * shape.n, scale, shape.calCount))
+      rows.tiles.EndIn(dst[rows.first * shape.n + rows.first_column]);
     rows.Out(dst, RoundUp(shape.n, ElementsIn<T>(kBlock)),
              ApplyFactor<Opcode::kVmul>(rows, rows.In(src, shape.n), scale));
   });

@@ -81,6 +81,19 @@ struct Pool {
   uint32_t rows;
   uint32_t pitch;  // In elements, like `columns`.
   uint32_t columns;
+  uint32_t result = kAll;  // If set, the first piece lies there. Most formulas end in that piece.
+
+  PEMSIM_INLINE uint32_t AddressOf(uint32_t piece) const {
+    return piece == 0 && result != kAll ? result : base + piece * stride;
+  }
+
+  // Lets values be computed in `dst`, which saves copying the last one there. It must have the pool's pitch,
+  // and hold nothing that is still needed.
+  template <class T>
+  PEMSIM_INLINE void EndIn(const LocalTensor<T>& dst) {
+    if (sizeof(T) == 4 && count() % kFloatsPerRepeat == 0 && (rows == 1 || pitch == columns))
+      result = dst.place.address;
+  }
 
   PEMSIM_INLINE uint32_t count() const { return (rows - 1) * pitch + columns; }
 
@@ -91,6 +104,18 @@ struct Pool {
     return piece;
   }
 };
+
+template <class T, class U>
+PEMSIM_INLINE bool Apart(const LocalTensor<T>& a, uint32_t a_count, const LocalTensor<U>& b,
+                         uint32_t b_count) {
+  return a.place.address + BytesOf<T>(a_count) <= b.place.address ||
+         b.place.address + BytesOf<U>(b_count) <= a.place.address;
+}
+template <class T, class Scalar>
+PEMSIM_INLINE bool Apart(const LocalTensor<T>& /*a*/, uint32_t /*a_count*/, const Scalar& /*b*/,
+                         uint32_t /*b_count*/) {
+  return true;
+}
 
 // Calls `step(pool, first)` on each part of `count` elements that the scratch space holds at once.
 template <class Step>

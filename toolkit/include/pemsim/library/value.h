@@ -13,7 +13,7 @@ class Value {
  public:
   PEMSIM_INLINE explicit Value(Pool& pool) : pool_(&pool) {
     const uint32_t piece = pool.Take();
-    address_ = pool.base + piece * pool.stride;
+    address_ = pool.AddressOf(piece);
     owned_ = 1U << piece;
   }
   // A caller's tensor, which must not be read beyond its end.
@@ -197,7 +197,7 @@ PEMSIM_INLINE void Store(const LocalTensor<T>& dst, uint32_t pitch, const Value<
   Pool& pool = value.pool();
   if constexpr (kNeedsHalf<T, W>) {
     Store(dst, pitch, LoadCopy<half>(pool, value.tensor(), pool.pitch));
-  } else {
+  } else if (!__is_same(T, W) || value.address() != dst.place.address) {
     Convert<T, W>(RowsOf(dst, pitch), value.rows(), pool.rows, pool.columns);
   }
 }
@@ -226,6 +226,7 @@ template <class T, class Formula, class... Sources>
 PEMSIM_INLINE void Map(Need need, const Scratch& scratch, const LocalTensor<T>& dst, uint32_t count,
                        Formula formula, const Sources&... sources) {
   ForEachPart(need, scratch, count, [&](Pool& pool, uint32_t first) PEMSIM_LAMBDA {
+    if ((Apart(dst, count, sources, count) && ...)) pool.EndIn(dst[first]);
     Store(dst[first], formula(Operand(pool, sources, first)...));
   });
 }

@@ -39,6 +39,7 @@ class Operand {
     } else {
       PlanSlots(job, k_blocks);
       copier_.Begin(matrix, kIsA ? job.org_m : job.org_n, kIsA ? job.org_ka : job.org_kb, k_inner_);
+      if constexpr (kReorders) rotation_ = RotationOf(job);
     }
     chunk_depth_ = step_k_ * job.base_k;
   }
@@ -83,6 +84,21 @@ class Operand {
   static constexpr uint32_t kMaxSlots = 64;
   static constexpr AscendC::MatmulCopyIn kCallback =
       kIsA ? Traits::Callbacks::kCopyA : Traits::Callbacks::kCopyB;
+
+  // Both matrices must come through our own copies, so that they can be turned round alike.
+  static constexpr bool kReorders =
+      Traits::kConfig.enableKdimReorderLoad && Traits::kLoadsSteps && Traits::Callbacks::kCopyA == nullptr &&
+      Traits::Callbacks::kCopyB == nullptr && HardwareOf(Traits::A::pos) != Hardware::L1 &&
+      HardwareOf(Traits::B::pos) != Hardware::L1;
+
+  // Where along K this core starts. It is 0 unless K is whole chunks of both matrices.
+  static PEMSIM_INLINE int32_t RotationOf(const Job& job) {
+    const int32_t a = Least(job.cut_a.step_k, job.cut_a.depth) * job.base_k;
+    const int32_t b = Least(job.cut_b.step_k, job.cut_b.depth) * job.base_k;
+    const int32_t unit = Most(a, b);
+    if (unit % Least(a, b) != 0 || job.k % unit != 0) return 0;
+    return static_cast<int32_t>(AscendC::GetBlockIdx() % (job.k / unit)) * unit;
+  }
 
   static PEMSIM_INLINE const Cut& CutOf(const Job& job) { return kIsA ? job.cut_a : job.cut_b; }
   static PEMSIM_INLINE int32_t LengthOf(const Job& job) { return kIsA ? job.m : job.n; }
@@ -198,6 +214,10 @@ class Operand {
                 GlobalAt<int8_t>(kIsA ? job.a : job.b).GetPhyAddr(), kIsA ? row : chunk_k,
                 kIsA ? chunk_k : row, kIsA ? chunk.length : chunk.depth, kIsA ? chunk.depth : chunk.length,
                 job.user_info, job.user_data);
+    } else if constexpr (kReorders) {
+      const int32_t first_k = chunk.first_k + rotation_;
+      copier_.Copy(to, {chunk.first, chunk.length, first_k < job.k ? first_k : first_k - job.k, chunk.depth},
+                   k_inner_);
     } else {
       copier_.Copy(to, chunk, k_inner_);
     }
@@ -209,7 +229,7 @@ class Operand {
   uint64_t held_ = 0;  // A bit for each slot.
   Extent chunk_ = {};
   uint32_t address_ = 0, slot_size_ = 0, slots_ = 0, slot_ = 0, rows_ = 0, first_row_ = 0;
-  int32_t step_ = 1, step_k_ = 1, k_chunks_ = 1, chunk_depth_ = 0;
+  int32_t step_ = 1, step_k_ = 1, k_chunks_ = 1, chunk_depth_ = 0, rotation_ = 0;
   int32_t row_ = 0, next_row_ = 0, first_ = 0, chunk_k_ = 0, opened_at_ = 0, turn_at_ = 0;
   bool k_inner_ = true;
   int32_t tags_[kMaxSlots];

@@ -1,0 +1,32 @@
+// Finds the scales on config keys that bring simulated times nearest to measured ones.
+#pragma once
+
+#include <memory>
+
+#include "experiments/calibration/simulated_cases.h"
+
+namespace pemsim {
+
+// Gauss-Newton on the logarithms of times and keys. Far outliers lose their pull, and a weak spring holds
+// each key to its starting value, so a key that the cases say little about stays there. Slopes come from the
+// quick runs, and levels from the full ones.
+class Fit {
+ public:
+  // `progress` is told of each stage.
+  Fit(SimulatedCases& simulated, std::function<void(const std::string&)> progress);
+  Fit(const Fit&) = delete;
+  Fit& operator=(const Fit&) = delete;
+  ~Fit();
+
+  Scales OnAll();
+
+  // For each case, its time under a fit that left out its ladder, or just the case if it has none. Must
+  // follow OnAll, whose slopes it uses.
+  std::vector<Timing> LeavingOut();
+
+ private:
+  class Solver;
+  std::unique_ptr<Solver> solver_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,60 @@
+// The timing of HBM: one queue for all cores, and a latency that grows with the load.
+#pragma once
+
+#include "config/chip.h"
+#include "sim/channel.h"
+
+namespace pemsim {
+
+class Hbm {
+ public:
+  struct Access {
+    Bytes size;
+    bool opens_row;  // It does not continue the one before it.
+    bool collides;   // Another core has a request for the same line under way.
+  };
+
+  explicit Hbm(const Chip& chip);
+
+  // Must come before each request, with a `now` that does not decrease.
+  void Advance(Cycles now) {
+    if (now >= next_sample_) [[unlikely]]
+      SampleLoad(now);
+  }
+
+  // How long the queue for HBM holds up the requests that only pass it.
+  Cycles blocking() const { return blocking_; }
+
+  // These return when HBM has taken the access up, which is without the latency of an idle HBM. It left the
+  // core at `sent`.
+  Cycles Read(Cycles now, Cycles sent, const Access& access) {
+    const Cycles served = Serve(now, read_rate_, access);
+    return std::max(served, sent + crowding_);
+  }
+  Cycles Write(Cycles now, const Access& access) { return Serve(now, write_rate_, access); }
+
+ private:
+  Cycles Serve(Cycles now, const Rate& rate, const Access& access) {
+    Ticks work = rate.TimeFor(access.size) + (access.opens_row ? row_switch_ : Ticks());
+    if (access.collides) work = Stretched(work, chip_->hbm_same_line_penalty);
+    work_since_sample_ += work;
+    return channel_.Serve(now, work);
+  }
+
+  void SampleLoad(Cycles now);
+
+  const Chip* chip_;
+  Rate read_rate_;
+  Rate write_rate_;
+  Ticks row_switch_;
+  Channel channel_;
+
+  Cycles last_sample_;
+  Cycles next_sample_;
+  Ticks work_since_sample_;
+  double load_ = 0;  // The share of recent time in which it was busy.
+  Cycles crowding_;  // What that load adds to a read.
+  Cycles blocking_;
+};
+
+}  // namespace pemsim
