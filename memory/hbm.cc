@@ -27,15 +27,16 @@ Hbm::Hbm(const Chip& chip)
 void Hbm::SampleLoad(Cycles now) {
   const Ticks elapsed = ToTicks(std::max(now - last_sample_, kSampleInterval));
   const double weight = std::min(Ratio(elapsed, ToTicks(kLoadMemory)), 1.0);
-  load_ += weight * (Ratio(work_since_sample_, elapsed) - load_);
+  const Cycles queue = std::max(channel_.free_at() - now, Cycles());
+  load_ += weight * (Ratio(work_ - ToTicks(queue), elapsed) - load_);
   const double squared = std::min(load_ * load_, 1.0);
   crowding_ =
       Cycles(std::llround(squared * squared * static_cast<double>(chip_->hbm_loaded_latency.count())));
-  const Cycles waiting = std::max(crowding_, channel_.free_at() - now);
+  const Cycles waiting = std::max(crowding_, queue);
   blocking_ = Cycles(std::llround(static_cast<double>(waiting.count()) * chip_->l2_miss_blocking));
   last_sample_ = now;
   next_sample_ = now + kSampleInterval;
-  work_since_sample_ = Ticks();
+  work_ = ToTicks(queue);
 }
 
 }  // namespace pemsim

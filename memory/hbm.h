@@ -37,7 +37,7 @@ class Hbm {
   Cycles Serve(Cycles now, const Rate& rate, const Access& access) {
     Ticks work = rate.TimeFor(access.size) + (access.opens_row ? row_switch_ : Ticks());
     if (access.collides) work = Stretched(work, chip_->hbm_same_line_penalty);
-    work_since_sample_ += work;
+    work_ += work;
     return channel_.Serve(now, work);
   }
 
@@ -51,7 +51,7 @@ class Hbm {
 
   Cycles last_sample_;
   Cycles next_sample_;
-  Ticks work_since_sample_;
+  Ticks work_;       // What was queued at the last sample, and what has come since.
   double load_ = 0;  // The share of recent time in which it was busy.
   Cycles crowding_;  // What that load adds to a read.
   Cycles blocking_;
