@@ -85,7 +85,7 @@ Action Run(Parser& parser) {
     for (const Forwarded& option : arguments->forwarded) {
       for (const std::string& value : option.values) command.insert(command.end(), {option.name, value});
     }
-    return RunAndReport(arguments->run, arguments->output, command);
+    return RunAndReport(arguments->run, {}, arguments->output, command);
   };
 }
 

@@ -2,18 +2,27 @@
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
+#include "profiler/report/choice.h"
 
 namespace pemsim {
 namespace {
 
 struct Arguments {
   std::string file;
+  ChoiceOptions choice;
   OutputOptions output;
 };
 
 ExitStatus Show(const Arguments& arguments) {
+  if (arguments.file.empty()) {
+    if (PrintCatalogues(arguments.output)) return ExitStatus::kSuccess;
+    throw UserError("report needs a .pemrep file");
+  }
   CheckOutputs(arguments.output);
-  WriteOutputs(OpenReport(arguments.file), arguments.output);
+  Report report = OpenReport(arguments.file);
+  KeepChosen(report, arguments.choice.Choice());
+  CheckPageOptions(report, arguments.output.page, arguments.output.contents);
+  if (!PrintCatalogues(arguments.output, report)) WriteOutputs(report, arguments.output);
   return ExitStatus::kSuccess;
 }
 
@@ -21,7 +30,8 @@ ExitStatus Show(const Arguments& arguments) {
 
 Action ReportCommand(Parser& parser) {
   const auto arguments = std::make_shared<Arguments>();
-  parser.RequiredOperand("FILE", arguments->file, "A .pemrep file");
+  parser.Text("FILE", "", arguments->file, "A .pemrep file");
+  AddChoiceOptions(parser, arguments->choice);
   AddOutputOptions(parser, arguments->output);
   return [arguments] { return Show(*arguments); };
 }

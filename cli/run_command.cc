@@ -8,13 +8,15 @@ namespace {
 
 struct Arguments {
   RunOptions run;
+  ChoiceOptions choice;
   OutputOptions output;
   std::vector<std::string> command;
 };
 
 ExitStatus Run(const Arguments& arguments) {
+  if (PrintCatalogues(arguments.output)) return ExitStatus::kSuccess;
   if (arguments.command.empty()) throw UserError("run needs a program or a source file");
-  return RunAndReport(arguments.run, arguments.output, arguments.command);
+  return RunAndReport(arguments.run, arguments.choice, arguments.output, arguments.command);
 }
 
 }  // namespace
@@ -22,6 +24,7 @@ ExitStatus Run(const Arguments& arguments) {
 Action RunCommand(Parser& parser) {
   const auto arguments = std::make_shared<Arguments>();
   AddRunOptions(parser, arguments->run);
+  AddChoiceOptions(parser, arguments->choice);
   AddOutputOptions(parser, arguments->output);
   parser.Program(arguments->command);
   return [arguments] { return Run(*arguments); };

@@ -49,18 +49,46 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
   parser.Choice("--cache-control", kNoneAll, run.settings.empty_caches, "all empties L2 before each launch");
 }
 
+LaunchChoice ChoiceOptions::Choice() const {
+  const Pattern checked(kernel);
+  return {skip_any.value_or(0), kernel, skip.value_or(0), count.value_or(INT64_MAX)};
+}
+
+void AddChoiceOptions(Parser& parser, ChoiceOptions& choice) {
+  parser.Text("-k,--kernel-name", "REGEX", choice.kernel, "Profile only the kernels whose name has a match");
+  parser.Integer("-s,--launch-skip", 0, choice.skip, "Skip the first N of their launches");
+  parser.Integer("-c,--launch-count", 1, choice.count, "Profile no more than N launches");
+  parser.Integer("--launch-skip-before-match", 0, choice.skip_any, "Skip the first N launches of any kernel");
+}
+
 void AddOutputOptions(Parser& parser, OutputOptions& output) {
   parser.Choice("--page", kPageNames, output.page, "What to print, for every launch");
   parser.Integer("--launch", 0, output.launch, "Print only this launch, counted from 0");
-  parser.Text("-o", "NAME", output.report_name, "Save NAME.pemrep");
-  parser.Flag("-f", output.overwrite, "Overwrite the saved report");
+  parser.List("--set", "NAME", output.contents.sets, "Print the sections of this set, such as full");
+  parser.List("--section", "NAME", output.contents.sections, "Print this section");
+  parser.List("--metrics", "NAME,...", output.contents.metrics,
+              "Print these metrics; * and regex: match several");
+  parser.Flag("--csv", output.contents.csv, "Print the page as CSV");
+  parser.Text("--log-file", "FILE", output.log_file, "Write the page there, apart from the program's output");
+  parser.Flag("--list-sets", output.lists_sets, "List the sets of sections, and stop");
+  parser.Flag("--list-sections", output.lists_sections, "List the sections, and stop");
+  parser.Flag("--query-metrics", output.lists_metrics,
+              "List the metrics with their units and meanings, and stop");
+  parser.Text("-o,--export", "NAME", output.report_name, "Save NAME.pemrep");
+  parser.Flag("-f,--force-overwrite", output.overwrite, "Overwrite the saved report");
   parser.Text("--json", "FILE", output.json, "Write a JSON summary; - is standard output");
+  parser.Text("--html", "FILE", output.html, "Write one page that opens offline");
+  parser.Text("--baseline", "REPORT", output.baseline, "Compare with that report on the page");
+  parser.Text("--trace", "FILE", output.trace, "Write a timeline for Perfetto");
+  parser.Real("--trace-limit", "MB", output.trace_megabytes, "The most that it may take; the default is 64");
 }
 
-ExitStatus RunAndReport(const RunOptions& run, const OutputOptions& output,
+ExitStatus RunAndReport(const RunOptions& run, const ChoiceOptions& choice, const OutputOptions& output,
                         const std::vector<std::string>& command) {
-  const RunRequest request = run.Request(command);
+  RunRequest request = run.Request(command);
+  request.settings.profile = {choice.Choice(), output.NeededDetail(), CanShowProgress()};
   CheckOutputs(output);
+  CheckPageOptions({}, output.page, output.contents);
   const RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
   WriteOutputs(outcome.report, output);
   if (!outcome.failure.empty()) fmt::print(stderr, "pemsim: {}\n", outcome.failure);

@@ -25,11 +25,23 @@ struct RunOptions {
   RunRequest Request(const std::vector<std::string>& command) const;
 };
 
+// Which launches to profile, or to show.
+struct ChoiceOptions {
+  std::string kernel;
+  std::optional<int64_t> skip_any;
+  std::optional<int64_t> skip;
+  std::optional<int64_t> count;
+
+  // Throws UserError for a malformed expression.
+  LaunchChoice Choice() const;
+};
+
+void AddChoiceOptions(Parser& parser, ChoiceOptions& choice);
 void AddRunOptions(Parser& parser, RunOptions& run);
 void AddOutputOptions(Parser& parser, OutputOptions& output);
 
 // Runs the command, and shows and saves its report.
-ExitStatus RunAndReport(const RunOptions& run, const OutputOptions& output,
+ExitStatus RunAndReport(const RunOptions& run, const ChoiceOptions& choice, const OutputOptions& output,
                         const std::vector<std::string>& command);
 
 }  // namespace pemsim

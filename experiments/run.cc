@@ -1,6 +1,7 @@
 #include "experiments/run.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -8,6 +9,7 @@
 #include "cores/device.h"
 #include "experiments/compile_cache.h"
 #include "experiments/operator_run.h"
+#include "profiler/report/choice.h"
 #include "profiler/report/report_builder.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -64,6 +66,8 @@ Command PrepareRun(const Installation& installation, const RunRequest& request, 
   return command;
 }
 
+bool CanShowProgress() { return isatty(STDERR_FILENO) != 0 && Environment("TERM") != "dumb"; }
+
 RunOutcome RunProgram(const Installation& installation, const RunRequest& request) {
   const TemporaryDirectory folder;
   const Termination termination = RunInForeground(PrepareRun(installation, request, folder.path()));
@@ -72,13 +76,18 @@ RunOutcome RunProgram(const Installation& installation, const RunRequest& reques
 
   ReportBuilder builder(request.settings.chip);
   builder.AddSpool(SpoolIn(folder.path()));
-  RunOutcome outcome{std::move(builder.report()), "", {builder.skipped().begin(), builder.skipped().end()}};
+  RunOutcome outcome{std::move(builder.report())};
   ExitStatus status = outcome.report.FindingsStatus();
   if (status == ExitStatus::kSuccess && !termination.ok()) {
     status = ExitStatus::kProgramFailed;
     outcome.failure = DescribeFailure(termination);
     if (!request.settings.computes_values && termination.signal == 0)
       outcome.failure += "; with --values=off, a check of its results must fail";
+  }
+  const LaunchChoice& choice = request.settings.profile.choice;
+  if (status == ExitStatus::kSuccess && outcome.report.launches.empty() && !choice.ChoosesAll()) {
+    status = ExitStatus::kBadUsage;
+    outcome.failure = "error: " + NothingChosen(choice, builder.skipped(), outcome.report.skipped_launches);
   }
   outcome.report.model_version = kTimingModelVersion;
   outcome.report.command = Join(request.command, " ");

@@ -18,9 +18,8 @@ struct RunRequest {
 };
 
 struct RunOutcome {
-  Report report;                     // With whatever ran, however the program ended.
-  std::string failure;               // How the program failed by itself, if it did.
-  std::vector<std::string> skipped;  // Kernels with launches that were not chosen for profiling.
+  Report report;        // With whatever ran, however the program ended.
+  std::string failure;  // How the program failed by itself, if it did.
 };
 
 // The program that the request names. A source file is compiled, into `folder` if the cache cannot take it.
@@ -30,6 +29,9 @@ std::string ExecutableOf(const Installation& installation, const RunRequest& req
 // The command whose launches will be spooled in `folder`.
 Command PrepareRun(const Installation& installation, const RunRequest& request,
                    const std::filesystem::path& folder);
+
+// Whether standard error is a terminal that can take a progress line back.
+bool CanShowProgress();
 
 // Throws UserError if the source does not compile, or the program cannot be started.
 RunOutcome RunProgram(const Installation& installation, const RunRequest& request);

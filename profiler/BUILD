@@ -45,12 +45,20 @@ pemsim_library(
     deps = [":analysis"],
 )
 
+# The analyses as tables, which every view and format lays out in its own way.
+pemsim_library(
+    name = "sections",
+    srcs = glob(["sections/*.cc"]),
+    hdrs = glob(["sections/*.h"]),
+    deps = [":metrics"],
+)
+
 # Reports on a terminal.
 pemsim_library(
     name = "views",
     srcs = glob(["views/*.cc"]),
     hdrs = glob(["views/*.h"]),
-    deps = [":metrics"],
+    deps = [":sections"],
 )
 
 # Reports in files.
@@ -59,7 +67,7 @@ pemsim_library(
     srcs = glob(["formats/*.cc"]),
     hdrs = glob(["formats/*.h"]),
     deps = [
-        ":report",
+        ":sections",
         "//tools/build:boost_json",
         "//tools/build:sqlite",
     ],

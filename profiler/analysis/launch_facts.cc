@@ -42,6 +42,13 @@ double LaunchFacts::PeakOperations(CoreKind kind) const {
   return peaks.operations[Index(kind)] * Ratio(Real(done.operations), Real(done.as_half)).value_or(1);
 }
 
+bool LaunchFacts::Faulted() const {
+  return std::ranges::any_of(report.findings, [&](const ReportedFinding& reported) {
+    return reported.launch == &launch - report.launches.data() &&
+           reported.finding.severity == Severity::kError;
+  });
+}
+
 std::optional<double> LaunchFacts::Balance() const {
   std::optional<double> least;
   for (const CoreKind kind : kCoreKinds) {

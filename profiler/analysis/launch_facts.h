@@ -21,7 +21,7 @@ constexpr std::optional<double> Ratio(double part, double whole) {
 constexpr std::optional<double> Percentage(double part, double whole) { return Ratio(100 * part, whole); }
 
 struct LaunchFacts {
-  // Both must outlive this.
+  // The launch must be one of the report's, which must outlive this.
   LaunchFacts(const Report& report, const LaunchReport& launch);
 
   const Report& report;
@@ -40,7 +40,7 @@ struct LaunchFacts {
   const PipeTotal* Find(CoreKind kind, Pipe pipe) const;
   const Arithmetic& arithmetic(CoreKind kind) const { return launch.profile.arithmetic[Index(kind)]; }
 
-  // False for an interrupted launch too long to trace, or a report from before the path was.
+  // False for a launch that hung or was too long to trace, and in a report of format 1.
   bool HasCriticalPath() const { return total[Tally::kCriticalCycles] > 0; }
   // The rest of the critical path: the launch itself, and handing out blocks.
   Cycles Overhead() const { return launch.cycles - Cycles(total[Tally::kCriticalCycles]); }
@@ -59,6 +59,9 @@ struct LaunchFacts {
   double PeakRate(DataPath path) const;
   // Operations in a cycle of one core, for the types that the launch computed in.
   double PeakOperations(CoreKind kind) const;
+
+  // Whether an error stopped it.
+  bool Faulted() const;
 
   // The mean time of a core over the longest, in percent, for the less balanced kind of core.
   std::optional<double> Balance() const;

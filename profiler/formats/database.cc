@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cmath>
 #include <new>
 
 #include "sim/finding.h"
@@ -38,6 +39,11 @@ std::string Database::Image() const {
   return {reinterpret_cast<const char*>(bytes.get()), static_cast<size_t>(size)};
 }
 
+bool Database::HasTable(std::string_view name) const {
+  return sqlite3_table_column_metadata(handle_.get(), nullptr, std::string(name).c_str(), nullptr, nullptr,
+                                       nullptr, nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
 void Database::Execute(const std::string& sql) const {
   Check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
@@ -53,6 +59,9 @@ void Database::Execute(const Statement& statement, const std::vector<SqlValue>& 
     if (const auto* text = std::get_if<std::string>(&values[i])) {
       Check(sqlite3_bind_text64(statement.get(), i + 1, text->data(), text->size(), SQLITE_STATIC,
                                 SQLITE_UTF8));
+    } else if (const auto* real = std::get_if<double>(&values[i])) {
+      // SQLite would store NaN as null.
+      Check(sqlite3_bind_double(statement.get(), i + 1, std::isnan(*real) ? 0 : *real));
     } else {
       Check(sqlite3_bind_int64(statement.get(), i + 1, std::get<int64_t>(values[i])));
     }
@@ -72,6 +81,8 @@ bool Database::Next(const Statement& statement, std::vector<SqlValue>& row) cons
     if (sqlite3_column_type(statement.get(), i) == SQLITE_TEXT) {
       const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), i));
       row.emplace_back(std::string(text, sqlite3_column_bytes(statement.get(), i)));
+    } else if (sqlite3_column_type(statement.get(), i) == SQLITE_FLOAT) {
+      row.emplace_back(sqlite3_column_double(statement.get(), i));
     } else {
       row.emplace_back(int64_t{sqlite3_column_int64(statement.get(), i)});
     }

@@ -13,7 +13,7 @@ struct sqlite3_stmt;
 
 namespace pemsim {
 
-using SqlValue = std::variant<int64_t, std::string>;
+using SqlValue = std::variant<int64_t, std::string, double>;
 
 class Database {
  public:
@@ -24,6 +24,7 @@ class Database {
   explicit Database(std::string_view image);
 
   std::string Image() const;
+  bool HasTable(std::string_view name) const;
 
   void Execute(const std::string& sql) const;
   Statement Prepare(const std::string& sql) const;

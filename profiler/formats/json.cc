@@ -1,17 +1,11 @@
 #include "profiler/formats/json.h"
 
-#include <fmt/core.h>
-
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
-
-#include "profiler/report/totals.h"
+#include "profiler/formats/json_parts.h"
+#include "profiler/sections/sheets.h"
 #include "sim/text.h"
 
 namespace pemsim {
 namespace {
-
-namespace json = boost::json;
 
 constexpr int kSchema = 1;
 
@@ -23,29 +17,24 @@ json::object Waits(const TimeSplit& time) {
   return waits;
 }
 
-void AddCounters(json::object& row, const Counters& counters) {
+void AddCounters(const Report& report, json::object& row, const Counters& counters,
+                 const std::vector<double>& custom) {
   row["cycles"] = counters.time.busy.count();
   row["stall_cycles"] = counters.time.Waiting().count();
   row["active_cycles"] = counters.time.Active().count();
   row["waits"] = Waits(counters.time);
   for (const TallyInfo& tally : kTallies) row[tally.name] = counters[tally.id];
+  for (const Metric& metric : CustomMetrics(report))
+    row.emplace(ValidUtf8(metric.name), JsonOf(metric.of_code(counters, custom)));
 }
-
-void AddLine(json::object& row, const SourceLine& where) {
-  if (where.line == 0) return;
-  row["file"] = ValidUtf8(where.file);
-  row["line"] = where.line;
-}
-
-std::string Hex(Address pc) { return fmt::format("{:#x}", pc.value()); }
 
 json::array Instructions(const Report& report, const LaunchReport& launch) {
   json::array rows;
   for (const auto& [site, counters, custom] : InstructionTotals(report, launch)) {
     const CodeSite& code = report.At(site);
     json::object row{
-        {"pc", Hex(code.pc)}, {"name", code.name}, {"pipe", Name(code.pipe)}, {"count", counters.count}};
-    AddCounters(row, counters);
+        {"pc", HexText(code.pc)}, {"name", code.name}, {"pipe", Name(code.pipe)}, {"count", counters.count}};
+    AddCounters(report, row, counters, custom);
     AddLine(row, LineOf(code));
     rows.push_back(std::move(row));
   }
@@ -57,7 +46,7 @@ json::array Lines(const Report& report, const LaunchReport& launch) {
   for (const LineTotal& line : LineTotals(report, launch)) {
     json::object row;
     AddLine(row, line.where);
-    AddCounters(row, line.counters);
+    AddCounters(report, row, line.counters, line.custom);
     rows.push_back(std::move(row));
   }
   return rows;
@@ -97,7 +86,20 @@ json::array Cores(const LaunchReport& launch) {
   return rows;
 }
 
-json::object Launch(const Report& report, const LaunchReport& launch) {
+void AddAnalyses(const LaunchFacts& facts, const std::vector<Metric>& metrics, json::object& out) {
+  json::object values;
+  for (const Metric& metric : metrics)
+    values.emplace(ValidUtf8(metric.name), JsonOf(metric.of_launch(facts)));
+  out["metrics"] = std::move(values);
+  out["verdict"] = Verdict(facts);
+  out["advice"] = AdviceRows(facts);
+  for (const auto make : {CriticalPipeSheet, PathSheet, RooflineSheet, BufferSheet}) {
+    const Sheet sheet = make(facts);
+    out[sheet.key] = SheetRows(sheet);
+  }
+}
+
+json::object Launch(const Report& report, const LaunchReport& launch, const std::vector<Metric>& metrics) {
   json::object out{{"kernel", ValidUtf8(launch.kernel)},
                    {"symbol", ValidUtf8(launch.symbol)},
                    {"type", launch.type},
@@ -106,7 +108,9 @@ json::object Launch(const Report& report, const LaunchReport& launch) {
                    {"duration_us", report.Microseconds(launch.cycles)},
                    {"compiler", launch.compiler},
                    {"optimization", launch.optimization},
-                   {"flags", ValidUtf8(launch.flags)}};
+                   {"flags", ValidUtf8(launch.flags)},
+                   {"interrupted", launch.interrupted}};
+  AddAnalyses({report, launch}, metrics, out);
   out["pipes"] = Pipes(launch);
   out["cores"] = Cores(launch);
   out["l2"] = L2(launch);
@@ -117,24 +121,11 @@ json::object Launch(const Report& report, const LaunchReport& launch) {
 
 json::object FindingObject(const Report& report, const ReportedFinding& reported) {
   const Finding& finding = reported.finding;
-  json::array locations;
-  for (const Mention& mention : finding.mentions) {
-    json::object location;
-    AddLine(location, LineOf(report.At(mention.site)));
-    location["pc"] = Hex(report.At(mention.site).pc);
-    if (!mention.note.empty()) location["note"] = ValidUtf8(mention.note);
-    json::array stack;
-    for (const Frame& frame : report.At(mention.site).stack)
-      stack.push_back(json::object{
-          {"function", ValidUtf8(frame.function)}, {"file", ValidUtf8(frame.file)}, {"line", frame.line}});
-    location["stack"] = std::move(stack);
-    locations.push_back(std::move(location));
-  }
   json::object out{{"kind", Name(finding.kind)},
                    {"severity", Name(finding.severity)},
                    {"message", ValidUtf8(finding.message)},
                    {"count", reported.count},
-                   {"locations", std::move(locations)}};
+                   {"locations", Locations(report, finding.mentions)}};
   if (reported.launch >= 0) out["launch"] = reported.launch;
   return out;
 }
@@ -144,16 +135,24 @@ json::object FindingObject(const Report& report, const ReportedFinding& reported
 std::string ToJson(const Report& report) {
   json::array findings;
   for (const ReportedFinding& reported : report.findings) findings.push_back(FindingObject(report, reported));
-  json::array launches;
-  for (const LaunchReport& launch : report.launches) launches.push_back(Launch(report, launch));
-  json::object out{{"schema", kSchema},
-                   {"soc", ValidUtf8(report.soc)},
-                   {"model_version", report.model_version},
-                   {"frequency_mhz", report.frequency_mhz},
-                   {"exit_status", report.exit_status}};
-  out["launches"] = std::move(launches);
-  out["findings"] = std::move(findings);
-  return json::serialize(out) + "\n";
+  const json::object head{{"schema", kSchema},
+                          {"soc", ValidUtf8(report.soc)},
+                          {"model_version", report.model_version},
+                          {"frequency_mhz", report.frequency_mhz},
+                          {"exit_status", report.exit_status},
+                          {"skipped_launches", report.skipped_launches},
+                          {"kernels", SheetRows(KernelSheet(report))}};
+  // Launches are written one by one, since their objects take ten times the room of their text.
+  std::string text = json::serialize(head);
+  text.back() = ',';
+  text += "\"launches\":[";
+  const std::vector<Metric> metrics = MetricsOf(report);
+  for (const LaunchReport& launch : report.launches) {
+    if (&launch != report.launches.data()) text += ',';
+    text += json::serialize(Launch(report, launch, metrics));
+  }
+  text += "],\"findings\":" + json::serialize(findings) + "}\n";
+  return text;
 }
 
 }  // namespace pemsim

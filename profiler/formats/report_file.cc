@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profiler/formats/database.h"
+#include "profiler/formats/report_check.h"
 #include "profiler/formats/report_rows.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -14,57 +15,61 @@ namespace {
 
 constexpr int64_t kApplicationId = 0x50454D52;  // "PEMR"
 
-void Require(bool holds) {
-  if (!holds) throw UserError("its contents are inconsistent");
-}
-
 SqlValue ToSql(const std::string& text) { return text; }
-SqlValue ToSql(Cycles time) { return time.count(); }
+SqlValue ToSql(double value) { return value; }
+template <class Unit>
+SqlValue ToSql(Quantity<Unit> value) {
+  return value.count();
+}
 SqlValue ToSql(Address address) { return static_cast<int64_t>(address.value()); }
 SqlValue ToSql(const auto& number) { return static_cast<int64_t>(number); }
 SqlValue ToSql(auto value, const auto& names) { return std::string(names[Index(value)]); }
 
 template <class T>
 void FromSql(const SqlValue& value, T& field) {
-  using Stored = std::conditional_t<std::is_same_v<T, std::string>, std::string, int64_t>;
-  Require(std::holds_alternative<Stored>(value));
+  using Stored = std::conditional_t<std::is_same_v<T, std::string> || std::is_same_v<T, double>, T, int64_t>;
+  RequireConsistent(std::holds_alternative<Stored>(value));
   field = static_cast<T>(std::get<Stored>(value));
 }
 
 template <class Enum>
 void FromSql(const SqlValue& value, Enum& field, const auto& names) {
-  std::string name;
-  FromSql(value, name);
-  const std::optional<Enum> known = FromName<Enum>(names, name);
-  Require(known.has_value());
+  RequireConsistent(std::holds_alternative<std::string>(value));
+  const std::optional<Enum> known = FromName<Enum>(names, std::get<std::string>(value));
+  RequireConsistent(known.has_value());
   field = known.value_or(Enum{});
 }
 
-// Creates the table of `Row`, and inserts into it.
+// Creates a table and inserts into it. Its first columns are `keys`: what a row belongs to, and its place
+// there.
 template <class Row>
 class Writer {
  public:
-  explicit Writer(const Database& database) : database_(database), insert_(Create(database)) {}
+  Writer(const Database& database, std::string_view table, const std::vector<std::string>& keys)
+      : database_(database), insert_(Create(database, table, keys)) {}
 
-  void Add(Row row) {
-    values_.clear();
-    auto collect = [&](std::string_view /*name*/, auto& field, const auto&... names) {
+  void Add(std::initializer_list<int64_t> keys, const Row& row) {
+    values_.assign(keys.begin(), keys.end());
+    auto collect = [&](std::string_view /*name*/, const auto& field, const auto&... names) {
       values_.push_back(ToSql(field, names...));
     };
-    row.Columns(collect);
+    // The list of columns serves reading too, so it takes no constant.
+    rows::Columns(const_cast<Row&>(row), collect);
     database_.Execute(insert_, values_);
   }
 
  private:
-  static Database::Statement Create(const Database& database) {
-    std::vector<std::string> columns;
-    auto declare = [&](std::string_view name, auto& field, const auto&... names) {
-      columns.push_back(fmt::format(
-          "{} {}", name, std::holds_alternative<int64_t>(ToSql(field, names...)) ? "INTEGER" : "TEXT"));
+  static Database::Statement Create(const Database& database, std::string_view table,
+                                    std::vector<std::string> columns) {
+    constexpr std::array kTypes = {"INTEGER", "TEXT", "REAL"};
+    for (std::string& key : columns) key += " INTEGER";
+    auto declare = [&](std::string_view name, const auto& field, const auto&... names) {
+      columns.push_back(fmt::format("{} {}", name, kTypes[ToSql(field, names...).index()]));
     };
-    Row().Columns(declare);
-    database.Execute(fmt::format("CREATE TABLE {} ({})", Row::kTable, Join(columns, ", ")));
-    return database.Prepare(fmt::format("INSERT INTO {} VALUES ({})", Row::kTable,
+    Row row;
+    rows::Columns(row, declare);
+    database.Execute(fmt::format("CREATE TABLE {} ({})", table, Join(columns, ", ")));
+    return database.Prepare(fmt::format("INSERT INTO {} VALUES ({})", table,
                                         Join(std::vector<std::string>(columns.size(), "?"), ", ")));
   }
 
@@ -73,116 +78,139 @@ class Writer {
   std::vector<SqlValue> values_;
 };
 
-// Columns go by name, so a file from before a counter existed reads it as 0.
+// Calls `visit(first key, row)`. Tables and columns go by name, so a file from before one existed reads it as
+// empty or 0.
 template <class Row>
-void ForEach(const Database& database, const auto& visit) {
-  const Database::Statement select =
-      database.Prepare(fmt::format("SELECT * FROM {} ORDER BY rowid", Row::kTable));
+void ForEach(const Database& database, std::string_view table, const auto& visit) {
+  if (!database.HasTable(table)) return;
+  const Database::Statement select = database.Prepare(fmt::format("SELECT * FROM {} ORDER BY rowid", table));
   const std::vector<std::string> columns = Database::ColumnNames(select);
+  std::vector<size_t> places;
   for (std::vector<SqlValue> values; database.Next(select, values);) {
+    size_t next = 0;
     auto assign = [&](std::string_view name, auto& field, const auto&... names) {
-      const auto column = std::ranges::find(columns, name);
-      if (column != columns.end()) FromSql(values[column - columns.begin()], field, names...);
+      if (next == places.size()) places.push_back(std::ranges::find(columns, name) - columns.begin());
+      if (const size_t place = places[next++]; place < values.size()) FromSql(values[place], field, names...);
     };
     Row row;
-    row.Columns(assign);
-    visit(row);
+    rows::Columns(row, assign);
+    const int64_t* key = std::get_if<int64_t>(values.data());
+    visit(key != nullptr ? *key : -1, std::move(row));
   }
 }
 
 template <class T>
 T& Element(std::vector<T>& elements, int64_t index) {
-  Require(index >= 0 && index < std::ssize(elements));
+  RequireConsistent(index >= 0 && index < std::ssize(elements));
   return elements[index];
 }
 
-void WriteCode(const Database& database, const Report& report) {
-  Writer<rows::Source> sources(database);
-  for (const auto& [path, text] : report.sources) sources.Add({path, text});
-  Writer<rows::Instruction> sites(database);
-  Writer<rows::StackFrame> frames(database);
-  for (int64_t id = 0; id < std::ssize(report.sites); ++id) {
-    const CodeSite& site = report.sites[id];
-    sites.Add({id, site});
-    for (int64_t depth = 0; depth < std::ssize(site.stack); ++depth)
-      frames.Add({id, depth, site.stack[depth]});
+template <class Row>
+void WriteAll(const Database& database, std::string_view table, const std::vector<Row>& all) {
+  Writer<Row> writer(database, table, {"id"});
+  for (int64_t id = 0; id < std::ssize(all); ++id) writer.Add({id}, all[id]);
+}
+
+template <class Row>
+void ReadAll(const Database& database, std::string_view table, std::vector<Row>& all) {
+  ForEach<Row>(database, table, [&](int64_t, Row row) { all.push_back(std::move(row)); });
+}
+
+// `list` finds the rows that each of `owners` has.
+template <class Owner, class List>
+void WriteLists(const Database& database, std::string_view table, const std::vector<std::string>& keys,
+                const std::vector<Owner>& owners, List list) {
+  Writer<typename std::decay_t<decltype(list(owners.front()))>::value_type> writer(database, table, keys);
+  for (int64_t owner = 0; owner < std::ssize(owners); ++owner) {
+    int64_t id = 0;
+    for (const auto& row : list(owners[owner])) writer.Add({owner, id++}, row);
   }
 }
 
-void WriteLaunches(const Database& database, const Report& report) {
-  Writer<rows::Launch> launches(database);
-  Writer<rows::SiteCount> counts(database);
-  Writer<rows::Core> cores(database);
-  Writer<rows::PipeTime> pipes(database);
-  Writer<rows::L2Count> cells(database);
-  for (int64_t id = 0; id < std::ssize(report.launches); ++id) {
-    const LaunchReport& launch = report.launches[id];
-    launches.Add({id, launch});
-    for (const SiteCounters& site : launch.sites) counts.Add({id, site});
-    for (const L2Cell& cell : launch.l2) cells.Add({id, cell});
-    for (int64_t core = 0; core < std::ssize(launch.cores); ++core) {
-      cores.Add({id, core, launch.cores[core]});
-      for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-        const TimeSplit& time = launch.cores[core].pipes[pipe];
-        if (time.Total() > Cycles()) pipes.Add({id, core, static_cast<Pipe>(pipe), time});
-      }
+template <class Owner, class List>
+void ReadLists(const Database& database, std::string_view table, std::vector<Owner>& owners, List list) {
+  using Row = typename std::decay_t<decltype(list(owners.front()))>::value_type;
+  ForEach<Row>(database, table,
+               [&](int64_t owner, Row row) { list(Element(owners, owner)).push_back(std::move(row)); });
+}
+
+constexpr auto kStackOf = [](auto& site) -> auto& { return site.stack; };
+constexpr auto kMentionsOf = [](auto& reported) -> auto& { return reported.finding.mentions; };
+
+std::vector<rows::PipeTime> PipeTimes(const LaunchReport& launch) {
+  std::vector<rows::PipeTime> times;
+  for (int32_t core = 0; core < std::ssize(launch.cores); ++core) {
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+      const TimeSplit& time = launch.cores[core].pipes[pipe];
+      if (time.Total() > Cycles()) times.push_back({core, static_cast<Pipe>(pipe), time});
     }
   }
+  return times;
 }
 
-void WriteFindings(const Database& database, const Report& report) {
-  Writer<rows::Problem> findings(database);
-  Writer<rows::ProblemSite> mentions(database);
-  for (int64_t id = 0; id < std::ssize(report.findings); ++id) {
-    findings.Add({id, report.findings[id]});
-    for (const Mention& mention : report.findings[id].finding.mentions) mentions.Add({id, mention});
+std::vector<rows::CustomValue> CustomValues(const LaunchReport& launch) {
+  std::vector<rows::CustomValue> values;
+  for (const SiteCounters& row : launch.sites) {
+    for (int32_t metric = 0; metric < std::ssize(row.custom); ++metric)
+      values.push_back({row.site, metric, row.custom[metric]});
   }
+  return values;
+}
+
+void Write(const Database& database, const Report& report) {
+  Writer<Report>(database, "run", {}).Add({}, report);
+  Writer<rows::Source> sources(database, "source", {});
+  for (const auto& [path, text] : report.sources) sources.Add({}, {path, text});
+  WriteAll(database, "site", report.sites);
+  WriteLists(database, "frame", {"site", "depth"}, report.sites, kStackOf);
+  WriteAll(database, "launch", report.launches);
+  rows::ForEachList([&](std::string_view table, auto list) {
+    WriteLists(database, table, {"launch", "id"}, report.launches, list);
+  });
+  WriteLists(database, "pipe_time", {"launch", "id"}, report.launches, PipeTimes);
+  WriteLists(database, "custom_value", {"launch", "id"}, report.launches, CustomValues);
+  WriteAll(database, "custom_metric", report.custom_metrics);
+  WriteAll(database, "host_range", report.host_ranges);
+  WriteAll(database, "finding", report.findings);
+  WriteLists(database, "finding_site", {"finding", "id"}, report.findings, kMentionsOf);
+}
+
+Report Read(const Database& database) {
+  // Unlike a table that is missing, this fails if the schema is damaged.
+  database.Prepare("SELECT * FROM run, site, launch");
+  Report report;
+  ForEach<Report>(database, "run", [&](int64_t, Report row) { report = std::move(row); });
+  RequireConsistent(!report.soc.empty() && report.frequency_mhz > 0);
+  report.peaks = PeaksOf(report.soc, report.config);
+  ForEach<rows::Source>(database, "source",
+                        [&](int64_t, rows::Source row) { report.sources[row.path] = std::move(row.text); });
+  ReadAll(database, "site", report.sites);
+  ReadLists(database, "frame", report.sites, kStackOf);
+  ReadAll(database, "launch", report.launches);
+  rows::ForEachList(
+      [&](std::string_view table, auto list) { ReadLists(database, table, report.launches, list); });
+  ForEach<rows::PipeTime>(database, "pipe_time", [&](int64_t launch, const rows::PipeTime& row) {
+    Element(Element(report.launches, launch).cores, row.core).pipes[Index(row.pipe)] = row.time;
+  });
+  ReadAll(database, "custom_metric", report.custom_metrics);
+  ForEach<rows::CustomValue>(database, "custom_value", [&](int64_t launch, const rows::CustomValue& row) {
+    std::vector<SiteCounters>& sites = Element(report.launches, launch).sites;
+    std::vector<double>& custom =
+        Element(sites, std::ranges::find(sites, row.site, &SiteCounters::site) - sites.begin()).custom;
+    custom.resize(report.custom_metrics.size());
+    Element(custom, row.metric) = row.value;
+  });
+  ReadAll(database, "host_range", report.host_ranges);
+  ReadAll(database, "finding", report.findings);
+  ReadLists(database, "finding_site", report.findings, kMentionsOf);
+  CheckReport(report);
+  return report;
 }
 
 int64_t Pragma(const Database& database, const std::string& name) {
   std::vector<SqlValue> row;
-  Require(database.Next(database.Prepare("PRAGMA " + name), row));
+  RequireConsistent(database.Next(database.Prepare("PRAGMA " + name), row));
   return std::get<int64_t>(row[0]);
-}
-
-void ReadCode(const Database& database, Report& report) {
-  ForEach<rows::Source>(database, [&](rows::Source& row) { report.sources[row.path] = std::move(row.text); });
-  ForEach<rows::Instruction>(database,
-                             [&](rows::Instruction& row) { report.sites.push_back(std::move(row.site)); });
-  ForEach<rows::StackFrame>(database, [&](rows::StackFrame& row) {
-    Require(row.frame.line >= 0 && row.frame.line < INT32_MAX / 2);
-    Element(report.sites, row.site).stack.push_back(std::move(row.frame));
-  });
-  for (const CodeSite& site : report.sites)
-    Require(!site.stack.empty() && site.user_frame >= -1 && site.user_frame < std::ssize(site.stack));
-}
-
-void ReadResults(const Database& database, Report& report) {
-  const auto known = [&](Site site) { Require(Index(site) < report.sites.size()); };
-  ForEach<rows::Launch>(database,
-                        [&](rows::Launch& row) { report.launches.push_back(std::move(row.launch)); });
-  ForEach<rows::SiteCount>(database, [&](const rows::SiteCount& row) {
-    known(row.row.site);
-    Element(report.launches, row.launch).sites.push_back(row.row);
-  });
-  ForEach<rows::Core>(database, [&](const rows::Core& row) {
-    Element(report.launches, row.launch).cores.push_back(row.core);
-  });
-  ForEach<rows::PipeTime>(database, [&](const rows::PipeTime& row) {
-    Element(Element(report.launches, row.launch).cores, row.core).pipes[Index(row.pipe)] = row.time;
-  });
-  ForEach<rows::L2Count>(database, [&](const rows::L2Count& row) {
-    known(row.cell.site);
-    Require(row.cell.set >= 0 && row.cell.set < report.l2_sets && row.cell.counts.hits >= 0 &&
-            row.cell.counts.misses >= 0);
-    Element(report.launches, row.launch).l2.push_back(row.cell);
-  });
-  ForEach<rows::Problem>(database,
-                         [&](rows::Problem& row) { report.findings.push_back(std::move(row.reported)); });
-  ForEach<rows::ProblemSite>(database, [&](rows::ProblemSite& row) {
-    known(row.mention.site);
-    Element(report.findings, row.finding).finding.mentions.push_back(std::move(row.mention));
-  });
 }
 
 }  // namespace
@@ -191,10 +219,7 @@ void SaveReport(const Report& report, const std::filesystem::path& path) {
   const Database database;
   database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN", kApplicationId,
                                kReportFormatVersion));
-  Writer<rows::Run>(database).Add({report});
-  WriteCode(database, report);
-  WriteLaunches(database, report);
-  WriteFindings(database, report);
+  Write(database, report);
   database.Execute("COMMIT");
   ReplaceFile(path, database.Image(),
               std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
@@ -209,13 +234,7 @@ Report LoadReport(const std::filesystem::path& path) {
       throw UserError(fmt::format("it has format {}, and this pemsim reads up to {}; upgrade pemsim", version,
                                   kReportFormatVersion));
     }
-    Report report;
-    ForEach<rows::Run>(database, [&](rows::Run& row) { report = std::move(row.report); });
-    Require(!report.soc.empty() && report.frequency_mhz > 0);
-    report.peaks = PeaksOf(report.soc, report.config);
-    ReadCode(database, report);
-    ReadResults(database, report);
-    return report;
+    return Read(database);
   } catch (const UserError& error) {
     throw UserError(fmt::format("cannot open {}: {}", path.string(), error.what()));
   }

@@ -7,7 +7,7 @@
 
 namespace pemsim {
 
-inline constexpr int64_t kReportFormatVersion = 1;
+inline constexpr int64_t kReportFormatVersion = 2;
 
 // The file appears whole or not at all, and only its owner can read it, since it holds source code.
 void SaveReport(const Report& report, const std::filesystem::path& path);

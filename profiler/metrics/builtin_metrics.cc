@@ -1,6 +1,9 @@
 // The table of metrics. Those of waits, tallies, pipes, paths and buffers derive from their own lists.
 #include <fmt/core.h>
 
+#include <span>
+
+#include "profiler/analysis/advice.h"
 #include "profiler/metrics/metrics.h"
 #include "sim/text.h"
 
@@ -47,6 +50,8 @@ void AddLaunch(MetricTable& table) {
                  [](Facts of) { return Real(of.launch.block_dim); });
   table.OfLaunch("core_balance_pct", "%", kHigher, "The mean time of a core over the longest",
                  [](Facts of) { return of.Balance(); });
+  table.OfLaunch("advice_count", "pieces", kLower, "Pieces of advice",
+                 [](Facts of) { return Real(std::ssize(Advise(of))); });
 }
 
 void AddTimes(MetricTable& table) {

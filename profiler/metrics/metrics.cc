@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <span>
 
 #include "profiler/collect/pattern.h"
 #include "sim/text.h"
@@ -20,7 +21,8 @@ Metric CustomAt(size_t index, const CustomMetric& declared) {
           Better::kNeither,
           declared.meaning,
           [value](const LaunchFacts& facts) { return value(facts.custom); },
-          [value](const Counters&, std::span<const double> custom) { return value(custom); }};
+          [value](const Counters&, std::span<const double> custom) { return value(custom); },
+          true};
 }
 
 std::vector<Metric> Matching(const std::vector<Metric>& metrics, const std::string& pattern) {
@@ -38,10 +40,17 @@ std::vector<Metric> Matching(const std::vector<Metric>& metrics, const std::stri
 
 }  // namespace
 
-std::vector<Metric> MetricsOf(const Report& report) {
-  std::vector<Metric> metrics = BuiltinMetrics();
+std::vector<Metric> CustomMetrics(const Report& report) {
+  std::vector<Metric> metrics;
+  metrics.reserve(report.custom_metrics.size());
   for (size_t i = 0; i < report.custom_metrics.size(); ++i)
     metrics.push_back(CustomAt(i, report.custom_metrics[i]));
+  return metrics;
+}
+
+std::vector<Metric> MetricsOf(const Report& report) {
+  std::vector<Metric> metrics = BuiltinMetrics();
+  std::ranges::copy(CustomMetrics(report), std::back_inserter(metrics));
   return metrics;
 }
 

@@ -25,11 +25,12 @@ struct Metric {
   std::function<MetricValue(const LaunchFacts&)> of_launch;
   // For a line or an instruction. Null for a metric that only launches have.
   std::function<MetricValue(const Counters&, std::span<const double> custom)> of_code;
+  bool is_custom = false;
 };
 
 const std::vector<Metric>& BuiltinMetrics();
-
-// Those, followed by the report's custom metrics.
+std::vector<Metric> CustomMetrics(const Report& report);
+// Both of those.
 std::vector<Metric> MetricsOf(const Report& report);
 
 // Throws UserError, suggesting the nearest name.

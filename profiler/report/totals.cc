@@ -1,6 +1,9 @@
 #include "profiler/report/totals.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "isa/abi.h"
 
 namespace pemsim {
 namespace {
@@ -29,20 +32,88 @@ SourceLine LineOf(const CodeSite& site) {
   return frame == nullptr ? SourceLine() : SourceLine{frame->file, frame->line};
 }
 
-std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& launch) {
-  std::map<SourceLine, LineTotal> by_line;
+CoreKind CoreOf(const CodeSite& site) {
+  return site.pc.value() < kCubeCodeBase ? CoreKind::kVector : CoreKind::kCube;
+}
+
+std::string_view RawSourceText(const Report& report, const SourceLine& where) {
+  const auto source = report.sources.find(where.file);
+  if (source == report.sources.end() || where.line < 1) return "";
+  std::string_view rest = source->second;
+  for (int32_t line = 1; line < where.line; ++line) {
+    const size_t end = rest.find('\n');
+    if (end == std::string_view::npos) return "";
+    rest.remove_prefix(end + 1);
+  }
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
+std::string_view SliceName(const Report& report, const Slice& slice) {
+  const std::string_view name = report.At(slice.site).name;
+  switch (slice.kind) {
+    case SliceKind::kWork:
+      return slice.pipe == Pipe::kScalar ? "scalar code" : name;
+    case SliceKind::kSet:
+    case SliceKind::kFlag:
+      return name.starts_with("SET_") || name.starts_with("WAIT_") ? name : "automatic wait";
+    case SliceKind::kBarrier:
+      return name == "BAR" ? name : "automatic barrier";
+    case SliceKind::kQueueFull:
+      return "queue full";
+    default:
+      return "cache miss";
+  }
+}
+
+std::vector<LineTotal> CodeTotals(const Report& report, const LaunchReport& launch) {
+  using Place = std::tuple<std::string_view, int32_t, Address>;
+  std::map<Place, LineTotal> by_place;
+  std::map<Place, Cycles> longest;
   for (const auto& [site, counters, custom] : launch.sites) {
-    const SourceLine where = LineOf(report.At(site));
-    if (where.line == 0) continue;
-    LineTotal& total = by_line.try_emplace(where, LineTotal{where}).first->second;
+    const CodeSite& code = report.At(site);
+    const Frame* frame = code.UserFrame();
+    const Place place = frame != nullptr ? Place(frame->file, frame->line, Address()) : Place("", 0, code.pc);
+    const auto [entry, added] = by_place.try_emplace(place);
+    LineTotal& total = entry->second;
+    if (added) total.where = LineOf(code);
+    if (Cycles& most = longest[place]; added || counters.time.Active() > most) {
+      most = counters.time.Active();
+      total.site = site;
+    }
     total.counters += counters;
     AddCustom(total.custom, custom);
-    total.active_by_pipe[Index(report.At(site).pipe)] += counters.time.Active();
+    total.active_by_pipe[Index(code.pipe)] += counters.time.Active();
   }
-  std::vector<LineTotal> lines = ValuesOf(std::move(by_line));
+  std::vector<LineTotal> lines = ValuesOf(std::move(by_place));
   std::ranges::stable_sort(lines, std::greater(),
                            [](const LineTotal& line) { return line.counters.time.Active(); });
   return lines;
+}
+
+std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& launch) {
+  std::vector<LineTotal> lines = CodeTotals(report, launch);
+  std::erase_if(lines, [](const LineTotal& line) { return line.where.line == 0; });
+  return lines;
+}
+
+std::vector<KernelTotal> KernelTotals(const Report& report) {
+  std::map<std::string, KernelTotal> by_name;
+  for (size_t index = 0; index < report.launches.size(); ++index) {
+    const LaunchReport& launch = report.launches[index];
+    KernelTotal& total =
+        by_name
+            .try_emplace(launch.kernel,
+                         KernelTotal{launch.kernel, 0, {}, launch.cycles, launch.cycles, index})
+            .first->second;
+    ++total.launches;
+    total.cycles += launch.cycles;
+    total.shortest = std::min(total.shortest, launch.cycles);
+    if (launch.cycles > total.longest) total.longest_launch = index;
+    total.longest = std::max(total.longest, launch.cycles);
+  }
+  std::vector<KernelTotal> kernels = ValuesOf(std::move(by_name));
+  std::ranges::stable_sort(kernels, std::greater(), &KernelTotal::cycles);
+  return kernels;
 }
 
 std::vector<SiteCounters> InstructionTotals(const Report& report, const LaunchReport& launch) {

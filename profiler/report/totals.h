@@ -20,14 +20,30 @@ struct SourceLine {
 // Empty for a site with no line of the user's.
 SourceLine LineOf(const CodeSite& site);
 
+CoreKind CoreOf(const CodeSite& site);
+// Empty if the report does not have the file.
+std::string_view RawSourceText(const Report& report, const SourceLine& where);
+// Its instruction's name, or else what the pipe was doing.
+std::string_view SliceName(const Report& report, const Slice& slice);
+
 struct LineTotal {
   SourceLine where;
   Counters counters;
   std::array<Cycles, kPipeCount> active_by_pipe{};
   std::vector<double> custom;
+  Site site = kNoSite;  // The one of its instructions that was active longest.
 
   // The pipe that it held longest.
   Pipe MainPipe() const;
+};
+
+struct KernelTotal {
+  std::string kernel;
+  int64_t launches = 0;
+  Cycles cycles;
+  Cycles shortest;
+  Cycles longest;
+  size_t longest_launch = 0;
 };
 
 struct PipeTotal {
@@ -40,8 +56,14 @@ struct PipeTotal {
 // The lines that held pipes longest come first.
 std::vector<LineTotal> LineTotals(const Report& report, const LaunchReport& launch);
 
+// The same, with a row of its own for each instruction that has no line.
+std::vector<LineTotal> CodeTotals(const Report& report, const LaunchReport& launch);
+
 // One row for each PC and source line, in the order of the code.
 std::vector<SiteCounters> InstructionTotals(const Report& report, const LaunchReport& launch);
+
+// The kernels that took longest come first.
+std::vector<KernelTotal> KernelTotals(const Report& report);
 
 // The pipes that the launch's cores have.
 std::vector<PipeTotal> PipeTotals(const LaunchReport& launch);

@@ -1,94 +1,116 @@
-// The default page: pipe use, and the lines that cost most.
+// The details page, which is made of sections, and the raw page of every metric.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
 
 #include "profiler/views/pages.h"
+#include "profiler/views/sheet_text.h"
 #include "sim/text.h"
 
 namespace pemsim {
 namespace {
 
-constexpr size_t kTopRows = 6;
+using Style = Terminal::Style;
 
-std::string Moved(const Report& report, const LaunchReport& launch) {
-  const Counters total = LaunchTotal(launch);
-  const int64_t hits = total[Tally::kL2Hits];
-  const int64_t misses = total[Tally::kL2Misses];
-  if (hits + misses == 0) return "  No access to global memory.\n";
-  const double gigabytes_per_second =
-      static_cast<double>(total[Tally::kGmBytes]) / report.Microseconds(launch.cycles) / 1e3;
-  return fmt::format("  Moved {} bytes at {:.0f} GB/s. L2: {} hits, {} misses ({} hit).\n",
-                     Grouped(total[Tally::kGmBytes]), gigabytes_per_second, Grouped(hits), Grouped(misses),
-                     Percent(hits, hits + misses));
+constexpr size_t kBriefRows = 5;
+constexpr size_t kBriefAdvice = 3;
+
+std::string Summary(const LaunchFacts& facts, const Terminal& terminal) {
+  const int64_t hits = facts.total[Tally::kL2Hits];
+  const int64_t misses = facts.total[Tally::kL2Misses];
+  std::string out = "  No access to global memory.\n";
+  if (hits + misses > 0) {
+    out = fmt::format("  Moved {} bytes at {:.0f} GB/s. L2: {} hits, {} misses ({} hit).\n",
+                      Grouped(facts.GlobalBytes().count()), facts.GigaPerSecond(Real(facts.GlobalBytes())),
+                      Grouped(hits), Grouped(misses), Percent(hits, hits + misses));
+  }
+  const std::string verdict = Verdict(facts);
+  return out + (verdict.empty() ? "" : Wrapped(verdict, 2, terminal));
 }
 
-std::string PipeTable(const LaunchReport& launch, const Terminal& terminal) {
-  constexpr int kBarWidth = 20;
-  const std::vector<PipeTotal> pipes = PipeTotals(launch);
-  const bool mixed = !pipes.empty() && pipes.front().core != pipes.back().core;
-  Table table({"pipe", "of the cores' time", ">active", ">busy", "waits"});
-  for (const PipeTotal& pipe : pipes) {
-    const Cycles active = pipe.time.Active();
-    if (active == Cycles()) continue;
-    const int64_t running = std::max<int64_t>(pipe.running.count(), 1);
-    table.Add({mixed ? fmt::format("{} {}", Name(pipe.core), Name(pipe.pipe)) : std::string(Name(pipe.pipe)),
-               Bar(static_cast<double>(active.count()) / static_cast<double>(running), kBarWidth),
-               Percent(active.count(), running), Percent(pipe.time.busy.count(), running),
-               MainWaits(pipe.time, pipe.running)});
-  }
-  return table.Render(terminal);
+std::string Place(const Report& report, Site site) {
+  const CodeSite& code = report.At(site);
+  return code.UserFrame() != nullptr ? ShortLine(LineOf(code)) : fmt::format("pc {:#x}", code.pc.value());
 }
 
-std::string TopLines(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  const int64_t whole = LaunchTotal(launch).time.Active().count();
-  const std::vector<LineTotal> lines = LineTotals(report, launch);
-  Table table({">share", ">active", "pipe", ">L2 hit", ">miss", "line", "source"});
-  for (const LineTotal& line : std::span(lines).first(std::min(kTopRows, lines.size()))) {
-    const int64_t active = line.counters.time.Active().count();
-    table.Add(
-        {Percent(active, whole), Grouped(active),
-         std::string(kPipeNames[std::ranges::max_element(line.active_by_pipe) - line.active_by_pipe.begin()]),
-         CountOrBlank(line.counters[Tally::kL2Hits]), CountOrBlank(line.counters[Tally::kL2Misses]),
-         ShortLine(line.where), std::string(Trimmed(SourceText(report, line.where)))});
-  }
-  return table.Render(terminal);
+std::string Piece(const LaunchFacts& facts, const Advice& advice, bool brief, const Terminal& terminal) {
+  const Report& report = facts.report;
+  const CodeSite& site = report.At(advice.places.front().site);
+  const std::string place = Place(report, advice.places.front().site);
+  const std::string label = fmt::format("advice [{}], about {:.0f}% to gain:", advice.rule,
+                                        Percentage(Real(advice.gain), Real(facts.launch.cycles)).value_or(0));
+  const std::string code = site.UserFrame() != nullptr
+                               ? std::string(Trimmed(SourceText(report, LineOf(site))))
+                               : Printable(site.text);
+  std::string out = fmt::format(
+      "  {}: {} {}\n", terminal.Styled(Style::kBold, place), terminal.Styled(Style::kYellow, label),
+      terminal.Styled(
+          Style::kDim,
+          Clipped(code,
+                  std::max<int>(terminal.width - static_cast<int>(place.size() + label.size()) - 5, 12))));
+  std::string text = advice.problem + " " + advice.remedy;
+  std::vector<std::string> others;
+  for (const Mention& other : std::span(advice.places).subspan(1))
+    others.push_back(Place(report, other.site) + (brief ? "" : ": " + other.note));
+  if (brief && !others.empty()) text += fmt::format(" See also {}.", Join(others, ", "));
+  out += Wrapped(Printable(text), 4, terminal);
+  for (const std::string& other : others) out += brief ? "" : Wrapped(other, 4, terminal);
+  return out;
 }
 
-std::string TopInstructions(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  const int64_t whole = LaunchTotal(launch).time.Active().count();
-  std::vector<SiteCounters> rows = InstructionTotals(report, launch);
-  std::ranges::stable_sort(rows, std::greater(),
-                           [](const SiteCounters& row) { return row.counters.time.Active(); });
-  Table table({">share", ">active", "pipe", ">count", "pc", "instruction"});
-  for (const auto& [site, counters, custom] : std::span(rows).first(std::min(kTopRows, rows.size()))) {
-    const CodeSite& code = report.At(site);
-    table.Add({Percent(counters.time.Active().count(), whole), Grouped(counters.time.Active().count()),
-               std::string(Name(code.pipe)), Grouped(counters.count), fmt::format("{:#x}", code.pc.value()),
-               Printable(code.text)});
+std::string AdviceText(const LaunchFacts& facts, bool brief, const Terminal& terminal) {
+  if (facts.Faulted() || !facts.HasCriticalPath())
+    return brief ? "" : "  None, since the launch has no whole profile.\n";
+  const std::vector<Advice> all = Advise(facts);
+  if (all.empty()) return brief ? "" : "  None: no known change would gain much.\n";
+  std::string out;
+  const size_t shown = brief ? std::min(kBriefAdvice, all.size()) : all.size();
+  for (const Advice& advice : std::span(all).first(shown)) out += Piece(facts, advice, brief, terminal);
+  if (shown < all.size()) out += fmt::format("  --section Advice shows {} more.\n", all.size() - shown);
+  return out;
+}
+
+std::string Body(const LaunchFacts& facts, const Section& section, bool brief, const Terminal& terminal) {
+  if (section.sheets.front() == AdviceSheet) return AdviceText(facts, brief, terminal);
+  std::vector<std::string> parts;
+  if (section.sheets.front() == SummarySheet) {
+    parts.push_back(Summary(facts, terminal));
+    if (brief) return parts.front();
   }
-  return table.Render(terminal);
+  for (const auto make : section.sheets) {
+    Sheet sheet = make(facts);
+    if (brief && make == HotLineSheet) sheet.on_terminal = kBriefRows;
+    std::string text = RenderSheet(facts.report, sheet, terminal);
+    if (!brief && !sheet.rows.empty() && !sheet.caption.empty())
+      text.insert(0, Wrapped(sheet.caption + ".", 2, terminal));
+    if (!brief && sheet.rows.size() > sheet.on_terminal)
+      text += fmt::format("  ... and {} more, which --csv lists\n", sheet.rows.size() - sheet.on_terminal);
+    if (!text.empty()) parts.push_back(std::move(text));
+  }
+  return Join(parts, "\n");
 }
 
 }  // namespace
 
-std::string MainWaits(const TimeSplit& time, Cycles whole) {
-  constexpr size_t kShown = 2;
-  auto causes = kWaits;
-  std::ranges::stable_sort(causes, std::greater(), [&](const WaitInfo& cause) { return time[cause.id]; });
+std::string DetailsPage(const LaunchFacts& facts, const PageContents& contents, const Terminal& terminal) {
   std::vector<std::string> parts;
-  for (const WaitInfo& cause : causes) {
-    const bool negligible = time[cause.id] * 200 <= whole;
-    if (cause.id == Wait::kNoWork || negligible || parts.size() == kShown) continue;
-    parts.push_back(fmt::format("{} {}", cause.name, Percent(time[cause.id].count(), whole.count())));
+  for (const Section* section : contents.sections) {
+    const std::string body = Body(facts, *section, contents.brief, terminal);
+    if (body.empty()) continue;
+    parts.push_back(
+        contents.brief ? body : fmt::format("  {}\n{}", terminal.Styled(Style::kBold, section->name), body));
   }
-  return Join(parts, ", ");
+  if (!contents.metrics.empty()) parts.push_back(RawPage(facts, contents, terminal));
+  return (contents.brief ? "" : "\n") + Join(parts, "\n");
 }
 
-std::string DetailsPage(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  return fmt::format("{}\n{}\n{}", Moved(report, launch), PipeTable(launch, terminal),
-                     (launch.has_lines ? TopLines : TopInstructions)(report, launch, terminal));
+std::string RawPage(const LaunchFacts& facts, const PageContents& contents, const Terminal& terminal) {
+  Sheet sheet = MetricSheet(facts, contents.metrics.empty() ? MetricsOf(facts.report) : contents.metrics);
+  for (Row& row : sheet.rows) {
+    if (row.cells[1].number() == nullptr) row.cells[1] = std::string("n/a");
+  }
+  return RenderSheet(facts.report, sheet, terminal);
 }
 
 }  // namespace pemsim

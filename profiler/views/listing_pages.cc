@@ -4,34 +4,78 @@
 #include <algorithm>
 
 #include "profiler/views/pages.h"
+#include "profiler/views/sheet_text.h"
 #include "sim/text.h"
 
 namespace pemsim {
 namespace {
 
 using LinesOfFile = std::map<int32_t, const LineTotal*>;
+using Texts = std::vector<std::string>;
+
+Texts operator+(Texts first, const Texts& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 std::string LargestWait(const TimeSplit& time) {
   if (time.Waiting() == Cycles()) return "";
   return std::string(kWaits[std::ranges::max_element(time.waits) - time.waits.begin()].name);
 }
 
-std::string Listing(const Report& report, const std::string& file, const LinesOfFile& lines, int64_t whole,
-                    const Terminal& terminal) {
+// The columns of counters: the metrics that were named, or else the usual ones and the custom ones.
+class CounterColumns {
+ public:
+  CounterColumns(const LaunchFacts& facts, const PageContents& contents)
+      : facts_(facts),
+        usual_(contents.metrics.empty()),
+        metrics_(usual_ ? CustomMetrics(facts.report) : contents.metrics) {}
+
+  Texts Headings() const {
+    Texts headings;
+    if (usual_) headings = {">share", ">critical", ">busy", ">waiting", "mostly for", ">L2 hit", ">miss"};
+    for (const Metric& metric : metrics_) headings.push_back(">" + Printable(metric.name));
+    return headings;
+  }
+
+  Texts Blank() const { return Texts(Headings().size()); }
+
+  Texts Of(const Counters& counters, const std::vector<double>& custom) const {
+    Texts cells;
+    if (usual_) {
+      const int64_t critical = counters[Tally::kCriticalCycles];
+      cells = {Percent(counters.time.Active().count(), facts_.total.time.Active().count()),
+               critical == 0 ? "" : Percent(critical, facts_.launch.cycles.count()),
+               CountOrBlank(counters.time.busy.count()),
+               CountOrBlank(counters.time.Waiting().count()),
+               LargestWait(counters.time),
+               CountOrBlank(counters[Tally::kL2Hits]),
+               CountOrBlank(counters[Tally::kL2Misses])};
+    }
+    for (const Metric& metric : metrics_)
+      cells.push_back(CellText(metric.of_code(counters, custom), ColumnOf(metric).kind));
+    return cells;
+  }
+
+ private:
+  const LaunchFacts& facts_;
+  bool usual_;
+  std::vector<Metric> metrics_;
+};
+
+std::string Listing(const Report& report, const std::string& file, const LinesOfFile& lines,
+                    const CounterColumns& columns, const Terminal& terminal) {
   // Lines without counters are shown when they lie this near to one that has some.
   constexpr int32_t kContext = 2;
-  Table table({">share", ">busy", ">waiting", "mostly for", ">L2 hit", ">miss", ">line", "source"});
+  Table table(columns.Headings() + Texts{">line", "source"});
   int32_t shown = 0;
   for (const auto& [number, unused] : lines) {
-    if (shown > 0 && number - kContext > shown + 1) table.Add({"", "", "", "", "", "", "⋮", ""});
+    if (shown > 0 && number - kContext > shown + 1) table.Add(columns.Blank() + Texts{"⋮", ""});
     for (int32_t line = std::max(shown + 1, number - kContext); line <= number + kContext; shown = line++) {
       const auto found = lines.find(line);
-      const Counters counters = found == lines.end() ? Counters() : found->second->counters;
-      table.Add({found == lines.end() ? "" : Percent(counters.time.Active().count(), whole),
-                 CountOrBlank(counters.time.busy.count()), CountOrBlank(counters.time.Waiting().count()),
-                 LargestWait(counters.time), CountOrBlank(counters[Tally::kL2Hits]),
-                 CountOrBlank(counters[Tally::kL2Misses]), std::to_string(line),
-                 SourceText(report, {file, line})});
+      table.Add((found == lines.end() ? columns.Blank()
+                                      : columns.Of(found->second->counters, found->second->custom)) +
+                Texts{std::to_string(line), SourceText(report, {file, line})});
     }
   }
   return fmt::format("\n  {}\n{}", terminal.Styled(Terminal::Style::kBold, ShortPath(file)),
@@ -40,27 +84,28 @@ std::string Listing(const Report& report, const std::string& file, const LinesOf
 
 }  // namespace
 
-std::string SourcePage(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  if (!launch.has_lines) return InstructionPage(report, launch, terminal);
-  const std::vector<LineTotal> lines = LineTotals(report, launch);
+std::string SourcePage(const LaunchFacts& facts, const PageContents& contents, const Terminal& terminal) {
+  if (!facts.launch.has_lines) return InstructionPage(facts, contents, terminal);
+  const std::vector<LineTotal> lines = LineTotals(facts.report, facts.launch);
   std::map<std::string, LinesOfFile> files;
   for (const LineTotal& line : lines) files[line.where.file][line.where.line] = &line;
-  std::string out = "  Cycles are summed over cores. The share is of the time that pipes were active.\n";
-  for (const auto& [file, its_lines] : files) {
-    out += Listing(report, file, its_lines, LaunchTotal(launch).time.Active().count(), terminal);
-  }
+  std::string out =
+      "  Cycles are summed over cores. Shares are of the time that pipes were active, and of the critical "
+      "path.\n";
+  for (const auto& [file, its_lines] : files)
+    out += Listing(facts.report, file, its_lines, {facts, contents}, terminal);
   return out;
 }
 
-std::string InstructionPage(const Report& report, const LaunchReport& launch, const Terminal& terminal) {
-  Table table(
-      {"pc", "pipe", ">count", ">busy", ">waiting", "mostly for", ">L2 hit", ">miss", "line", "instruction"});
-  for (const auto& [site, counters, custom] : InstructionTotals(report, launch)) {
-    const CodeSite& code = report.At(site);
-    table.Add({fmt::format("{:#x}", code.pc.value()), std::string(Name(code.pipe)), Grouped(counters.count),
-               CountOrBlank(counters.time.busy.count()), CountOrBlank(counters.time.Waiting().count()),
-               LargestWait(counters.time), CountOrBlank(counters[Tally::kL2Hits]),
-               CountOrBlank(counters[Tally::kL2Misses]), ShortLine(LineOf(code)), Printable(code.text)});
+std::string InstructionPage(const LaunchFacts& facts, const PageContents& contents,
+                            const Terminal& terminal) {
+  const CounterColumns columns(facts, contents);
+  Table table(Texts{"pc", "pipe", ">count"} + columns.Headings() + Texts{"line", "instruction"});
+  for (const auto& [site, counters, custom] : InstructionTotals(facts.report, facts.launch)) {
+    const CodeSite& code = facts.report.At(site);
+    table.Add(
+        Texts{fmt::format("{:#x}", code.pc.value()), std::string(Name(code.pipe)), Grouped(counters.count)} +
+        columns.Of(counters, custom) + Texts{ShortLine(LineOf(code)), Printable(code.text)});
   }
   return "  Cycles are summed over cores.\n\n" + table.Render(terminal);
 }

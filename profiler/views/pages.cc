@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
+#include "profiler/views/sheet_text.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -20,14 +20,12 @@ std::string CoresUsed(const LaunchReport& launch) {
   return parts.empty() ? "no core" : Join(parts, " and ");
 }
 
-std::string Heading(const Report& report, size_t index, const Terminal& terminal) {
-  const LaunchReport& launch = report.launches[index];
-  const bool stopped = std::ranges::any_of(report.findings, [&](const ReportedFinding& reported) {
-    return reported.launch == static_cast<int64_t>(index) && reported.finding.severity == Severity::kError;
-  });
-  const std::string duration =
-      fmt::format("{}{} cycles, {:.2f} us", stopped ? "stopped after " : "", Grouped(launch.cycles.count()),
-                  report.Microseconds(launch.cycles));
+std::string Heading(const LaunchFacts& facts, size_t index, const Terminal& terminal) {
+  const Report& report = facts.report;
+  const LaunchReport& launch = facts.launch;
+  const char* ending = launch.interrupted ? "interrupted after " : facts.Faulted() ? "stopped after " : "";
+  const std::string duration = fmt::format("{}{} cycles, {:.2f} us", ending, Grouped(launch.cycles.count()),
+                                           report.Microseconds(launch.cycles));
   return fmt::format(
       "{}{}: {} ({} on {} of {})\n", report.launches.size() > 1 ? fmt::format("[{}] ", index) : "",
       terminal.Styled(Terminal::Style::kBold, Clipped(Printable(launch.kernel), terminal.width / 2)),
@@ -36,61 +34,66 @@ std::string Heading(const Report& report, size_t index, const Terminal& terminal
 }
 
 std::string KernelOverview(const Report& report, const Terminal& terminal) {
-  constexpr size_t kShown = 4;
-  struct Kernel {
-    std::string name;
-    int64_t launches = 0;
-    Cycles cycles;
-  };
-  std::vector<Kernel> kernels;
-  Cycles total;
-  for (const LaunchReport& launch : report.launches) {
-    auto kernel = std::ranges::find(kernels, launch.kernel, &Kernel::name);
-    if (kernel == kernels.end()) kernel = kernels.insert(kernel, {launch.kernel});
-    ++kernel->launches;
-    kernel->cycles += launch.cycles;
-    total += launch.cycles;
-  }
-  std::ranges::stable_sort(kernels, std::greater(), &Kernel::cycles);
-  Table table({">share", ">launches", ">cycles", ">us", "kernel"});
-  for (const Kernel& kernel : std::span(kernels).first(std::min(kShown, kernels.size()))) {
-    table.Add({Percent(kernel.cycles.count(), total.count()), Grouped(kernel.launches),
-               Grouped(kernel.cycles.count()), fmt::format("{:.2f}", report.Microseconds(kernel.cycles)),
-               Printable(kernel.name)});
-  }
+  Sheet sheet = KernelSheet(report);
+  sheet.on_terminal = 4;
   return fmt::format(
       "{} launches of {}. The longest follows; --launch N or --page details shows others.\n{}\n",
-      Grouped(std::ssize(report.launches)), Counted(std::ssize(kernels), "kernel"), table.Render(terminal));
+      Grouped(std::ssize(report.launches)), Counted(std::ssize(sheet.rows), "kernel"),
+      RenderSheet(report, sheet, terminal));
+}
+
+PageContents Resolve(const Report& report, Page page, const PageOptions& options) {
+  PageContents contents{SelectSections(options.sets, options.sections)};
+  if (!options.ChoosesContents()) contents = {SelectSections({"default"}, {}), {}, true};
+  if (options.metrics.empty()) return contents;
+  contents.metrics = SelectMetrics(MetricsOf(report), options.metrics);
+  if (page != Page::kSource && page != Page::kInstructions) return contents;
+  for (const Metric& metric : contents.metrics) {
+    if (!metric.of_code && std::ranges::count(options.metrics, metric.name) > 0)
+      throw UserError(fmt::format("only launches have the metric {}; --page raw shows it", metric.name));
+  }
+  std::erase_if(contents.metrics, [](const Metric& metric) { return !metric.of_code; });
+  return contents;
 }
 
 }  // namespace
 
+void CheckPageOptions(const Report& report, std::optional<Page> page, const PageOptions& options) {
+  Resolve(report, page.value_or(Page::kDetails), options);
+}
+
 std::string FormatPages(const Report& report, std::optional<Page> page, std::optional<int64_t> launch,
-                        const Terminal& terminal) {
+                        const Terminal& terminal, const PageOptions& options) {
   const std::vector<LaunchReport>& launches = report.launches;
   if (launch && (*launch < 0 || *launch >= std::ssize(launches))) {
     throw UserError(
         fmt::format("there is no launch {}; the report has {}, numbered from 0", *launch, launches.size()));
   }
-  if (launches.empty()) return "";
+  const PageContents contents = Resolve(report, page.value_or(Page::kDetails), options);
   std::string overview;
-  if (!page && !launch) {
+  if (!page && !launch && !options.ChoosesContents() && !options.csv && launches.size() > 1) {
     launch = std::ranges::max_element(launches, {}, &LaunchReport::cycles) - launches.begin();
-    if (launches.size() > 1) overview = KernelOverview(report, terminal);
+    overview = KernelOverview(report, terminal);
   }
-  constexpr std::array kBodies = {DetailsPage, SourcePage, InstructionPage, CachePage};
-  std::vector<std::string> pages;
+  std::vector<size_t> shown;
   for (int64_t i = 0; i < std::ssize(launches); ++i) {
-    if (launch.value_or(i) != i) continue;
-    pages.push_back(Heading(report, i, terminal) +
-                    kBodies[Index(page.value_or(Page::kDetails))](report, launches[i], terminal));
+    if (launch.value_or(i) == i) shown.push_back(i);
+  }
+  if (options.csv) return CsvPage(report, page.value_or(Page::kDetails), shown, contents);
+  if (page == Page::kKernels) return RenderSheet(report, KernelSheet(report), terminal);
+  constexpr std::array kBodies = {DetailsPage, SourcePage, InstructionPage, CachePage, RawPage};
+  std::vector<std::string> pages;
+  for (const size_t index : shown) {
+    const LaunchFacts facts(report, launches[index]);
+    pages.push_back(Heading(facts, index, terminal) +
+                    kBodies[Index(page.value_or(Page::kDetails))](facts, contents, terminal));
   }
   return overview + Join(pages, "\n");
 }
 
 std::string FormatHints(const Report& report) {
   std::string out;
-  if (report.launches.empty() && report.findings.empty())
+  if (report.launches.empty() && report.findings.empty() && report.skipped_launches == 0)
     out += "pemsim: note: the program launched no kernel\n";
   if (!std::ranges::all_of(report.launches, &LaunchReport::has_lines)) {
     out += "pemsim: hint: compile with -g to see source lines\n";

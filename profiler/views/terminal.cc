@@ -93,10 +93,7 @@ std::string ShortLine(const SourceLine& where) {
 }
 
 std::string SourceText(const Report& report, const SourceLine& where) {
-  const auto source = report.sources.find(where.file);
-  if (source == report.sources.end()) return "";
-  const std::vector<std::string_view> lines = Split(source->second, '\n');
-  return where.line >= 1 && where.line <= std::ssize(lines) ? Printable(lines[where.line - 1]) : "";
+  return Printable(RawSourceText(report, where));
 }
 
 Table::Table(std::vector<std::string> headings) {

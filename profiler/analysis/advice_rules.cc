@@ -1,0 +1,125 @@
+#include "profiler/analysis/advice_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "sim/text.h"
+
+namespace pemsim::advice {
+
+std::vector<Suspect> Suspects(Facts facts,
+                              const std::function<double(const SiteCounters&, const CodeSite&)>& gain) {
+  std::vector<Suspect> suspects;
+  for (const SiteCounters& row : facts.launch.sites) {
+    if (row.counters.count == 0) continue;
+    if (const double value = gain(row, facts.report.At(row.site)); value > 0)
+      suspects.push_back({&row, value});
+  }
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::gain);
+  return suspects;
+}
+
+double TotalGain(const std::vector<Suspect>& suspects) {
+  double sum = 0;
+  for (const Suspect& suspect : suspects) sum += suspect.gain;
+  return sum;
+}
+
+std::vector<Mention> Places(Facts facts, const std::vector<Suspect>& suspects, const std::string& note) {
+  constexpr size_t kMostPlaces = 4;
+  constexpr double kNegligible = 0.05;
+  std::vector<Mention> places;
+  std::set<SourceLine> lines;
+  for (const Suspect& suspect : suspects) {
+    if (places.size() == kMostPlaces || suspect.gain < kNegligible * suspects.front().gain) break;
+    const SourceLine line = LineOf(facts.report.At(suspect.row->site));
+    if (line.line == 0 || lines.insert(line).second)
+      places.push_back({suspect.row->site, places.empty() ? "" : note});
+  }
+  return places;
+}
+
+double Critical(const Counters& counters) { return Real(counters[Tally::kCriticalCycles]); }
+
+double PerBlock(Facts facts, const SiteCounters& row) {
+  const int64_t of_kind = facts.cores[Index(CoreOf(facts.report.At(row.site)))];
+  const int64_t groups =
+      facts.cores[Index(CoreKind::kCube)] > 0 ? facts.cores[Index(CoreKind::kCube)] : of_kind;
+  return Ratio(Real(row.counters.count * groups), Real(facts.launch.block_dim * of_kind)).value_or(0);
+}
+
+double Longest(Facts facts, Pipe pipe) {
+  Cycles longest;
+  for (const CoreCounters& core : facts.launch.cores)
+    longest = std::max(longest, core.pipes[Index(pipe)].Active());
+  return Real(longest);
+}
+
+double BandwidthFloor(Facts facts, double saved) {
+  return Real(facts.peaks.launch_latency + facts.peaks.miss_latency) +
+         std::max((Real(facts.HbmBytes()) - saved) / facts.peaks.hbm_rate,
+                  Real(facts.GlobalBytes()) / facts.peaks.l2_rate);
+}
+
+double Room(Facts facts, std::initializer_list<Pipe> changing, double saved) {
+  double floor = BandwidthFloor(facts, saved);
+  for (size_t index = 0; index < kPipeCount; ++index) {
+    const auto pipe = static_cast<Pipe>(index);
+    if (std::ranges::count(changing, pipe) == 0)
+      floor = std::max(floor, Real(facts.Overhead()) + Longest(facts, pipe));
+  }
+  return std::max(Real(facts.launch.cycles) - floor, 0.0);
+}
+
+Cycles Gain(double estimate, double room) { return Cycles(std::llround(std::min(estimate, room))); }
+
+std::string_view Callee(const CodeSite& site) {
+  return site.user_frame > 0 ? std::string_view(site.stack[site.user_frame - 1].function) : "";
+}
+
+bool IsSmallTransfer(Facts facts, const SiteCounters& row) {
+  constexpr int64_t kSmallBytes = 2048;
+  constexpr double kMany = 4;
+  const int64_t bytes = row.counters[Tally::kGmBytes];
+  return bytes > 0 && bytes <= kSmallBytes * row.counters.count && PerBlock(facts, row) >= kMany;
+}
+
+std::vector<Suspect> ScalarLoops(Facts facts, bool per_small_transfer) {
+  constexpr double kLoop = 4;
+  int64_t transfers = 0;
+  std::set<SourceLine> polling;
+  for (const SiteCounters& row : facts.launch.sites) {
+    if (IsSmallTransfer(facts, row)) transfers = std::max(transfers, row.counters.count);
+    const CodeSite& site = facts.report.At(row.site);
+    if (site.name == "LD_DEV" || (site.name == "DCCI" && Callee(site).starts_with("Sync")))
+      polling.insert(LineOf(site));
+  }
+  return Suspects(facts, [&](const SiteCounters& row, const CodeSite& site) {
+    const bool wanted = site.pipe == Pipe::kScalar && Critical(row.counters) > 0 &&
+                        (row.counters.count <= 2 * transfers) == per_small_transfer &&
+                        row.counters.time.Active() * 2 >= Cycles(row.counters[Tally::kCriticalCycles]) &&
+                        PerBlock(facts, row) >= kLoop && (polling.empty() || !polling.contains(LineOf(site)));
+    return wanted ? Critical(row.counters) : 0;
+  });
+}
+
+Site KernelEntry(Facts facts) {
+  return std::ranges::min(facts.launch.sites, {},
+                          [&](const SiteCounters& row) {
+                            const CodeSite& site = facts.report.At(row.site);
+                            const bool in_kernel = site.user_frame == std::ssize(site.stack) - 1;
+                            return in_kernel ? site.stack.back().line : INT32_MAX;
+                          })
+      .site;
+}
+
+std::string Whole(double value) { return Grouped(std::llround(value)); }
+
+std::string Share(double part, double whole) {
+  return fmt::format("{:.0f}%", Percentage(part, whole).value_or(0));
+}
+
+}  // namespace pemsim::advice

@@ -1,0 +1,68 @@
+#include "profiler/formats/json_parts.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "sim/text.h"
+
+namespace pemsim {
+
+json::value JsonOf(const Cell& cell) {
+  constexpr double kLargestExact = 9e15;
+  if (const std::string* text = cell.text()) return json::string(ValidUtf8(*text));
+  const double* number = cell.number();
+  if (number == nullptr || !std::isfinite(*number)) return nullptr;
+  if (*number == std::floor(*number) && std::abs(*number) < kLargestExact)
+    return static_cast<int64_t>(*number);
+  return *number;
+}
+
+std::string JsonString(std::string_view text) { return json::serialize(json::string_view(ValidUtf8(text))); }
+
+std::string HexText(Address address) { return fmt::format("{:#x}", address.value()); }
+
+void AddLine(json::object& row, const SourceLine& where) {
+  if (where.line == 0) return;
+  row["file"] = ValidUtf8(where.file);
+  row["line"] = where.line;
+}
+
+json::array Locations(const Report& report, const std::vector<Mention>& mentions) {
+  json::array locations;
+  for (const Mention& mention : mentions) {
+    json::object location;
+    AddLine(location, LineOf(report.At(mention.site)));
+    location["pc"] = HexText(report.At(mention.site).pc);
+    if (!mention.note.empty()) location["note"] = ValidUtf8(mention.note);
+    locations.push_back(std::move(location));
+  }
+  return locations;
+}
+
+json::array SheetRows(const Sheet& sheet) {
+  json::array rows;
+  for (const Row& row : sheet.rows) {
+    json::object object;
+    for (size_t i = 0; i < sheet.columns.size(); ++i) object[sheet.columns[i].key] = JsonOf(row.cells[i]);
+    AddLine(object, row.where);
+    rows.push_back(std::move(object));
+  }
+  return rows;
+}
+
+json::array AdviceRows(const LaunchFacts& facts) {
+  json::array rows;
+  for (const Advice& advice : Advise(facts)) {
+    rows.push_back(
+        json::object{{"rule", advice.rule},
+                     {"gain_cycles", advice.gain.count()},
+                     {"gain_pct", Percentage(Real(advice.gain), Real(facts.launch.cycles)).value_or(0)},
+                     {"message", ValidUtf8(advice.problem)},
+                     {"remedy", advice.remedy},
+                     {"locations", Locations(facts.report, advice.places)}});
+  }
+  return rows;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,85 @@
+#include "profiler/formats/report_check.h"
+
+#include <algorithm>
+
+#include "profiler/collect/heatmap_recorder.h"
+
+namespace pemsim {
+namespace {
+
+constexpr int32_t kDeepestRegion = 1000;
+
+void RequireBelow(int64_t index, int64_t count) { RequireConsistent(index >= 0 && index < count); }
+
+void CheckCounts(const HitsAndMisses& counts) { RequireConsistent(counts.hits >= 0 && counts.misses >= 0); }
+
+void CheckHeatmaps(const LaunchReport& launch) {
+  const Heatmaps& heatmaps = launch.profile.heatmaps;
+  if (heatmaps.period > Cycles() || !heatmaps.periods.empty() || !heatmaps.traffic.empty())
+    RequireConsistent(heatmaps.period > Cycles() &&
+                      launch.cycles <= heatmaps.period * HeatmapRecorder::kPeriods);
+  for (const AllocationUse& allocation : heatmaps.allocations) {
+    RequireConsistent(allocation.size > Bytes() && allocation.range > Bytes() &&
+                      allocation.size <= allocation.range * HeatmapRecorder::kRanges);
+  }
+  for (const RangeCell& cell : heatmaps.ranges) {
+    RequireBelow(cell.allocation, std::ssize(heatmaps.allocations));
+    const AllocationUse& allocation = heatmaps.allocations[cell.allocation];
+    RequireBelow(cell.range, DivideUp(allocation.size.count(), allocation.range.count()));
+    CheckCounts(cell.counts);
+  }
+  for (const PeriodCell& cell : heatmaps.periods) {
+    RequireBelow(cell.period, HeatmapRecorder::kPeriods);
+    CheckCounts(cell.counts);
+  }
+  for (const PeriodTraffic& traffic : heatmaps.traffic)
+    RequireBelow(traffic.period, HeatmapRecorder::kPeriods);
+}
+
+void CheckTimeline(const LaunchReport& launch) {
+  const Profile& profile = launch.profile;
+  const int64_t cores = std::ssize(launch.cores);
+  for (const Slice& slice : profile.timeline.slices) {
+    RequireBelow(slice.core, cores);
+    RequireBelow(slice.set_by + int64_t{1}, &slice - profile.timeline.slices.data() + 1);
+    RequireConsistent(slice.start >= Cycles() && slice.start <= slice.end);
+  }
+  for (const Region& region : profile.timeline.regions) {
+    RequireBelow(region.core, cores);
+    RequireBelow(region.depth, kDeepestRegion);
+  }
+  for (const CoreSite& row : profile.core_sites) RequireBelow(row.core, cores);
+  for (const CoreTraffic& row : profile.core_traffic) RequireBelow(row.core, cores);
+}
+
+}  // namespace
+
+void RequireConsistent(bool holds) {
+  if (!holds) throw UserError("its contents are inconsistent");
+}
+
+void CheckReport(Report& report) {
+  const auto known = [&](Site site) { RequireConsistent(Index(site) < report.sites.size()); };
+  for (const CodeSite& site : report.sites) {
+    RequireConsistent(!site.stack.empty() && site.user_frame >= -1 &&
+                      site.user_frame < std::ssize(site.stack));
+    for (const Frame& frame : site.stack) RequireBelow(frame.line, INT32_MAX / 2);
+  }
+  for (LaunchReport& launch : report.launches) {
+    RequireBelow(launch.cycles.count(), kNever.count());
+    for (const SiteCounters& row : launch.sites) known(row.site);
+    for (const L2Cell& cell : launch.l2) {
+      known(cell.site);
+      RequireBelow(cell.set, report.l2_sets);
+      CheckCounts(cell.counts);
+    }
+    launch.profile.ForEachSite(known);
+    CheckHeatmaps(launch);
+    CheckTimeline(launch);
+  }
+  for (const ReportedFinding& reported : report.findings) {
+    for (const Mention& mention : reported.finding.mentions) known(mention.site);
+  }
+}
+
+}  // namespace pemsim

@@ -1,0 +1,265 @@
+#include "profiler/formats/trace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <span>
+
+#include "profiler/collect/thinning.h"
+#include "profiler/formats/json_parts.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+// A "process" of the format is a host process, the device, its memory or one core. Its threads are tracks.
+constexpr int64_t kDevice = 1;
+constexpr int64_t kMemory = 2;
+constexpr int64_t kFirstCore = 100;
+constexpr int64_t kFirstHost = 100'000;
+constexpr int64_t kTracksInProcess = 1000;
+// Of a budget of events, the host's, the launches and the counters may each take this share.
+constexpr int64_t kMinorShare = 8;
+
+struct Track {
+  int64_t process;
+  int64_t thread;
+};
+
+std::string Time(int64_t nanoseconds) {
+  return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
+}
+
+class TraceWriter {
+ public:
+  TraceWriter(const Report& report, int64_t events) : report_(report), events_(events) {}
+
+  Trace Write() {
+    out_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
+    NameTrack({kDevice, 0}, "Device: " + report_.soc, "kernels", -2);
+    WriteHost();
+    WriteLaunches();
+    const std::string dropped = Dropped();
+    if (!dropped.empty())
+      Event('i', {kDevice, 0}, 0, fmt::format(R"("s":"g","name":{})", JsonString("Incomplete: " + dropped)));
+    out_.pop_back();
+    out_ += fmt::format("\n],\"otherData\":{{\"command\":{},\"dropped\":{}}}}}\n",
+                        JsonString(report_.command), JsonString(dropped));
+    return {std::move(out_), dropped};
+  }
+
+ private:
+  // Perfetto counts nanoseconds. Rounding every boundary alike keeps the slices of a track apart.
+  int64_t Nanoseconds(Cycles time) const { return time.count() * 1000 / report_.frequency_mhz; }
+
+  void Event(char phase, Track track, int64_t time, std::string_view fields) {
+    fmt::format_to(std::back_inserter(out_), "\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"ts\":{},{}}},", phase,
+                   track.process, track.process * kTracksInProcess + track.thread, Time(time), fields);
+  }
+
+  void Span(Track track, int64_t start, int64_t end, std::string_view fields) {
+    Event('X', track, start, fmt::format(R"("dur":{},{})", Time(end - start), fields));
+  }
+
+  void Flow(std::string_view name, Track from, int64_t sent, Track to, int64_t received) {
+    const std::string fields = fmt::format(R"("name":"{0}","cat":"{0}","id":{1})", name, ++flows_);
+    Event('s', from, sent, fields);
+    Event('f', to, std::max(sent, received), fields + R"(,"bp":"e")");
+  }
+
+  void NameTrack(Track track, const std::string& process, std::string_view thread, int64_t order) {
+    if (named_.insert({track.process, -1}).second) {
+      Event('M', track, 0, fmt::format(R"("name":"process_name","args":{{"name":{}}})", JsonString(process)));
+      Event('M', track, 0, fmt::format(R"("name":"process_sort_index","args":{{"sort_index":{}}})", order));
+    }
+    if (named_.insert({track.process, track.thread}).second)
+      Event('M', track, 0, fmt::format(R"("name":"thread_name","args":{{"name":"{}"}})", thread));
+  }
+
+  // Track 0 has the core's blocks and regions, and its pipes follow.
+  Track TrackOf(const CoreCounters& core, std::optional<Pipe> pipe) {
+    const int64_t number =
+        core.index + (core.kind == CoreKind::kCube ? 0 : report_.peaks.cores[Index(CoreKind::kCube)]);
+    const Track track{kFirstCore + number, pipe ? static_cast<int64_t>(*pipe) + 1 : 0};
+    if (!named_.contains({track.process, track.thread}))
+      NameTrack(track, fmt::format("{} core {}", Name(core.kind), core.index), pipe ? Name(*pipe) : "blocks",
+                number);
+    return track;
+  }
+
+  void WriteHost() {
+    std::vector<HostRange> ranges = report_.host_ranges;
+    std::ranges::stable_sort(ranges, {}, &HostRange::start);
+    const int64_t kept = std::min(std::ssize(ranges), events_ / kMinorShare);
+    lost_calls_ = std::ssize(ranges) - kept;
+    used_ += kept;
+    for (const HostRange& range : std::span(ranges).first(kept)) {
+      const Track track{kFirstHost + range.process, range.thread % kTracksInProcess};
+      NameTrack(track, fmt::format("Host process {}", range.process), fmt::format("thread {}", range.thread),
+                -3);
+      Span(track, Nanoseconds(range.start), Nanoseconds(range.end),
+           fmt::format(R"("name":{},"cat":"host")", JsonString(range.name)));
+      calls_[{range.process, range.end}] = {track, range.start};
+    }
+  }
+
+  void WriteLaunches() {
+    const std::span launches =
+        std::span(report_.launches).first(std::min(std::ssize(report_.launches), events_ / kMinorShare + 1));
+    lost_launches_ = std::ssize(report_.launches) - std::ssize(launches);
+    int64_t slices = 0;
+    for (const LaunchReport& launch : launches)
+      slices += std::ssize(launch.profile.timeline.slices) + std::ssize(launch.profile.timeline.regions);
+    const int64_t room = std::max<int64_t>(events_ - events_ / kMinorShare - used_ - std::ssize(launches), 0);
+    // Processes have a device each, so their launches may overlap. The trace has one, and queues them.
+    Cycles free;
+    for (const LaunchReport& launch : launches) {
+      const Cycles start = std::max(launch.start, free);
+      free = start + launch.cycles;
+      WriteKernel(launch, start);
+      WriteCounters(launch, start);
+      const Timeline& whole = launch.profile.timeline;
+      const int64_t size = std::ssize(whole.slices) + std::ssize(whole.regions);
+      bare_launches_ += size == 0 ? 1 : 0;
+      WriteTimeline(
+          launch, start,
+          slices <= room ? whole : Thinned(whole, launch.cores, launch.cycles, size * room / slices));
+    }
+  }
+
+  void WriteKernel(const LaunchReport& launch, Cycles start) {
+    Span({kDevice, 0}, Nanoseconds(start), Nanoseconds(start + launch.cycles),
+         fmt::format(R"("name":{},"cat":"kernel","args":{{"launch":{},"cycles":{},"block_dim":{}}})",
+                     JsonString(launch.kernel), &launch - report_.launches.data(), launch.cycles.count(),
+                     launch.block_dim));
+    const auto call = calls_.upper_bound({launch.process, launch.submitted});
+    if (call != calls_.end() && call->first.first == launch.process &&
+        call->second.second <= launch.submitted)
+      Flow("launch", call->second.first, Nanoseconds(launch.submitted), {kDevice, 0}, Nanoseconds(start));
+  }
+
+  void WriteCounters(const LaunchReport& launch, Cycles start) {
+    const Heatmaps& heatmaps = launch.profile.heatmaps;
+    if (heatmaps.traffic.empty()) return;
+    if (counters_ + std::ssize(heatmaps.traffic) > events_ / kMinorShare) {
+      ++lost_counters_;
+      return;
+    }
+    counters_ += std::ssize(heatmaps.traffic);
+    NameTrack({kMemory, 0}, "Bandwidth", "GB/s", -1);
+    const auto sample = [&](DataPath path, int32_t period, double value) {
+      const PathInfo& info = kDataPaths[Index(path)];
+      Event('C', {kMemory, 0}, Nanoseconds(start + std::min(heatmaps.period * period, launch.cycles)),
+            fmt::format(R"("name":"{} to {}","args":{{"GB/s":{:.1f}}})", info.from, info.to, value));
+    };
+    for (auto at = heatmaps.traffic.begin(); at != heatmaps.traffic.end(); ++at) {
+      sample(at->path, at->period, Real(at->bytes) / report_.Microseconds(heatmaps.period) / 1e3);
+      const auto next = std::next(at);
+      if (next == heatmaps.traffic.end() || next->path != at->path || next->period != at->period + 1)
+        sample(at->path, at->period + 1, 0);
+    }
+  }
+
+  // The arguments that all slices of a site share, with the closing brace left off.
+  const std::string& Arguments(Site site) {
+    const auto [entry, added] = arguments_.try_emplace(site);
+    if (!added) return entry->second;
+    const CodeSite& code = report_.At(site);
+    entry->second = fmt::format(R"("args":{{"pc":"{}")", HexText(code.pc));
+    if (const SourceLine where = LineOf(code); where.line > 0) {
+      entry->second +=
+          R"(,"line":)" +
+          JsonString(fmt::format("{}:{}", std::filesystem::path(where.file).filename().string(), where.line));
+    }
+    return entry->second;
+  }
+
+  std::string Fields(const Slice& slice) {
+    std::string fields = fmt::format(R"("name":{},"cat":"{}",{})", JsonString(SliceName(report_, slice)),
+                                     kSliceKindNames[Index(slice.kind)], Arguments(slice.site));
+    if (slice.bytes > 0) fields += fmt::format(R"(,"bytes":{})", slice.bytes);
+    if (slice.count > 1) fields += fmt::format(R"(,"joined":{})", slice.count);
+    return fields + (slice.critical ? R"(,"critical":true})" : "}");
+  }
+
+  // A flag is drawn only if something waited for it. Its set takes the last nanosecond of the work before it.
+  void WriteTimeline(const LaunchReport& launch, Cycles start, const Timeline& timeline) {
+    merged_ += timeline.merged;
+    dropped_ += timeline.dropped;
+    for (const Region& region : timeline.regions) {
+      Span(TrackOf(launch.cores[region.core], std::nullopt), Nanoseconds(start + region.start),
+           Nanoseconds(start + region.end),
+           fmt::format(R"("name":{},"cat":"region")", JsonString(region.name)));
+    }
+    std::set<int32_t> drawn;
+    for (const Slice& slice : timeline.slices) {
+      const int64_t from = Nanoseconds(start + slice.start);
+      const int64_t until = Nanoseconds(start + slice.end);
+      if (slice.kind != SliceKind::kWork && from == until) continue;
+      const Track track = TrackOf(launch.cores[slice.core], slice.pipe);
+      Span(track, from, until, Fields(slice));
+      if (slice.set_by < 0) continue;
+      const Slice& set = timeline.slices[slice.set_by];
+      const Track source = TrackOf(launch.cores[set.core], set.pipe);
+      const int64_t raised = std::max<int64_t>(Nanoseconds(start + set.end), 1);
+      if (drawn.insert(slice.set_by).second) Span(source, raised - 1, raised, Fields(set));
+      Flow("flag", source, raised - 1, track, until - 1);
+    }
+  }
+
+  std::string Dropped() const {
+    std::vector<std::string> parts;
+    if (const std::string losses = TimelineLosses(merged_, dropped_); !losses.empty())
+      parts.push_back(losses);
+    if (lost_launches_ > 0)
+      parts.push_back(fmt::format("the last {} launches are left out", Grouped(lost_launches_)));
+    if (bare_launches_ > 0)
+      parts.push_back(
+          fmt::format("no timeline was recorded for {} of the launches", Grouped(bare_launches_)));
+    if (lost_counters_ > 0)
+      parts.push_back(fmt::format("bandwidth is left out for {} of the launches", Grouped(lost_counters_)));
+    if (lost_calls_ > 0 || report_.host_ranges_truncated)
+      parts.emplace_back("the later host calls are left out");
+    return Join(parts, "; ");
+  }
+
+  const Report& report_;
+  int64_t events_;
+  std::string out_;
+  std::set<std::pair<int64_t, int64_t>> named_;
+  std::map<Site, std::string> arguments_;
+  std::map<std::pair<int64_t, Cycles>, std::pair<Track, Cycles>>
+      calls_;  // By process and end: track and start.
+  int64_t flows_ = 0;
+  int64_t used_ = 0;
+  int64_t counters_ = 0;
+  int64_t merged_ = 0;
+  int64_t dropped_ = 0;
+  int64_t lost_calls_ = 0;
+  int64_t lost_launches_ = 0;
+  int64_t lost_counters_ = 0;
+  int64_t bare_launches_ = 0;
+};
+
+}  // namespace
+
+std::string TimelineLosses(int64_t merged, int64_t dropped) {
+  std::vector<std::string> parts;
+  if (merged > 0) parts.push_back(Counted(merged, "slice") + " of work are joined with their neighbours");
+  if (dropped > 0) parts.push_back(Grouped(dropped) + " waits, flags and other slices are left out");
+  return Join(parts, ", and ");
+}
+
+Trace ToTrace(const Report& report, int64_t max_bytes) {
+  // Many slices are flags that make no event, so this first guess is on the high side.
+  constexpr int64_t kLeastBytesPerSlice = 80;
+  for (int64_t events = max_bytes / kLeastBytesPerSlice;;) {
+    Trace trace = TraceWriter(report, events).Write();
+    if (std::ssize(trace.json) <= max_bytes || events == 0) return trace;
+    events = static_cast<int64_t>(Real(events) * 0.9 * Real(max_bytes) / Real(std::ssize(trace.json)));
+  }
+}
+
+}  // namespace pemsim

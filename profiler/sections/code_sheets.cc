@@ -1,0 +1,168 @@
+// Sheets on lines and functions.
+#include <algorithm>
+#include <functional>
+
+#include "profiler/analysis/call_tree.h"
+#include "profiler/sections/sheets.h"
+
+namespace pemsim {
+namespace {
+
+using enum Column::Kind;
+using enum Tally;
+
+constexpr size_t kOneScreen = 16;
+
+// A row for each line whose `rank` is positive, the highest first.
+void AddLines(const LaunchFacts& facts, Sheet& sheet, const std::function<int64_t(const Counters&)>& rank,
+              const std::function<std::vector<Cell>(const LineTotal&)>& cells) {
+  std::vector<LineTotal> lines = CodeTotals(facts.report, facts.launch);
+  std::ranges::stable_sort(lines, std::greater(), [&](const LineTotal& line) { return rank(line.counters); });
+  for (const LineTotal& line : lines) {
+    if (rank(line.counters) > 0) sheet.rows.push_back({cells(line), line.where, line.site});
+  }
+  sheet.on_terminal = kOneScreen;
+}
+
+Cell OfPath(const LaunchFacts& facts, Cycles time) {
+  return Percentage(Real(time), facts.HasCriticalPath() ? Real(facts.launch.cycles) : 0);
+}
+
+Sheet CallSheet(const LaunchFacts& facts, Sheet sheet, const std::vector<CallNode>& nodes) {
+  constexpr int64_t kNegligible = 500;
+  sheet.columns = {{"share_pct", "share", kPercent, "%"},
+                   {"active_cycles", "active", kCount, "cycles"},
+                   {"own_cycles", "own", kCount, "cycles"},
+                   {"critical_pct", "critical", kPercent, "%"},
+                   {"function", "function", kName}};
+  const Cycles whole = facts.total.time.Active();
+  for (const CallNode& node : nodes) {
+    if (node.total * kNegligible < whole && node.critical * kNegligible < facts.launch.cycles) continue;
+    sheet.rows.push_back({{Percentage(Real(node.total), Real(whole)), node.total, node.own,
+                           OfPath(facts, node.critical), node.function},
+                          node.where,
+                          kNoSite,
+                          node.depth});
+  }
+  return sheet;
+}
+
+}  // namespace
+
+Sheet HotLineSheet(const LaunchFacts& facts) {
+  Sheet sheet{"lines",
+              "The lines that held pipes longest, summed over cores",
+              {{"share_pct", "share", kPercent, "%"},
+               {"active_cycles", "active", kCount, "cycles"},
+               {"critical_pct", "critical", kPercent, "%"},
+               {"pipe", "pipe", kText},
+               {"l2_hits", "L2 hit", kCount, "lines"},
+               {"l2_misses", "miss", kCount, "lines"}}};
+  const std::vector<Metric> custom = CustomMetrics(facts.report);
+  for (const Metric& metric : custom) sheet.columns.push_back(ColumnOf(metric));
+  AddLines(
+      facts, sheet, [](const Counters& of) { return of.time.Active().count(); },
+      [&](const LineTotal& line) {
+        const Counters& of = line.counters;
+        std::vector<Cell> cells = {Percentage(Real(of.time.Active()), Real(facts.total.time.Active())),
+                                   of.time.Active(),
+                                   OfPath(facts, Cycles(of[kCriticalCycles])),
+                                   Name(line.MainPipe()),
+                                   of[kL2Hits],
+                                   of[kL2Misses]};
+        for (const Metric& metric : custom) cells.emplace_back(metric.of_code(of, line.custom));
+        return cells;
+      });
+  return sheet;
+}
+
+Sheet CriticalLineSheet(const LaunchFacts& facts) {
+  Sheet sheet{"critical_lines",
+              "The same by line. Only these lines can make the launch shorter",
+              {{"share_pct", "share", kPercent, "%"},
+               {"critical_cycles", "cycles", kCount, "cycles"},
+               {"pipe", "pipe", kText}}};
+  AddLines(
+      facts, sheet, [](const Counters& of) { return of[kCriticalCycles]; },
+      [&](const LineTotal& line) -> std::vector<Cell> {
+        const Cycles time(line.counters[kCriticalCycles]);
+        return {OfPath(facts, time), time, Name(line.MainPipe())};
+      });
+  return sheet;
+}
+
+Sheet TransferSheet(const LaunchFacts& facts) {
+  Sheet sheet{"transfers",
+              "Copies to and from global memory",
+              {{"gm_bytes", "bytes", kCount, "bytes"},
+               {"piece_bytes", "in pieces of", kCount, "bytes"},
+               {"misaligned_pct", "misaligned", kPercent, "%"},
+               {"bus_use_pct", "bus use", kPercent, "%"},
+               {"l2_hit_pct", "L2 hit", kPercent, "%"},
+               {"l2_refetches", "refetched", kCount, "lines"}}};
+  AddLines(
+      facts, sheet, [](const Counters& of) { return of[kGmPieces] > 0 ? of[kGmBytes] : 0; },
+      [](const LineTotal& line) -> std::vector<Cell> {
+        const Counters& of = line.counters;
+        return {of[kGmBytes],
+                of[kGmBytes] / of[kGmPieces],
+                Percentage(Real(of[kGmMisaligned]), Real(of[kGmPieces])),
+                Percentage(Real(of[kGmBytes]), Real(of[kGmBusBytes])),
+                Percentage(Real(of[kL2Hits]), Real(of[kL2Hits] + of[kL2Misses])),
+                of[kL2Refetches]};
+      });
+  return sheet;
+}
+
+Sheet VectorSheet(const LaunchFacts& facts) {
+  Sheet sheet{.key = "vector_lines",
+              .caption = "Lane use and bank conflicts",
+              .columns = {{"active_cycles", "active", kCount, "cycles"},
+                          {"operations", "operations", kCount, "ops"},
+                          {"lane_use_pct", "lanes on", kPercent, "%"},
+                          {"wait_bank_conflict_cycles", "conflicts", kCount, "cycles"},
+                          {"bank_conflict_pct", "of active", kPercent, "%"}},
+              .if_empty = "The launch ran no vector instruction."};
+  AddLines(
+      facts, sheet, [](const Counters& of) { return of[kLanes] > 0 ? of.time.Active().count() : 0; },
+      [](const LineTotal& line) -> std::vector<Cell> {
+        const Counters& of = line.counters;
+        const Cycles conflicts = of.time[Wait::kBankConflict];
+        return {of.time.Active(), of[kOperations], Percentage(Real(of[kActiveLanes]), Real(of[kLanes])),
+                conflicts, Percentage(Real(conflicts), Real(of.time.Active()))};
+      });
+  return sheet;
+}
+
+Sheet ScalarCacheSheet(const LaunchFacts& facts) {
+  Sheet sheet{"scalar_caches",
+              "The scalar unit's instruction and data caches",
+              {{"wait_cache_miss_cycles", "waiting", kCount, "cycles"},
+               {"icache_misses", "I miss", kCount, "fills"},
+               {"dcache_hits", "D hit", kCount, "accesses"},
+               {"dcache_misses", "D miss", kCount, "accesses"},
+               {"dcache_hit_pct", "D hit rate", kPercent, "%"}}};
+  AddLines(
+      facts, sheet,
+      [](const Counters& of) {
+        return of.time[Wait::kCacheMiss].count() +
+               std::min<int64_t>(of[kDcacheHits] + of[kDcacheMisses] + of[kIcacheMisses], 1);
+      },
+      [](const LineTotal& line) -> std::vector<Cell> {
+        const Counters& of = line.counters;
+        return {of.time[Wait::kCacheMiss], of[kIcacheMisses], of[kDcacheHits], of[kDcacheMisses],
+                Percentage(Real(of[kDcacheHits]), Real(of[kDcacheHits] + of[kDcacheMisses]))};
+      });
+  return sheet;
+}
+
+Sheet TopDownSheet(const LaunchFacts& facts) {
+  return CallSheet(facts, {"top_down", "Active time, from the kernel down to what it calls"}, TopDown(facts));
+}
+
+Sheet BottomUpSheet(const LaunchFacts& facts) {
+  return CallSheet(facts, {"bottom_up", "Each function's own active time, and the callers that led to it"},
+                   BottomUp(facts));
+}
+
+}  // namespace pemsim

@@ -1,0 +1,84 @@
+#include "profiler/views/catalogue.h"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "profiler/sections/csv.h"
+#include "profiler/sections/sections.h"
+#include "profiler/views/sheet_text.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+Sheet WithColumns(std::initializer_list<const char*> names) {
+  Sheet sheet;
+  for (const char* name : names) sheet.columns.push_back({name, name, Column::Kind::kText});
+  return sheet;
+}
+
+}  // namespace
+
+Sheet SetCatalogue() {
+  Sheet sheet = WithColumns({"set", "sections"});
+  for (const std::string_view set : kSectionSets) {
+    std::vector<std::string> names;
+    for (const Section& section : AllSections()) {
+      if (IsInSet(section, set)) names.emplace_back(section.name);
+    }
+    sheet.rows.push_back({{set, Join(names, ", ")}});
+  }
+  return sheet;
+}
+
+Sheet SectionCatalogue() {
+  Sheet sheet = WithColumns({"section", "shows"});
+  for (const Section& section : AllSections()) sheet.rows.push_back({{section.name, section.meaning}});
+  return sheet;
+}
+
+Sheet AdviceCatalogue() {
+  Sheet sheet = WithColumns({"rule", "least gain", "given when"});
+  for (const AdviceRule& rule : AdviceRules())
+    sheet.rows.push_back({{rule.name, fmt::format("{:.0f}%", 100 * rule.least_gain), rule.meaning}});
+  return sheet;
+}
+
+Sheet MetricCatalogue(const Report& report, const std::vector<std::string>& patterns) {
+  Sheet sheet = WithColumns({"metric", "unit", "of", "meaning"});
+  const std::vector<Metric> all = MetricsOf(report);
+  for (const Metric& metric : patterns.empty() ? all : SelectMetrics(all, patterns))
+    sheet.rows.push_back(
+        {{metric.name, metric.unit, metric.of_code ? "lines too" : "launches", metric.meaning}});
+  return sheet;
+}
+
+std::string CatalogueText(const Sheet& catalogue, bool csv) {
+  // Nothing is clipped, since the last column is what was asked for.
+  if (!csv) return RenderSheet({}, catalogue, {.width = INT16_MAX});
+  std::vector<Cell> keys;
+  for (const Column& column : catalogue.columns) keys.emplace_back(column.key);
+  std::string out = CsvLine(keys);
+  for (const Row& row : catalogue.rows) out += CsvLine(row.cells);
+  return out;
+}
+
+std::string CatalogueMarkdown(const Sheet& catalogue) {
+  std::string out = "|";
+  std::string rule = "|";
+  for (const Column& column : catalogue.columns) {
+    out +=
+        fmt::format(" {}{} |", static_cast<char>(std::toupper(column.heading[0])), column.heading.substr(1));
+    rule += "---|";
+  }
+  out += "\n" + rule + "\n";
+  for (const Row& row : catalogue.rows) {
+    out += fmt::format("| `{}` |", *row.cells[0].text());
+    for (const Cell& cell : std::span(row.cells).subspan(1)) out += fmt::format(" {} |", *cell.text());
+    out += "\n";
+  }
+  return out;
+}
+
+}  // namespace pemsim

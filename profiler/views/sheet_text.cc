@@ -1,0 +1,92 @@
+#include "profiler/views/sheet_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+using enum Column::Kind;
+
+constexpr int kBarWidth = 20;
+
+std::string RealText(double value) {
+  if (value == std::floor(value) || std::abs(value) >= 1000) return Grouped(std::llround(value));
+  return std::abs(value) >= 1 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
+}
+
+std::vector<std::string> Headings(const Sheet& sheet) {
+  std::vector<std::string> headings;
+  for (const Column& column : sheet.columns) {
+    if (column.kind == kBar) headings.emplace_back();
+    headings.push_back((column.kind == kName || column.kind == kText ? "" : ">") + Printable(column.heading));
+  }
+  return headings;
+}
+
+std::vector<std::string> Cells(const Sheet& sheet, const Row& row, const Terminal& terminal) {
+  std::vector<std::string> cells;
+  for (size_t i = 0; i < sheet.columns.size(); ++i) {
+    const Column& column = sheet.columns[i];
+    const double* number = row.cells[i].number();
+    if (column.kind == kBar) cells.push_back(Bar(number != nullptr ? *number / 100 : 0, kBarWidth));
+    std::string text = CellText(row.cells[i], column.kind);
+    // An address or an index of 0 is no absence.
+    if (number != nullptr && text.empty() && (column.unit.empty() || column.key == "address")) text = "0";
+    if (column.kind == kName)
+      text = Clipped(std::string(size_t{2} * row.depth, ' ') + text, terminal.width / 2);
+    cells.push_back(std::move(text));
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string CellText(const Cell& cell, Column::Kind kind) {
+  if (const std::string* text = cell.text()) return Printable(*text);
+  const double* number = cell.number();
+  if (number == nullptr) return "";
+  if (kind == kPercent || kind == kBar) return fmt::format("{:.1f}%", *number);
+  return kind == kReal ? RealText(*number) : CountOrBlank(std::llround(*number));
+}
+
+std::string RenderSheet(const Report& report, const Sheet& sheet, const Terminal& terminal) {
+  if (sheet.rows.empty()) return sheet.if_empty.empty() ? "" : "  " + sheet.if_empty + "\n";
+  const bool has_lines = std::ranges::any_of(sheet.rows, [](const Row& row) { return row.where.line > 0; });
+  const bool has_sites = std::ranges::any_of(sheet.rows, [](const Row& row) { return row.site != kNoSite; });
+  std::vector<std::string> headings = Headings(sheet);
+  if (has_lines || has_sites) headings.emplace_back(has_lines ? "line" : "pc");
+  if (has_sites) headings.emplace_back(has_lines ? "source" : "instruction");
+  Table table(headings);
+  for (const Row& row : std::span(sheet.rows).first(std::min(sheet.on_terminal, sheet.rows.size()))) {
+    std::vector<std::string> cells = Cells(sheet, row, terminal);
+    if (row.where.line > 0) {
+      cells.push_back(ShortLine(row.where));
+      if (has_sites) cells.emplace_back(Trimmed(SourceText(report, row.where)));
+    } else if (row.site != kNoSite) {
+      cells.push_back(fmt::format("{:#x}", report.At(row.site).pc.value()));
+      cells.push_back(Printable(report.At(row.site).text));
+    }
+    table.Add(std::move(cells));
+  }
+  return table.Render(terminal);
+}
+
+std::string Wrapped(std::string_view text, int indent, const Terminal& terminal) {
+  std::string out;
+  int column = 0;
+  for (const std::string_view word : Split(text, ' ')) {
+    const bool breaks = column == 0 || column + 1 + std::ssize(word) > terminal.width;
+    out += !breaks ? " " : (column == 0 ? "" : "\n") + std::string(indent, ' ');
+    column = (breaks ? indent : column + 1) + static_cast<int>(word.size());
+    out += word;
+  }
+  return out + "\n";
+}
+
+}  // namespace pemsim
