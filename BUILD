@@ -37,6 +37,7 @@ tree(
         "//toolkit:device_library": "lib64/device/",
         "//toolkit:kernel_headers": "include/ < toolkit/include/",
         "//toolkit:libacl_rtc.so": "lib64/",
+        "//toolkit:python": "python/ < toolkit/python/",
         "//toolkit:scripts": "bin/",
         "//toolkit:set_env.sh": "",
     },

@@ -16,6 +16,10 @@ ExitStatus OperatorCommand(std::span<char*> argv);
 Action RunCommand(Parser& parser);
 Action ReportCommand(Parser& parser);
 Action ConfigCommand(Parser& parser);
+Action DiffCommand(Parser& parser);
+Action CheckCommand(Parser& parser);
+Action SweepCommand(Parser& parser);
+Action WhatIfCommand(Parser& parser);
 Action CalibrateCommand(Parser& parser);
 
 }  // namespace pemsim

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cores/device.h"
+#include "experiments/trials/cluster.h"
 
 namespace pemsim {
 
@@ -19,10 +20,19 @@ ExitStatus Main(std::span<char*> argv) {
   if (argv.size() >= 2 && std::string_view(argv[1]) == "cc")
     return CompileCommand({argv.begin() + 2, argv.end()});
   if (argv.size() >= 2 && std::string_view(argv[1]) == "op") return OperatorCommand(argv.subspan(1));
+  // What a Dask worker runs. It is not for people.
+  if (argv.size() == 3 && std::string_view(argv[1]) == "cluster-job") {
+    RunClusterJob(Installation::OfThisProgram(), argv[2]);
+    return ExitStatus::kSuccess;
+  }
   const std::vector<Subcommand> commands = {
       {"cc", "Builds a host program with its kernels", [](Parser&) { return Action(); }},
       {"run", "Runs a program, or a source file, and profiles every launch", RunCommand},
       {"report", "Shows or exports a saved report", ReportCommand},
+      {"diff", "Compares two saved reports, by kernel, pipe, wait and line", DiffCommand},
+      {"check", "Holds a suite of cases to their limits and baselines, for CI", CheckCommand},
+      {"sweep", "Runs a program or a suite over every combination of some settings", SweepCommand},
+      {"whatif", "Ranks config keys and source lines by their simulated gain", WhatIfCommand},
       {"op", "Builds or runs an operator project", [](Parser&) { return Action(); }},
       {"config", "Prints, explains, validates and compares chip configs", ConfigCommand},
       {"calibrate", "Fits the config to times measured on a card", CalibrateCommand},

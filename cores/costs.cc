@@ -102,7 +102,8 @@ Cycles VectorLatency(const Chip& chip, CostClass cost) {
   }
 }
 
-int64_t RepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
+// Empty for the instructions that take VEC.repeat_cycles.
+std::optional<int64_t> OwnRepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
   constexpr int64_t kLanesOfHalf = 128;
   switch (cost) {
     case CostClass::kIterative:
@@ -116,10 +117,19 @@ int64_t RepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
     case CostClass::kReduce:
       return chip.vector_reduce_cycles;
     case CostClass::kBlockReduce:
-      return lanes == kLanesOfHalf ? chip.vector_reduce_cycles : chip.vector_repeat_cycles;
+      return lanes == kLanesOfHalf ? std::optional(chip.vector_reduce_cycles) : std::nullopt;
     default:
-      return chip.vector_repeat_cycles;
+      return std::nullopt;
   }
+}
+
+double RepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
+  const std::optional<int64_t> own = OwnRepeatCycles(chip, cost, lanes);
+  return own ? static_cast<double>(*own) : chip.vector_repeat_cycles;
+}
+
+Cycles Times(double cycles, int64_t count) {
+  return Cycles(static_cast<int64_t>(std::ceil(cycles * static_cast<double>(count))));
 }
 
 // For an instruction that does not walk lanes: how many repeats' worth it writes, or sifts if it compresses.
@@ -135,15 +145,18 @@ Cost VectorCost(const Chip& chip, const Instruction& instruction, const Footprin
   const InstructionInfo& info = *instruction.info;
   Cost cost{.occupancy = chip.vector_min_cycles, .latency = VectorLatency(chip, info.cost)};
   if (info.semantics.layout == nullptr) {
-    cost.occupancy = std::max(
-        cost.occupancy, Cycles(RepeatCycles(chip, info.cost, 0) * RepeatsMoved(instruction, footprint)));
+    cost.occupancy = std::max(cost.occupancy,
+                              Times(RepeatCycles(chip, info.cost, 0), RepeatsMoved(instruction, footprint)));
     return cost;
   }
   const VectorLayout layout = info.semantics.layout(instruction);
-  const int64_t repeat_cycles = RepeatCycles(chip, info.cost, layout.lanes);
-  const Cycles clean(repeat_cycles * layout.repeats);
+  const double repeat_cycles = RepeatCycles(chip, info.cost, layout.lanes);
+  const Cycles clean = Times(repeat_cycles, layout.repeats);
   const Cycles actual =
-      clean + (chip.ub_bank_conflicts ? BankConflicts(chip, layout, repeat_cycles) : Cycles());
+      clean + (chip.ub_bank_conflicts
+                   ? Times(std::min(repeat_cycles, 1.0),
+                           BankConflicts(chip, layout, Times(repeat_cycles, 1).count()).count())
+                   : Cycles());
   cost.occupancy = std::max(cost.occupancy, clean);
   cost.bank_conflict = std::max(actual - cost.occupancy, Cycles());
   return cost;

@@ -34,6 +34,8 @@ struct LaunchRequest {
   std::function<bool(const LaunchResult&, Site)> waives;
   // Fills LaunchResult::scalar_by_core. Those counts then reach `sites` only when the launch has ended.
   bool counts_by_core = false;
+  // Pipes compute nothing at all, because a probe supplies whatever the scalar unit loads.
+  bool replays = false;
 };
 
 struct Launch {

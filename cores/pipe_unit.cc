@@ -121,6 +121,7 @@ void PipeUnit::Advance() {
       WakeAt(job.end);
       return;
     }
+    if (core_.launch.request.replays) continue;
     if (SkippedValues* skipped = core_.launch.skipped) {
       skipped->Take(core_, job);
     } else {

@@ -4,15 +4,17 @@ package(default_visibility = users_of("experiments"))
 
 pemsim_library(
     name = "experiments",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     linkopts = ["-pthread"],
     deps = [
         "//config",
         "//cores",
         "//profiler:formats",
+        "//profiler:metrics",
         "//profiler:views",
         "//runtime:run_folder",
+        "//runtime:tape",
         "//toolkit:driver",
         "//toolkit/operator:project",
     ],

@@ -17,7 +17,6 @@
 #include "toolkit/driver/process.h"
 
 namespace pemsim {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -28,8 +27,6 @@ std::string DescribeFailure(const Termination& termination) {
       "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
       termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
 }
-
-}  // namespace
 
 std::string ExecutableOf(const Installation& installation, const RunRequest& request,
                          const fs::path& folder) {
@@ -51,14 +48,18 @@ std::string ExecutableOf(const Installation& installation, const RunRequest& req
   return name.find('/') == std::string::npos && fs::is_regular_file(name, missing) ? "./" + name : name;
 }
 
+std::vector<std::string> CommandLine(const Installation& installation, const RunRequest& request,
+                                     const fs::path& folder) {
+  if (IsOperatorRun(request.command))
+    return OperatorCommandLine(installation, request.command, request.compiler_flags, folder);
+  std::vector<std::string> words = request.command;
+  words[0] = ExecutableOf(installation, request, folder);
+  return words;
+}
+
 Command PrepareRun(const Installation& installation, const RunRequest& request, const fs::path& folder) {
   WriteRunSettings(folder, request.settings);
-  Command command{request.command};
-  if (IsOperatorRun(request.command)) {
-    command.arguments = OperatorCommandLine(installation, request.command, request.compiler_flags, folder);
-  } else {
-    command.arguments[0] = ExecutableOf(installation, request, folder);
-  }
+  Command command{CommandLine(installation, request, folder)};
   const std::optional<std::string> library_path = Environment("LD_LIBRARY_PATH");
   command.environment = {
       {kRunFolderVariable, folder},

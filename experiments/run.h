@@ -26,6 +26,13 @@ struct RunOutcome {
 std::string ExecutableOf(const Installation& installation, const RunRequest& request,
                          const std::filesystem::path& folder);
 
+// The request's command with its program built, whether from a source or from an operator project.
+std::vector<std::string> CommandLine(const Installation& installation, const RunRequest& request,
+                                     const std::filesystem::path& folder);
+
+// "the program exited with status 7".
+std::string DescribeFailure(const Termination& termination);
+
 // The command whose launches will be spooled in `folder`.
 Command PrepareRun(const Installation& installation, const RunRequest& request,
                    const std::filesystem::path& folder);

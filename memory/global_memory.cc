@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <new>
 
 #include "sim/finding.h"
@@ -31,6 +32,24 @@ bool GlobalMemory::Free(Address base) {
   used_ -= found->second.size;
   allocations_.erase(found);
   return true;
+}
+
+std::vector<GlobalMemory::Extent> GlobalMemory::Extents() const {
+  std::vector<Extent> extents;
+  extents.reserve(allocations_.size());
+  for (const auto& [base, allocation] : allocations_) extents.push_back({base, allocation.requested});
+  return extents;
+}
+
+void GlobalMemory::Restore(const std::vector<Extent>& extents) {
+  for (const Extent& old : Extents()) {
+    if (!std::ranges::binary_search(extents, old.base, {}, &Extent::base)) Free(old.base);
+  }
+  for (const Extent& extent : extents) {
+    if (allocations_.contains(extent.base)) continue;
+    next_ = extent.base;
+    Allocate(extent.requested);
+  }
 }
 
 const Allocation* GlobalMemory::Below(Address address) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "memory/zero_pages.h"
 #include "sim/footprint.h"
@@ -27,12 +28,23 @@ class GlobalMemory {
  public:
   static constexpr int64_t kAlignment = 512;
 
+  struct Extent {
+    Address base;
+    Bytes requested;
+
+    bool operator==(const Extent&) const = default;
+  };
+
   GlobalMemory(Address base, Bytes capacity) : first_(base), next_(base), capacity_(capacity) {}
 
   // Empty if the device is full. Addresses are never reused, so a stale pointer always faults.
   std::optional<Address> Allocate(Bytes size);
   // False unless `base` is the start of a live allocation.
   bool Free(Address base);
+
+  std::vector<Extent> Extents() const;
+  // Makes these the allocations, as they were in another process. New ones hold zeros.
+  void Restore(const std::vector<Extent>& extents);
 
   Bytes capacity() const { return capacity_; }
   Bytes used() const { return used_; }

@@ -25,16 +25,34 @@ pemsim_library(
     ],
 )
 
+# What a process did on the device, for timing it again.
+pemsim_library(
+    name = "tape",
+    srcs = ["tape.cc"],
+    hdrs = ["tape.h"],
+    deps = [
+        "//memory",
+        "//sim",
+    ],
+)
+
 pemsim_library(
     name = "ascendcl",
     srcs = glob(
         ["*.cc"],
-        exclude = ["run_folder.cc"],
-    ) + ["runtime.h"],
+        exclude = [
+            "run_folder.cc",
+            "tape.cc",
+        ],
+    ) + [
+        "runtime.h",
+        "tape_recorder.h",
+    ],
     linkopts = ["-ldl"],
     deps = [
         ":api",
         ":run_folder",
+        ":tape",
         "//cores",
         "//profiler:collect",
         "//profiler:views",

@@ -82,6 +82,7 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     RequireDeviceZero(deviceId);
+    if (attr == ACL_DEV_ATTR_L2_CACHE_SIZE) runtime.NoteSectionRead("L2CACHE");
     Out(value, "value") = Attribute(runtime.device().chip(), attr);
   });
 }

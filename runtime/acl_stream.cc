@@ -110,6 +110,7 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
     const auto end = runtime.events.Get(endEvent)->time;
     if (!start || !end)
       throw AclFailure(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "an event has not been recorded");
+    runtime.NoteSectionRead("*");
     Out(ms, "ms") = static_cast<float>(runtime.device().chip().Microseconds(*end - *start) / 1e3);
   });
 }

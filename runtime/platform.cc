@@ -28,3 +28,7 @@ void pemsimDescribePlatform(PemsimPlatform* platform) {
     };
   });
 }
+
+void pemsimNotePlatformRead(const char* section) {
+  pemsim::Runtime::Call(__func__, [&](pemsim::Runtime& runtime) { runtime.NoteSectionRead(section); });
+}

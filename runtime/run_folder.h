@@ -20,11 +20,18 @@ struct RunSettings {
   ProfileSettings profile;
   CheckLevel check = CheckLevel::kCore;
   bool computes_values = true;
+  bool records_tape = false;  // See tape.h.
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);
 // Throws UserError if they were written by a release that this one does not match.
 RunSettings ReadRunSettings(const std::filesystem::path& folder);
+
+// Whether it belongs to the operating system, as a program found on PATH is taken to.
+bool IsSystemFile(std::string_view path);
+// This process's program and libraries, but for the system's. Kernels and tilings may lie in any of them.
+void NoteLoadedFiles(const std::filesystem::path& folder);
+std::vector<std::string> ReadLoadedFiles(const std::filesystem::path& folder);
 
 inline std::filesystem::path SpoolIn(const std::filesystem::path& folder) { return folder / "spool"; }
 

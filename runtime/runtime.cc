@@ -13,6 +13,7 @@
 #include "profiler/collect/session.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
+#include "runtime/tape_recorder.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -68,6 +69,7 @@ Runtime::Runtime(std::optional<std::filesystem::path> run_folder, const RunSetti
   if (run_folder_)
     session_ =
         std::make_shared<ProfileSession>(SpoolIn(*run_folder_), settings.profile, PeaksOf(settings.chip));
+  if (run_folder_ && settings.records_tape) tape_ = std::make_shared<TapeRecorder>(*run_folder_);
 }
 
 Runtime& Runtime::Instance() {
@@ -179,6 +181,7 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycl
   Checker checker(settings_.check, written, std::string(BundleFingerprint(loaded.bytes)));
   const auto run = [&](Probes probes) {
     if (settings_.check != CheckLevel::kOff) probes.Add(checker);
+    if (tape_) tape_->Attach(probes);
     return device_.Run(request, probes);
   };
   const auto find = [this](Address address) {
@@ -190,6 +193,7 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycl
       session_ ? session_->Profile({record.symbol, request.arguments, submitted, find}, run, record)
                : run({});
   clock_ += result.cycles;
+  if (tape_) tape_->Finish(request, loaded.bytes, device_.memory(), result);
   std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
   if (!session_ && result.findings.empty()) return;
   AddResult(result, record);
@@ -205,14 +209,20 @@ void Runtime::NoteFetch(const ByteRange& range) {
   }
 }
 
+void Runtime::NoteSectionRead(const std::string& section) {
+  if (tape_) tape_->NoteSectionRead(section);
+}
+
 void Runtime::Warn(FindingKind kind, const std::string& message) {
   Publish({.findings = {{kind, Severity::kWarning, message}}}, nullptr);
 }
 
 void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults) {
   if (run_folder_) {
-    if (loaded != nullptr && !std::exchange(loaded->spooled, true))
+    if (loaded != nullptr && !std::exchange(loaded->spooled, true)) {
       SpoolBundle(SpoolIn(*run_folder_), loaded->bytes);
+      NoteLoadedFiles(*run_folder_);
+    }
     SpoolLaunch(SpoolIn(*run_folder_), record);
   } else {
     ReportBuilder builder(device_.chip());

@@ -63,6 +63,8 @@ class Handles {
   std::map<void*, std::shared_ptr<Object>> objects_;
 };
 
+class TapeRecorder;
+
 class Runtime {
  public:
   struct Opaque {};
@@ -127,6 +129,9 @@ class Runtime {
   // The host copies these bytes out of device memory. Warns if a kernel made some of them from unwritten
   // ones.
   void NoteFetch(const ByteRange& range);
+  // The host has learnt something that depends on this section of the config; "*" is all of them. Counts of
+  // cores and sizes of memories need no note.
+  void NoteSectionRead(const std::string& section);
   // A finding about the host's own calls.
   void Warn(FindingKind kind, const std::string& message);
 
@@ -161,6 +166,7 @@ class Runtime {
   RunSettings settings_;
   Device device_;
   std::shared_ptr<ProfileSession> session_;  // Null unless `pemsim run` started the process.
+  std::shared_ptr<TapeRecorder> tape_;       // Null unless it asked for one.
   Cycles clock_;
   std::deque<std::function<void()>> queue_;
   std::map<std::string, LoadedModule, std::less<>> modules_;

@@ -93,3 +93,11 @@ pemsim_binary(
         "//runtime:api",
     ],
 )
+
+filegroup(
+    name = "python",
+    srcs = glob([
+        "python/**/*.py",
+        "python/**/py.typed",
+    ]),
+)

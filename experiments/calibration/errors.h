@@ -6,11 +6,14 @@
 
 namespace pemsim {
 
+// experiments/trials has another type of this name.
+inline namespace calibration {
 // The times of all cases under one config.
 struct Trial {
   std::string name;
   std::vector<Timing> timings;
 };
+}  // namespace calibration
 
 // Relative to the measured time; positive if the simulation is slower.
 inline double ErrorOf(double simulated, double measured) { return simulated / measured - 1; }

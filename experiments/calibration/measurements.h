@@ -36,6 +36,8 @@ struct Timing {
   std::array<double, kCardPipes.size()> pipes{};
 };
 
+// experiments/trials has another type of this name.
+inline namespace calibration {
 struct Measurement {
   std::string name;
   std::string ladder;  // Those of one ladder are variants of one kernel, so their order matters.
@@ -54,6 +56,7 @@ struct Measurement {
 
   Timing measured;
 };
+}  // namespace calibration
 
 struct Measurements {
   std::vector<Measurement> cases;

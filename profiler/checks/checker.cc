@@ -18,6 +18,7 @@ struct Checker::State {
   std::optional<LaunchEvent> launch;
   std::vector<Finding> findings;
   size_t earlier_findings = SIZE_MAX;
+  bool keeps_findings = false;
   SuspectStores suspects;
   CrossCoreOrder across;
   std::optional<CoreRaces> core_races;
@@ -48,6 +49,10 @@ Checker::Checker(CheckLevel level, WrittenMemory& memory, std::string module)
     : state_(new State{level, memory, std::move(module)}) {}
 
 Checker::~Checker() = default;
+
+void Checker::KeepFindings() { state_->keeps_findings = true; }
+
+const std::vector<Finding>& Checker::findings() const { return state_->findings; }
 
 size_t Checker::earlier_findings() const { return state_->earlier_findings; }
 
@@ -134,7 +139,7 @@ void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
         suspect->origins[at] = state.launch->result.origins[Index(at)];
     }
   }
-  findings.insert(findings.end(), state.findings.begin(), state.findings.end());
+  if (!state.keeps_findings) findings.insert(findings.end(), state.findings.begin(), state.findings.end());
 }
 
 }  // namespace pemsim

@@ -31,6 +31,10 @@ class Checker : public Probe {
   void OnNote(const NoteEvent& event) override;
   void OnLaunchEnd(std::vector<Finding>& findings) override;
 
+  // Leaves its findings out of the launch's, to be read here.
+  void KeepFindings();
+  const std::vector<Finding>& findings() const;
+
   // How many of the launch's findings came before its own.
   size_t earlier_findings() const;
   // With CheckLevel::kAll: whether cores touched the same bytes unordered, if only to poll them.

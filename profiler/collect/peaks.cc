@@ -13,7 +13,7 @@ namespace pemsim {
 namespace {
 
 ByPath<double> PathRates(const Chip& chip) {
-  const double repeat = static_cast<double>(kRepeatBytes) / static_cast<double>(chip.vector_repeat_cycles);
+  const double repeat = static_cast<double>(kRepeatBytes) / chip.vector_repeat_cycles;
   const double operand = kFractalBytes * chip.cube_blocks_per_cycle;
   const double result = kResultFractalBytes * chip.cube_blocks_per_cycle;
   using enum DataPath;
@@ -66,7 +66,7 @@ Peaks PeaksOf(const Chip& chip) {
   constexpr double kHalvesInRepeat = kRepeatBytes / 2.0;
   constexpr double kOperationsInBlock = 2.0 * kFractalRows * kFractalRows * kFractalRows;
   Peaks peaks{.cores = {chip.Cores(CoreKind::kVector), chip.Cores(CoreKind::kCube)},
-              .operations = {kHalvesInRepeat / static_cast<double>(chip.vector_repeat_cycles),
+              .operations = {kHalvesInRepeat / chip.vector_repeat_cycles,
                              kOperationsInBlock * chip.cube_blocks_per_cycle},
               .cube_fp32_slowdown = chip.cube_fp32_slowdown,
               .path_rates = PathRates(chip),

@@ -31,16 +31,6 @@ Stamp StampOf(const std::string& path) {
   return {path, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec, status.st_size};
 }
 
-std::optional<fs::path> CacheFolder() {
-  fs::path folder;
-  if (const auto home = Environment("HOME")) folder = fs::path(*home) / ".cache/pemsim";
-  if (const auto caches = Environment("XDG_CACHE_HOME")) folder = fs::path(*caches) / "pemsim";
-  std::error_code error;
-  if (folder.empty()) return std::nullopt;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-  return access(folder.c_str(), W_OK | X_OK) == 0 ? std::optional(fs::absolute(folder)) : std::nullopt;
-}
-
 // The stamps are those of the inputs and of the output itself, so the two always belong together.
 bool IsCurrent(const fs::path& stamps_file) {
   try {
@@ -55,6 +45,18 @@ bool IsCurrent(const fs::path& stamps_file) {
   }
 }
 
+}  // namespace
+
+std::optional<fs::path> CacheFolder() {
+  fs::path folder;
+  if (const auto home = Environment("HOME")) folder = fs::path(*home) / ".cache/pemsim";
+  if (const auto caches = Environment("XDG_CACHE_HOME")) folder = fs::path(*caches) / "pemsim";
+  std::error_code error;
+  if (folder.empty()) return std::nullopt;
+  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
+  return access(folder.c_str(), W_OK | X_OK) == 0 ? std::optional(fs::absolute(folder)) : std::nullopt;
+}
+
 void RemoveOldEntries(const fs::path& cache) {
   constexpr std::chrono::days kKept(30);
   std::error_code ignored;
@@ -63,8 +65,6 @@ void RemoveOldEntries(const fs::path& cache) {
     if (!ignored && written < fs::file_time_type::clock::now() - kKept) fs::remove_all(entry.path(), ignored);
   }
 }
-
-}  // namespace
 
 fs::path CachedFile(const Installation& installation, const std::string& key, const std::string& name,
                     const fs::path& fallback, const Builder& build) {

@@ -3,12 +3,18 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 
 #include "toolkit/driver/installation.h"
 
 namespace pemsim {
+
+// Empty if there is none that can be written.
+std::optional<std::filesystem::path> CacheFolder();
+// Those that have not been written for a month.
+void RemoveOldEntries(const std::filesystem::path& cache);
 
 // Writes its output to the path, and returns the files and folders that it depends on.
 using Builder = std::function<std::set<std::string>(const std::filesystem::path&)>;

@@ -27,6 +27,10 @@ struct PemsimPlatform {
 /* Answers from the active config. */
 __attribute__((visibility("default"))) void pemsimDescribePlatform(struct PemsimPlatform* platform);
 
+/* Says that the program uses a figure from this section of the config, which re-timing must then leave alone.
+ */
+__attribute__((visibility("default"))) void pemsimNotePlatformRead(const char* section);
+
 #ifdef __cplusplus
 }
 #endif

@@ -71,12 +71,15 @@ class PlatformAscendC {
                               chip_.bias_size};
     const bool known = memType >= CoreMemType::L0_A && memType < CoreMemType::RESERVED;
     if (!known) fprintf(stderr, "pemsim: GetCoreMemSize: %d is no CoreMemType\n", static_cast<int>(memType));
+    if (memType == CoreMemType::L2) pemsimNotePlatformRead("L2CACHE");
     size = known ? sizes[static_cast<int>(memType)] : 0;
   }
 
   void GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
     const bool known = memType == CoreMemType::L2 || memType == CoreMemType::HBM;
     if (!known) fprintf(stderr, "pemsim: GetCoreMemBw answers only for L2 and HBM\n");
+    pemsimNotePlatformRead(memType == CoreMemType::L2 ? "L2CACHE" : "DDR");
+    pemsimNotePlatformRead("SOC");
     bwSize = !known ? 0 : memType == CoreMemType::L2 ? chip_.l2_bandwidth : chip_.hbm_bandwidth;
   }
 

@@ -1,0 +1,26 @@
+// `pemsim sweep`: a program or a suite, over every combination of some settings.
+#pragma once
+
+#include "experiments/trials/case.h"
+#include "experiments/trials/runner.h"
+
+namespace pemsim {
+
+struct SweepOptions {
+  Case subject;  // Its command may be a suite file instead.
+  std::vector<Axis> axes;
+  std::vector<std::string> tuned;  // The axes of which each design takes the best value.
+  std::string cost;                // A formula.
+  std::string csv;
+  std::string designs_csv;
+  std::string html;
+  RunnerOptions runner;
+};
+
+// From "NAME=A,B". A value may be a range: 1..4, 0..64+16 or 1..64*2. Throws UserError.
+Axis ParseAxis(Axis::Kind kind, const std::string& text);
+
+// It succeeds if any design is right. Throws UserError.
+ExitStatus Sweep(const Installation& installation, const SweepOptions& options);
+
+}  // namespace pemsim

@@ -1,0 +1,228 @@
+#include "experiments/explore/sweep_result.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "experiments/gate/diff.h"
+#include "experiments/trials/suite.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+using Row = std::vector<std::string>;
+
+template <class PointOf>
+std::optional<double> WeightedTime(const SweepResult& result, PointOf point_of) {
+  double sum = 0;
+  for (size_t subject = 0; subject < result.cases.size(); ++subject) {
+    const SweepPoint& point = point_of(subject);
+    if (!point.measurement.ok()) return std::nullopt;
+    sum += result.cases[subject].weight * point.microseconds();
+  }
+  return sum;
+}
+
+void AddValues(const std::vector<Axis>& axes, const Choice& choice, Row& row) {
+  for (size_t i = 0; i < axes.size(); ++i) row.push_back(axes[i].values[choice[i]]);
+}
+
+std::string Time(std::optional<double> microseconds) {
+  return microseconds ? fmt::format("{:.3f}", *microseconds) : "";
+}
+
+std::string Tunings(const SweepResult& result, const Design& design) {
+  std::vector<std::string> parts;
+  for (size_t subject = 0; subject < result.cases.size(); ++subject) {
+    const Case& one = result.cases[subject];
+    if (one.tunings.empty()) continue;
+    parts.push_back((result.cases.size() > 1 ? one.name + ": " : "") +
+                    LabelOf(one.tunings, result.points[design.best[subject]].tuning));
+  }
+  return Join(parts, "; ");
+}
+
+// Why it is not right, or else what holds its longest case.
+std::pair<Verdict, std::string> Remark(const SweepResult& result, const Design& design) {
+  const SweepPoint& point = result.points[std::ranges::max(design.best, {}, [&](size_t index) {
+    const SweepPoint& one = result.points[index];
+    return one.measurement.ok() ? result.cases[one.subject].weight * one.microseconds() : HUGE_VAL;
+  })];
+  const Measurement& measured = point.measurement;
+  return {measured.verdict, (result.cases.size() > 1 ? result.cases[point.subject].name + ": " : "") +
+                                (measured.ok() ? measured.summary.limit : measured.reason)};
+}
+
+// A spreadsheet would take text that starts like a formula for one.
+std::string CsvField(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0 && !ParseNumber(text)) text = "'" + text;
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text
+                                                            : "\"" + ReplacedAll(text, "\"", "\"\"") + "\"";
+}
+
+}  // namespace
+
+bool SweepResult::IsTuned() const {
+  return std::ranges::any_of(cases, [](const Case& one) { return !one.tunings.empty(); });
+}
+
+std::vector<const Design*> SweepResult::Ranked() const {
+  std::vector<const Design*> ranked;
+  ranked.reserve(designs.size());
+  for (const Design& design : designs) ranked.push_back(&design);
+  std::ranges::stable_sort(ranked, {}, [](const Design* one) {
+    return std::pair(one->microseconds.value_or(HUGE_VAL), one->cost.value_or(0));
+  });
+  return ranked;
+}
+
+// Every design has the same points in the same order.
+void RankDesigns(SweepResult& result) {
+  const size_t stride = result.points.size() / result.designs.size();
+  for (size_t i = 0; i < result.points.size(); ++i) {
+    const SweepPoint& point = result.points[i];
+    std::vector<size_t>& best = result.designs[point.design].best;
+    if (best.size() == point.subject) best.push_back(i);
+    const SweepPoint& leader = result.points[best.back()];
+    if (point.measurement.ok() && (!leader.measurement.ok() || point.microseconds() < leader.microseconds()))
+      best.back() = i;
+  }
+  const Design* first = nullptr;
+  for (size_t i = 0; i < result.designs.size(); ++i) {
+    Design& design = result.designs[i];
+    design.microseconds =
+        WeightedTime(result, [&](size_t subject) -> auto& { return result.points[design.best[subject]]; });
+    if (first == nullptr && design.microseconds) first = &design;
+    if (first == nullptr) continue;
+    design.untuned_microseconds = WeightedTime(result, [&](size_t subject) -> auto& {
+      return result.points[i * stride + first->best[subject] % stride];
+    });
+  }
+  const Design* cheapest = nullptr;
+  for (const Design* design : result.Ranked()) {
+    if (!design->microseconds || !design->cost) continue;
+    const bool ties = cheapest != nullptr && design->cost == cheapest->cost &&
+                      design->microseconds == cheapest->microseconds;
+    if (cheapest != nullptr && design->cost >= cheapest->cost && !ties) continue;
+    cheapest = design;
+    result.designs[design - result.designs.data()].on_front = true;
+  }
+}
+
+Grid DesignGrid(const SweepResult& result, bool for_people) {
+  const bool single = result.cases.size() == 1;
+  const bool costed =
+      std::ranges::any_of(result.designs, [](const Design& one) { return one.cost.has_value(); });
+  const std::vector<const Design*> ranked = result.Ranked();
+  Grid grid(1);
+  for (const Design* design : ranked) {
+    Row row;
+    const auto add = [&](const std::string& heading, const std::string& value) {
+      if (grid.size() == 1) grid[0].push_back(heading);
+      row.push_back(value);
+    };
+    const auto [verdict, remark] = Remark(result, *design);
+    const bool right = verdict == Verdict::kOk;
+    const double cycles = result.points[design->best[0]].measurement.summary.all.cycles();
+    add(">rank", right ? std::to_string(grid.size()) : "");
+    for (size_t i = 0; i < result.axes.size(); ++i)
+      add(result.axes[i].name, result.axes[i].values[design->choice[i]]);
+    add("status", std::string(Name(verdict)));
+    if (single)
+      add(">cycles", !right ? "" : for_people ? FormatFigure(cycles) : fmt::format("{:.0f}", cycles));
+    add(single && result.cases[0].weight == 1 ? ">duration_us" : ">weighted_us", Time(design->microseconds));
+    if (for_people)
+      add(">vs best", right ? SignedPercent(Change{"", ranked[0]->microseconds.value_or(0),
+                                                   design->microseconds.value_or(0)}
+                                                .Percent())
+                            : "");
+    if (result.IsTuned()) add(">untuned_us", Time(design->untuned_microseconds));
+    if (costed) add(">cost", design->cost ? fmt::format("{:.6g}", *design->cost) : "");
+    if (costed) add("pareto", design->on_front ? "yes" : "");
+    if (result.IsTuned()) add("tuning", right ? Tunings(result, *design) : "");
+    add("remark", remark);
+    grid.push_back(std::move(row));
+  }
+  return grid;
+}
+
+Grid PointGrid(const SweepResult& result) {
+  Row names;
+  for (const Case& one : result.cases) {
+    for (const Axis& axis : one.tunings) {
+      if (std::ranges::count(names, axis.name) == 0) names.push_back(axis.name);
+    }
+  }
+  const bool named = !result.cases[0].name.empty();
+  Grid grid(1);
+  if (named) grid[0].emplace_back("case");
+  for (const Axis& axis : result.axes) grid[0].push_back(axis.name);
+  grid[0].insert(grid[0].end(), names.begin(), names.end());
+  grid[0].insert(grid[0].end(), {"status", ">cycles", ">duration_us", "limit", "reason"});
+  for (const SweepPoint& point : result.points) {
+    const Case& one = result.cases[point.subject];
+    const Measurement& measured = point.measurement;
+    Row& row = grid.emplace_back();
+    if (named) row.push_back(one.name);
+    AddValues(result.axes, result.designs[point.design].choice, row);
+    for (const std::string& name : names) {
+      const size_t at = std::ranges::find(one.tunings, name, &Axis::name) - one.tunings.begin();
+      row.push_back(at < one.tunings.size() ? one.tunings[at].values[point.tuning[at]] : "");
+    }
+    row.emplace_back(Name(measured.verdict));
+    const Row figures = measured.ok() ? Row{fmt::format("{:.0f}", measured.summary.all.cycles()),
+                                            Time(point.microseconds()), measured.summary.limit, ""}
+                                      : Row{"", "", "", measured.reason};
+    row.insert(row.end(), figures.begin(), figures.end());
+  }
+  return grid;
+}
+
+std::string SweepText(const SweepResult& result, const Terminal& terminal) {
+  constexpr size_t kMostRight = 40;
+  Grid grid = DesignGrid(result, true);
+  Table table(grid[0]);
+  const std::vector<const Design*> ranked = result.Ranked();
+  int64_t hidden = 0;
+  for (size_t i = 0; i < ranked.size(); ++i) {
+    if (i >= kMostRight && ranked[i]->microseconds && !ranked[i]->on_front) {
+      ++hidden;
+      continue;
+    }
+    for (std::string& cell : grid[i + 1]) cell = Printable(cell);
+    if (!ranked[i]->microseconds) grid[i + 1].back() = "";
+    table.Add(grid[i + 1]);
+  }
+  std::string text = table.Render(terminal);
+  if (hidden > 0) text += fmt::format("  and {} slower; --csv has them all\n", hidden);
+  constexpr int64_t kMostReasons = 20;
+  int64_t failures = 0;
+  for (const SweepPoint& point : result.points) {
+    if (point.measurement.ok() || ++failures > kMostReasons) continue;
+    const Case& one = result.cases[point.subject];
+    Row parts = {one.name, LabelOf(result.axes, result.designs[point.design].choice),
+                 LabelOf(one.tunings, point.tuning)};
+    std::erase(parts, "");
+    text += fmt::format("{}{} {}: {}\n", failures == 1 ? "\n" : "",
+                        terminal.Styled(Terminal::Style::kRed, Name(point.measurement.verdict)),
+                        Printable(Join(parts, " ")), Printable(point.measurement.reason));
+  }
+  return failures > kMostReasons
+             ? text + fmt::format("and {} more; --csv has them all\n", failures - kMostReasons)
+             : text;
+}
+
+std::string CsvOf(const Grid& grid) {
+  std::string text;
+  for (const Row& row : grid) {
+    Row fields;
+    for (const std::string& cell : row)
+      fields.push_back(CsvField(&row == grid.data() && cell.starts_with('>') ? cell.substr(1) : cell));
+    text += Join(fields, ",") + "\n";
+  }
+  return text;
+}
+
+}  // namespace pemsim

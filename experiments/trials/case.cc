@@ -1,0 +1,145 @@
+#include "experiments/trials/case.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "experiments/trials/full_run.h"
+#include "sim/text.h"
+#include "toolkit/driver/options.h"
+
+namespace pemsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Calls `visit(text, is_script)` for each text that may have placeholders.
+template <class OneCase, class Visit>
+void ForEachText(OneCase& one, Visit visit) {
+  for (auto* words : {&one.trial.command, &one.trial.compiler_flags, &one.trial.environment, &one.inputs,
+                      &one.chip.files, &one.chip.assignments}) {
+    for (auto& word : *words) visit(word, false);
+  }
+  for (auto* word :
+       {&one.trial.directory, &one.trial.expect, &one.trial.reject, &one.trial.kernel, &one.chip.soc})
+    visit(*word, false);
+  visit(one.trial.setup, true);
+  visit(one.trial.verify, true);
+}
+
+// ${name} is the shell's.
+void Substitute(std::string& text, const std::string& placeholder, const std::string& value) {
+  for (size_t at = text.find(placeholder); at != std::string::npos; at = text.find(placeholder, at)) {
+    const bool is_shells = at > 0 && text[at - 1] == '$';
+    if (!is_shells) text.replace(at, placeholder.size(), value);
+    at += is_shells ? 1 : value.size();
+  }
+}
+
+// Its copy keeps its relative path if that stays inside the folder.
+Input InputAt(const fs::path& folder, const fs::path& name) {
+  fs::path relative = name.lexically_normal();
+  if (!relative.has_filename()) relative = relative.parent_path();
+  const bool inside = relative.is_relative() && !relative.empty() && *relative.begin() != "..";
+  return {(folder / relative).lexically_normal(), inside ? relative : relative.filename()};
+}
+
+// Data is never taken unasked, since an old output would pass for a new one.
+void AddScripts(const fs::path& folder, Trial& trial) {
+  const std::string scripts = trial.setup + " " + trial.verify + " " + Join(trial.command, " ");
+  for (const std::string_view word : Split(scripts, ' ')) {
+    const fs::path name = (fs::path(trial.directory) / word).lexically_normal();
+    std::error_code missing;
+    const bool is_script = name.extension() == ".py" || name.extension() == ".sh" ||
+                           (word.starts_with("./") && (fs::status(folder / name, missing).permissions() &
+                                                       fs::perms::owner_exec) != fs::perms::none);
+    if (is_script && name.is_relative() && *name.begin() != ".." &&
+        fs::is_regular_file(folder / name, missing))
+      trial.inputs.push_back(InputAt(folder, name));
+  }
+}
+
+}  // namespace
+
+std::vector<Choice> Combinations(const std::vector<Axis>& axes) {
+  constexpr size_t kMost = 100'000;
+  std::vector<Choice> choices(1);
+  for (const Axis& axis : axes) {
+    if (choices.size() * axis.values.size() > kMost)
+      throw UserError(fmt::format("with {} there are more than {} combinations", axis.name, Grouped(kMost)));
+    std::vector<Choice> longer;
+    for (const Choice& choice : choices) {
+      for (size_t i = 0; i < axis.values.size(); ++i) longer.emplace_back(choice).push_back(i);
+    }
+    choices = std::move(longer);
+  }
+  return choices;
+}
+
+std::string LabelOf(const std::vector<Axis>& axes, const Choice& choice) {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < axes.size(); ++i) parts.push_back(axes[i].name + "=" + axes[i].values[choice[i]]);
+  return Join(parts, ",");
+}
+
+bool Case::HasPlaceholder(const std::string& placeholder) const {
+  bool found = false;
+  ForEachText(*this, [&](const std::string& text, bool) {
+    found = found || text.find("{" + placeholder + "}") != std::string::npos;
+  });
+  return found;
+}
+
+Case Case::With(const std::vector<Axis>& axes, const Choice& choice) const {
+  Case one = *this;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const Axis& axis = axes[i];
+    const std::string& value = axis.values[choice[i]];
+    ForEachText(one, [&](std::string& text, bool is_script) {
+      Substitute(text, "{" + axis.name + "}", is_script ? ShellQuoted(value) : value);
+    });
+    if (axis.kind == Axis::Kind::kSoc) one.chip.soc = value;
+    if (axis.kind == Axis::Kind::kConfigFile) one.chip.files.push_back(value);
+    if (axis.kind == Axis::Kind::kKey) one.chip.assignments.push_back(axis.name + "=" + value);
+    if (axis.kind != Axis::Kind::kDefine) continue;
+    std::erase_if(one.trial.compiler_flags,
+                  [&](const std::string& flag) { return flag.starts_with("-D" + axis.name + "="); });
+    one.trial.compiler_flags.push_back("-D" + axis.name + "=" + value);
+  }
+  return one;
+}
+
+Trial Case::ToTrial(const Chip& resolved) const {
+  Trial made = trial;
+  made.SetChip(resolved);
+  std::error_code missing;
+  std::string& program = made.command[ProgramWords(made.command) - 1];
+  if (program.find('/') != std::string::npos || IsSourceFile(program) ||
+      fs::exists(folder / program, missing))
+    program = (folder / program).lexically_normal();
+  for (std::string& flag : made.compiler_flags) {
+    for (const std::string prefix : {"-I", "--library-headers="}) {
+      if (flag.starts_with(prefix))
+        flag = prefix + (folder / flag.substr(prefix.size())).lexically_normal().string();
+    }
+  }
+  for (const std::string& input : inputs) {
+    made.inputs.push_back(InputAt(folder, input));
+    if (!fs::exists(made.inputs.back().path, missing))
+      throw UserError(fmt::format("the input {} does not exist", made.inputs.back().path));
+  }
+  AddScripts(folder, made);
+  return made;
+}
+
+Chip Case::ResolveChip(const Installation& installation, std::vector<std::string>& notices) const {
+  ChipOptions options = chip;
+  for (std::string& file : options.files) file = folder / file;
+  const Config config = ResolveConfig(installation.root, options);
+  for (const std::string& notice : config.notices()) {
+    if (std::ranges::count(notices, notice) == 0) notices.push_back(notice);
+  }
+  return config.Validated();
+}
+
+}  // namespace pemsim

@@ -1,0 +1,182 @@
+#include "experiments/trials/recording.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "config/keys.h"
+#include "cores/device.h"
+#include "profiler/collect/launch_profiler.h"
+#include "profiler/report/report_builder.h"
+
+namespace pemsim {
+namespace {
+
+// Gives each scalar load the value that it had when it was recorded.
+class Feeder : public Probe {
+ public:
+  explicit Feeder(const TapeEntry& entry) {
+    for (const TapedLoads& core : entry.cores) {
+      taped_[{core.block, core.member}] = &core.loads;
+      left_ += std::ssize(core.loads);
+    }
+  }
+
+  bool finished() const { return left_ == 0; }
+
+  Interests interests() const override { return {.blocks = true, .scalar = true}; }
+  void OnLaunchStart(const LaunchEvent& event) override {
+    for (const CorePlace& place : event.cores) cores_.push_back({MemberOf(place)});
+  }
+
+  void OnBlockStart(const BlockEvent& event) override {
+    Core& core = cores_[event.core];
+    const auto found = taped_.find({event.block, core.member});
+    core.loads = found == taped_.end() ? std::span<const TapedLoad>() : *found->second;
+    core.taken.assign(core.loads.size(), 0);
+  }
+
+  void OnScalar(const ScalarEvent& event) override {
+    if (event.loaded.empty()) return;
+    Core& core = cores_[event.core];
+    const uint64_t address = TapedAddress(event);
+    const size_t first =
+        std::ranges::lower_bound(core.loads, address, {}, &TapedLoad::address) - core.loads.begin();
+    const size_t next = first < core.loads.size() ? first + core.taken[first]++ : first;
+    if (next >= core.loads.size() || core.loads[next].address != address)
+      throw KernelFault(FindingKind::kUnsupported, "the launch strays from its recording");
+    std::memcpy(event.loaded.data(), &core.loads[next].value, event.loaded.size());
+    --left_;
+  }
+
+ private:
+  struct Core {
+    int64_t member;
+    std::span<const TapedLoad> loads;
+    std::vector<uint32_t> taken;  // At the first load of each address.
+  };
+
+  std::map<std::pair<int64_t, int64_t>, const std::vector<TapedLoad>*> taped_;
+  std::vector<Core> cores_;
+  int64_t left_ = 0;
+};
+
+}  // namespace
+
+struct Recording::Code {
+  std::string bytes;
+  Bundle bundle = ParseBundle(bytes);
+  std::once_flag read;
+  std::vector<LineTable> lines;  // By CoreKind.
+
+  // As a report finds the user's line: the innermost frame outside library code.
+  bool IsOnLine(const LaunchResult& result, Site site, const std::string& file, int32_t line) {
+    std::call_once(read, [this] {
+      for (const std::string& elf : bundle.elf)
+        lines.emplace_back(elf.empty() ? bundle.elf[0] + bundle.elf[1] : elf);
+    });
+    for (; site != kNoSite; site = result.origins[Index(site)].caller) {
+      const Address pc = result.origins[Index(site)].pc;
+      for (const Frame& frame :
+           lines[Index(pc.value() < kCubeCodeBase ? CoreKind::kVector : CoreKind::kCube)].StackAt(pc)) {
+        if (frame.line != 0 && !bundle.IsLibraryFile(frame.file))
+          return frame.line == line && frame.file == file;
+      }
+    }
+    return false;
+  }
+};
+
+bool IsStructural(const Key& key) {
+  return key.name == "total_size" || key.name == "reserved_size" || key.name == "stack_size" ||
+         key.name.ends_with("_core_num");
+}
+
+Recording::Recording(const std::filesystem::path& folder, Chip chip, Measurement measured)
+    : chip_(std::move(chip)), measured_(std::move(measured)), tapes_(ReadTapes(folder)) {
+  for (std::vector<TapeEntry>& tape : tapes_) {
+    for (TapeEntry& entry : tape) {
+      sections_read_.insert(entry.section_read);
+      if (obstacle_.empty()) obstacle_ = entry.obstacle;
+      uses_data_cache_ = uses_data_cache_ || entry.uses_data_cache;
+      if (!entry.bundle.empty()) code_[entry.module].reset(new Code{std::move(entry.bundle)});
+    }
+    std::erase_if(tape, [](const TapeEntry& entry) { return entry.symbol.empty(); });
+  }
+}
+
+Recording::~Recording() = default;
+
+// A data cache of another shape holds other stale lines.
+bool Recording::Allows(const Chip& chip) const {
+  return obstacle_.empty() && chip.name == chip_.name && std::ranges::none_of(AllKeys(), [&](const Key& key) {
+           const bool shapes_cache = key.section == "DCACHE" && key.name.ends_with("_size");
+           return key.get(chip) != key.get(chip_) &&
+                  (IsStructural(key) || sections_read_.contains("*") ||
+                   sections_read_.contains(key.section) || (shapes_cache && uses_data_cache_));
+         });
+}
+
+std::optional<Report> Recording::Replay(const Trial& trial, const Chip& chip) const {
+  ReportBuilder builder(chip);
+  const Peaks peaks = PeaksOf(chip);
+  std::map<std::string, Module> modules;
+  for (const auto& [name, code] : code_) {
+    modules.emplace(name, code->bytes);
+    if (trial.detailed) builder.AddBundle(code->bytes);
+  }
+  for (const std::vector<TapeEntry>& tape : tapes_) {
+    Device device(chip);
+    for (const TapeEntry& entry : tape) {
+      Module& module = modules.at(entry.module);
+      LaunchRequest request{&module, &module.Kernel(entry.symbol), entry.blocks, entry.arguments};
+      if (trial.max_cycles > 0) request.max_cycles = Cycles(trial.max_cycles);
+      request.replays = true;
+      std::map<Site, bool> waived;
+      if (trial.waived_line != 0) {
+        request.waives = [&](const LaunchResult& result, Site site) {
+          const auto [known, added] = waived.try_emplace(site);
+          if (added)
+            known->second =
+                code_.at(entry.module)->IsOnLine(result, site, trial.waived_file, trial.waived_line);
+          return known->second;
+        };
+      }
+      device.memory().Restore(entry.allocations);
+      if (trial.empty_caches) device.EmptyL2();
+      Feeder feeder(entry);
+      Probes probes;
+      probes.Add(feeder);
+      std::optional<LaunchProfiler> profiler;
+      if (trial.detailed)
+        profiler.emplace(
+                    peaks, Detail::kSummary, [](Address) { return std::nullopt; }, entry.arguments)
+            .Attach(probes);
+      LaunchResult result = device.Run(request, probes);
+      if (!feeder.finished() || std::ranges::count(result.findings, Severity::kError, &Finding::severity) > 0)
+        return std::nullopt;
+      if (!profiler) {
+        builder.report().launches.push_back(
+            {.kernel = DisplayName(entry.symbol), .cycles = result.cycles, .cores = result.cores});
+        continue;
+      }
+      LaunchRecord record{entry.module, entry.symbol, entry.blocks};
+      profiler->Finish(result, record);
+      AddResult(result, record);
+      builder.AddLaunch(std::move(record));
+    }
+  }
+  return std::move(builder.report());
+}
+
+std::optional<Measurement> Recording::Retime(const Trial& trial) const {
+  const Chip chip = trial.ToChip();
+  const std::optional<Report> report = Allows(chip) ? Replay(trial, chip) : std::nullopt;
+  if (!report) return std::nullopt;
+  Measurement measurement = measured_;
+  measurement.summary = Summarise(*report, trial.detailed, trial.kernel);
+  measurement.source = Measurement::Source::kRetimed;
+  return measurement;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,59 @@
+// What a run cost, kernel by kernel, in terms that outlast a build: the things that diffs and limits compare.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/report/report.h"
+
+namespace pemsim {
+
+struct Figure {
+  std::string name;
+  double value = 0;
+
+  bool operator==(const Figure&) const = default;
+};
+
+// Sorted by name.
+using Figures = std::vector<Figure>;
+std::optional<double> FigureNamed(const Figures& figures, std::string_view name);
+
+// What a line issues, by the first of these that it has any of.
+enum class LineRole : uint8_t { kWork, kBarrier, kFlag, kScalar };
+
+struct LineCost {
+  std::string file;
+  int32_t line = 0;
+  std::string text;    // Empty if the source is not at hand.
+  int64_t active = 0;  // Cycles for which it held a pipe.
+  int64_t waiting = 0;
+  LineRole role = LineRole::kScalar;
+  bool needless = false;  // None of its barriers ordered anything.
+};
+
+// Over its launches, counts add up, peaks are the highest, and rates and shares are weighted by time.
+struct KernelSummary {
+  std::string name;
+  int64_t launches = 0;
+  Figures metrics;
+  Figures pipes;                // Active cycles, such as "vector MTE2".
+  Figures waits;                // By cause.
+  std::vector<LineCost> lines;  // By file and line.
+
+  double cycles() const { return FigureNamed(metrics, "cycles").value_or(0); }
+  double microseconds() const { return FigureNamed(metrics, "duration_us").value_or(0); }
+};
+
+struct Summary {
+  KernelSummary all;  // It has no name and no lines.
+  std::vector<KernelSummary> kernels;
+  std::string limit;  // The busiest pipe and what holds it, such as "vector MTE2 93%, mostly hbm".
+};
+
+// Of the kernels that the Pattern `kernel` is found in. Without `detailed` there are no lines, and the
+// metrics are the two of elapsed time, so the launches need no sites.
+Summary Summarise(const Report& report, bool detailed, const std::string& kernel = "");
+
+}  // namespace pemsim
