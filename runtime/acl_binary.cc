@@ -1,4 +1,4 @@
-// AscendCL: loading the binaries that aclrtc makes, and launching their kernels.
+// AscendCL: loading the binaries that hold kernels alone, and launching their kernels.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "pemsim/argument_record.h"
 #include "runtime/runtime.h"
 #include "sim/archive.h"
+#include "sim/files.h"
 
 using pemsim::AclFailure;
 using pemsim::Out;
@@ -27,13 +28,16 @@ std::string SymbolOf(const std::string& binary, const std::string& name) {
   return std::ranges::find_if(kernels, is_named)->symbol;
 }
 
-std::string PackArguments(const Runtime::Function& function, void* const* values) {
+// `value` gives the bytes of an argument from its index and size.
+std::string PackArguments(const Runtime::Function& function,
+                          const std::function<std::string(size_t, size_t)>& value) {
   std::string heading;
   pemsim::Pack(pemsim::kArgumentRecordMark, heading);
   heading += function.symbol + '\0';
   const size_t at = function.binary->find(heading);
   if (at == std::string::npos)
-    throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "the binary does not come from aclrtc");
+    throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                     "the binary does not list its arguments; compile it again");
   std::string_view record = std::string_view(*function.binary).substr(at + heading.size());
   std::string packed;
   for (size_t i = 0;; ++i) {
@@ -42,11 +46,29 @@ std::string PackArguments(const Runtime::Function& function, void* const* values
     pemsim::Unpack(record, size);
     if (size == 0) return packed;
     pemsim::Unpack(record, alignment);
-    if (values == nullptr || values[i] == nullptr)
-      throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} is null", i));
     packed.resize(pemsim::AlignedOffset(packed.size(), alignment));
-    packed.append(static_cast<const char*>(values[i]), size);
+    packed += value(i, size);
   }
+}
+
+void Launch(Runtime& runtime, aclrtFuncHandle handle, uint32_t blocks, aclrtStream stream,
+            const std::string& arguments) {
+  const auto function = runtime.functions.Get(handle);
+  runtime.Submit(stream, {pemsim::DisplayName(function->symbol), [&runtime, function, blocks, arguments] {
+                            runtime.EnqueueLaunch(function->binary->data(), function->symbol.c_str(), blocks,
+                                                  arguments);
+                          }});
+}
+
+void RefuseConfig(const aclrtLaunchKernelCfg* cfg) {
+  if (cfg != nullptr) throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "cfg is not supported; pass null");
+}
+
+// A parameter's handle is its place, counted from 1. Only the runtime's lock holder may use this.
+pemsim::Handles<std::vector<std::string>>& ArgumentLists() {
+  static auto& lists =
+      *new pemsim::Handles<std::vector<std::string>>("argument list", ACL_ERROR_RT_PARAM_INVALID);
+  return lists;
 }
 
 }  // namespace
@@ -80,12 +102,82 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binHandle, const char* kernelName
 aclError aclrtLaunchKernelWithArgsArray(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
                                         aclrtLaunchKernelCfg* cfg, void** args) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    if (cfg != nullptr) throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "cfg is not supported; pass null");
-    const auto function = runtime.functions.Get(funcHandle);
-    runtime.Submit(stream, {pemsim::DisplayName(function->symbol),
-                            [&runtime, function, numBlocks, arguments = PackArguments(*function, args)] {
-                              runtime.EnqueueLaunch(function->binary->data(), function->symbol.c_str(),
-                                                    numBlocks, arguments);
-                            }});
+    RefuseConfig(cfg);
+    Launch(runtime, funcHandle, numBlocks, stream,
+           PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
+             if (args == nullptr || args[i] == nullptr)
+               throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} is null", i));
+             return std::string(static_cast<const char*>(args[i]), size);
+           }));
+  });
+}
+
+aclError aclrtBinaryLoadFromFile(const char* binPath, aclrtBinaryLoadOptions* options,
+                                 aclrtBinHandle* binHandle) {
+  std::string bytes;
+  const aclError error = Runtime::Call(__func__, [&](Runtime& /*runtime*/) {
+    try {
+      bytes = pemsim::ReadFile(&Out(binPath, "binPath"));
+    } catch (const pemsim::UserError& unreadable) {
+      throw AclFailure(ACL_ERROR_INVALID_FILE, unreadable.what());
+    }
+  });
+  return error != ACL_SUCCESS ? error
+                              : aclrtBinaryLoadFromData(bytes.data(), bytes.size(), options, binHandle);
+}
+
+aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData,
+                           size_t argsSize, aclrtStream stream) {
+  std::string arguments(std::min<size_t>(argsSize, pemsim::kMaxArgumentBytes), '\0');
+  const aclError error =
+      aclrtMemcpy(arguments.data(), arguments.size(), argsData, argsSize, ACL_MEMCPY_DEVICE_TO_HOST);
+  if (error != ACL_SUCCESS) return error;
+  return Runtime::Call(__func__,
+                       [&](Runtime& runtime) { Launch(runtime, funcHandle, numBlocks, stream, arguments); });
+}
+
+aclError aclrtKernelArgsInit(aclrtFuncHandle funcHandle, aclrtArgsHandle* argsHandle) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.functions.Get(funcHandle);
+    Out(argsHandle, "argsHandle") = ArgumentLists().Create();
+  });
+}
+
+aclError aclrtKernelArgsAppend(aclrtArgsHandle argsHandle, void* param, size_t paramSize,
+                               aclrtParamHandle* paramHandle) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) {
+    std::vector<std::string>& list = *ArgumentLists().Get(argsHandle);
+    list.emplace_back(&Out(static_cast<const char*>(param), "param"), paramSize);
+    Out(paramHandle, "paramHandle") =
+        reinterpret_cast<void*>(list.size());  // NOLINT(performance-no-int-to-ptr)
+  });
+}
+
+aclError aclrtKernelArgsParaUpdate(aclrtArgsHandle argsHandle, aclrtParamHandle paramHandle, void* param,
+                                   size_t paramSize) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) {
+    std::vector<std::string>& list = *ArgumentLists().Get(argsHandle);
+    const size_t index = reinterpret_cast<uintptr_t>(paramHandle) - 1;
+    if (index >= list.size()) throw AclFailure(ACL_ERROR_RT_PARAM_INVALID, "the list has no such parameter");
+    list[index].assign(&Out(static_cast<const char*>(param), "param"), paramSize);
+  });
+}
+
+aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { ArgumentLists().Get(argsHandle); });
+}
+
+aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
+                                     aclrtLaunchKernelCfg* cfg, aclrtArgsHandle argsHandle,
+                                     void* /*reserve*/) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    RefuseConfig(cfg);
+    const std::vector<std::string>& list = *ArgumentLists().Get(argsHandle);
+    Launch(runtime, funcHandle, numBlocks, stream,
+           PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
+             if (i >= list.size() || list[i].size() < size)
+               throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} needs {} bytes", i, size));
+             return list[i].substr(0, size);
+           }));
   });
 }

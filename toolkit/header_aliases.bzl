@@ -3,12 +3,12 @@
 _WHOLE = """
 kernel_basic_intf kernel_common kernel_event kernel_macros kernel_operator_intf
 kernel_operator_list_tensor_intf kernel_prof_trace_intf kernel_tensor kernel_tpipe kernel_type kernel_utils
-kernel_cube_intf kernel_log kernel_tpipe_impl kernel_vec_intf kernel_operator_dump_tensor_intf_impl
+kernel_operator_tensor_trait kernel_cube_intf kernel_log kernel_tpipe_impl kernel_vec_intf kernel_operator_dump_tensor_intf_impl
 """
 
 _GROUPS = """
 atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe limits mm proposal scalar
-set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate
+set_atomic sys_var utils vec_binary vec_binary_scalar vec_bilinearinterpolation vec_brcb vec_cmpsel vec_createvecindex vec_duplicate
 vec_gather vec_gather_mask vec_mulcast vec_reduce vec_ternary_scalar vec_transpose vec_unary vec_vconv
 """
 
@@ -27,5 +27,6 @@ utils/debug/asc_assert.h utils/debug/asc_dump.h
         for folder in ["", "basic_api/", "ascendc/basic_api/interface/"]
         for name in _words(_WHOLE) + ["kernel_operator_%s_intf" % group for group in _words(_GROUPS)]
     ],
+    "acl/acl.h": ["acl.h"],
     "lib/matmul_intf.h": ["lib/matrix/matmul/tiling.h", "lib/matmul/tiling.h"],
 }

@@ -1,5 +1,6 @@
 # find_package(ASC): makes Ascend C a language that project() and enable_language() know.
 include("${CMAKE_CURRENT_LIST_DIR}/PemsimToolkit.cmake")
+include("${PEMSIM_CMAKE_DIR}/OperatorProject.cmake")
 list(APPEND CMAKE_MODULE_PATH "${PEMSIM_CMAKE_DIR}")
 
 if(NOT ASCEND_CANN_PACKAGE_PATH)

@@ -21,7 +21,7 @@ function(_ascendc_arguments result target property prefix)
 endfunction()
 
 # A custom command, unlike a compile rule, has run before any dependent target needs the headers that it writes.
-function(_ascendc_compile object target source headers)
+function(_ascendc_compile object target source product)
   get_filename_component(source "${source}" ABSOLUTE)
   get_filename_component(name "${source}" NAME)
   string(MD5 place "${source}")
@@ -38,7 +38,7 @@ function(_ascendc_compile object target source headers)
   add_custom_command(
     OUTPUT "${folder}/${name}.o"
     COMMAND "${compiler}" -x asc "$<$<CONFIG:Debug>:-g>" ${flags} "${definitions}" "${includes}" "${options}"
-            "--launch-headers=${headers}" -MD -MF "${folder}/${name}.d" -c "${source}" -o "${folder}/${name}.o"
+            "${product}" -MD -MF "${folder}/${name}.d" -c "${source}" -o "${folder}/${name}.o"
     DEPENDS "${source}"
     DEPFILE "${folder}/${name}.d"
     COMMENT "Building Ascend C object ${name}.o"
@@ -57,7 +57,7 @@ function(ascendc_library target)
   set(objects "")
   foreach(source IN LISTS is_UNPARSED_ARGUMENTS)
     if(NOT source MATCHES "\\.(h|hpp)$")
-      _ascendc_compile(object ${target} "${source}" "${headers}")
+      _ascendc_compile(object ${target} "${source}" "--launch-headers=${headers}")
       list(APPEND objects "${object}")
     endif()
   endforeach()
@@ -76,8 +76,17 @@ function(ascendc_library target)
   install(DIRECTORY "${headers}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 endfunction()
 
+# ascendc_fatbin_library(<target> <source>...): the kernels alone, for aclrtBinaryLoadFromFile.
 function(ascendc_fatbin_library target)
-  message(FATAL_ERROR "ascendc_fatbin_library(${target}) is not supported; use ascendc_library")
+  list(FILTER ARGN EXCLUDE REGEX "\\.(h|hpp)$")
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" REGEX "^[^/]")
+  list(TRANSFORM ARGN REPLACE "^.+$" "#include \"\\0\"\n")
+  string(CONCAT includes ${ARGN})
+  set(whole "${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels/${target}.asc")
+  file(CONFIGURE OUTPUT "${whole}" CONTENT "@includes@" @ONLY)
+  _ascendc_compile(object ${target} "${whole}" --device-only)
+  add_custom_target(${target} ALL DEPENDS "${object}")
+  install(FILES "${object}" DESTINATION "fatbin/${target}" RENAME "${target}.o")
 endfunction()
 
 function(_ascendc_append target property)

@@ -170,6 +170,7 @@ bool ReadProduct(const std::string& flag, CompileOptions& options) {
     options.product = Product::kStaticLibrary;
   } else if (flag == "--device-only" || flag == "--cce-aicore-only") {
     options.product = Product::kDeviceBundle;
+    options.argument_records = true;
   } else {
     return false;
   }

@@ -20,7 +20,7 @@ struct CompileOptions {
   bool auto_sync = true;
   bool all_ascendc = false;       // -x asc
   bool relocatable = false;       // -dc: device code is linked with the program, not the object.
-  bool argument_records = false;  // See pemsim/argument_record.h. No flag sets it.
+  bool argument_records = false;  // See pemsim/argument_record.h.
   std::string default_cores;      // As the arguments of __mix__, for kernels that declare none.
   std::string launch_headers;     // The folder that receives aclrtlaunch_<kernel>.h.
   std::vector<std::string> library_folders;

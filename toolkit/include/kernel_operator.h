@@ -5,10 +5,12 @@
 #error "kernel_operator.h is Ascend C: compile this file with `pemsim cc`"
 #endif
 
+#include "pemsim/ascendc/control.h"
 #include "pemsim/ascendc/copy.h"
 #include "pemsim/ascendc/copy_layouts.h"
 #include "pemsim/ascendc/cross_core.h"
 #include "pemsim/ascendc/cube.h"
+#include "pemsim/ascendc/cube_intrinsics.h"
 #include "pemsim/ascendc/debug.h"
 #include "pemsim/ascendc/fixpipe.h"
 #include "pemsim/ascendc/intrinsics.h"

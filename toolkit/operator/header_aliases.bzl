@@ -14,7 +14,7 @@ OPERATOR_HEADER_ALIASES = {
         _under(["graph/", "external/graph/"], "tensor operator ascend_string ge_error_codes utils/type_utils") +
         _under(["platform/", "experiment/platform/platform/"], "platform_info platform_infos_def")
     ),
-    "pemsim/operator/log.h": _under(["", "op_common/"], "log/log"),
+    "pemsim/operator/log.h": _under(["", "op_common/"], "log/log") + ["runtime_util.h"],
     "pemsim/operator/op_api.h": (
         _under(["opdev/", "aclnn/opdev/"], "common_types data_type_utils format_utils shape_utils tensor_view_utils") +
         _under(["opdev/", "aclnn/opdev/"], "make_op_executor op_executor op_def op_dfx op_errno op_log platform") +

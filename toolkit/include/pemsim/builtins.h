@@ -1,6 +1,8 @@
 // The names that Ascend C has without any include. `pemsim cc` includes this before every .asc file.
 #pragma once
 
+#include <float.h>
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>

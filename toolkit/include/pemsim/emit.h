@@ -16,9 +16,17 @@ struct int4b_t {
 
 namespace pemsim {
 
+// Keeps a parameter from taking part in template argument deduction. A TensorTrait becomes its element type.
+template <class T>
+struct Identity {
+  using Type = T;
+};
+template <class T>
+using Given = typename Identity<T>::Type;
+
 template <class T>
 constexpr DataType TypeOf() {
-  using Plain = __remove_cv(T);
+  using Plain = __remove_cv(Given<T>);
   if (__is_same(Plain, void)) return DataType::kNone;
   if (__is_same(Plain, half)) return DataType::kF16;
   if (__is_same(Plain, bfloat16_t)) return DataType::kBf16;
@@ -148,14 +156,6 @@ template <Control kControl>
 PEMSIM_INLINE uint64_t GetControl() {
   return EmitRead<Opcode::kGetControl>(static_cast<uint64_t>(kControl));
 }
-
-// Keeps a parameter from taking part in template argument deduction.
-template <class T>
-struct Identity {
-  using Type = T;
-};
-template <class T>
-using Given = typename Identity<T>::Type;
 
 template <bool kHolds>
 struct Requirement {};

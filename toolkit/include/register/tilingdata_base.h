@@ -14,7 +14,11 @@
   PEMSIM_AT_LOAD = pemsimOperatorLibrary()->tiling_structs.emplace( \
       #Operator,                                                    \
       [](::pemsim::aclnn::TilingStructs& all) { ::pemsim::aclnn::DescribeTiling<Name>(#Name, all); });
+#define PEMSIM_TILING_MEMBERS(Name)                                                                   \
+  void SetDataPtr(void* buffer) { ::pemsim::aclnn::BoundTilings().Bind(this, sizeof(Name), buffer); } \
+  ~Name() { ::pemsim::aclnn::BoundTilings().Release(this, sizeof(Name)); }
 #else
+#define PEMSIM_TILING_MEMBERS(Name)
 #define PEMSIM_TILING_FIELD(Type, name, count) ::pemsim::Zero<Type>()
 #define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0, "");
 #endif
@@ -40,6 +44,7 @@ inline void SaveTiling(const char* name, const void* tiling, size_t size, void* 
 #define BEGIN_TILING_DATA_DEF(Name)                                      \
   class Name {                                                           \
    public:                                                               \
+    PEMSIM_TILING_MEMBERS(Name)                                          \
     size_t GetDataSize() const { return sizeof(Name); }                  \
     void SaveToBuffer(void* buffer, size_t capacity) const {             \
       ::pemsim::SaveTiling(#Name, this, sizeof(Name), buffer, capacity); \

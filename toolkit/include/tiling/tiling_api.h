@@ -7,3 +7,8 @@
 #include "../pemsim/library/host_tiling.h"
 #include "../pemsim/matmul/host_tiling.h"
 #include "platform/platform_ascendc.h"
+
+#ifdef __PEMSIM_OPERATOR_HOST__
+#include "opdev/fp16_t.h"
+using half = op::fp16_t;
+#endif

@@ -36,7 +36,9 @@ Tiling RunTiling(const Operator& op, gert::ComputeNodeInfo& node) {
   gert::TilingContext context(node, platform, compile_info.get());
   if (functions.parse && functions.parse(&context) != ge::GRAPH_SUCCESS)
     FailTiling(op, node, "failed in TilingParse");
-  if (functions.tiling(&context) != ge::GRAPH_SUCCESS) FailTiling(op, node, "failed");
+  const ge::graphStatus status = functions.tiling(&context);
+  BoundTilings().ReleaseAll();
+  if (status != ge::GRAPH_SUCCESS) FailTiling(op, node, "failed");
   if (context.GetBlockDim() < 1) FailTiling(op, node, "set no number of blocks, or 0");
 
   const gert::TilingData& raw = *context.GetRawTilingData();
@@ -117,6 +119,12 @@ bool HasOnlyEmptyOutputs(const gert::ComputeNodeInfo& node) {
 }
 
 }  // namespace
+
+// Never destroyed, since a project's own globals may be tiling structs.
+TilingBindings& BoundTilings() {
+  thread_local auto& bindings = *new TilingBindings;
+  return bindings;
+}
 
 std::optional<Tiling> AddLaunch(const Operator& op, const Call& call, aclOpExecutor& executor) {
   gert::ComputeNodeInfo node = MakeNode(op, call);

@@ -65,12 +65,13 @@ class VariantBuild {
     std::vector<std::string> arguments = {
         "--device-only", "-xasc",  root + source.file,
         "-include",      kPrelude, fmt::format("-DTILING_KEY_VAR={}UL", variant.key)};
+    std::string prelude = CommonPrelude();
     for (const auto* side : {&variant.inputs, &variant.outputs}) {
       for (const auto& [given, type, format] : *side) {
         const std::string name = Uppercase(given);
         arguments.push_back(fmt::format("-DDTYPE_{}={}", name, ElementTypeOf(type).kernel_type));
         arguments.push_back(fmt::format("-DORIG_DTYPE_{}={}", name, ElementTypeOf(type).constant));
-        arguments.push_back(fmt::format("-DFORMAT_{}={}", name, static_cast<int>(format)));
+        prelude += fmt::format("#define FORMAT_{} {}\n", name, static_cast<int>(format));
       }
     }
     arguments.insert(arguments.end(), source.flags.begin(), source.flags.end());
@@ -78,11 +79,11 @@ class VariantBuild {
     options_.workspace_from_end = 2;
     options_.generated_headers = ForwardingHeaders(source.aliases, root);
     CompileOptions surveying = options_;
-    surveying.generated_headers[kPrelude] = CommonPrelude() + std::string(kSurveyMacros);
+    surveying.generated_headers[kPrelude] = prelude + std::string(kSurveyMacros);
     surveying.preprocessor.emplace_back("-D__PEMSIM_SURVEY__");
     survey_ =
         SurveyKernel(Toolchain(installation, surveying).Preprocess(options_.sources[0], CoreKind::kVector));
-    options_.generated_headers[kPrelude] = CommonPrelude() + TilingDefinitions();
+    options_.generated_headers[kPrelude] = prelude + TilingDefinitions();
   }
 
   const Survey& survey() const { return survey_; }
@@ -215,11 +216,13 @@ void CheckKernel(const Installation& installation, const KernelSource& source,
                  std::vector<Variant> variants) {
   constexpr size_t kAttempts = 4;
   std::string first_error;
-  for (size_t attempt = 0; attempt < kAttempts; ++attempt) {
+  size_t choices = variants.size();
+  for (size_t attempt = 0; attempt < std::min(kAttempts, choices); ++attempt) {
     Variant& variant = variants[attempt % variants.size()];
     try {
       const VariantBuild build(installation, source, "", variant);
       const std::set<uint64_t>& keys = build.survey().keys;
+      choices = std::max(choices, keys.size());
       if (keys.empty()) return build.Parse();
       variant.key = *std::next(keys.begin(), static_cast<int64_t>(attempt % keys.size()));
       return VariantBuild(installation, source, "", variant).Parse();

@@ -57,6 +57,10 @@ class LibraryBuild {
   LibraryBuild(const Installation& installation, Project& project)
       : installation_(installation), project_(project) {
     Add(CompileAll(project.host_sources()));
+    const Objects inference = CompileAll(project.inference_sources());
+    if (!inference.errors.empty())
+      Warn("shape inference that does not compile is left out\n" + inference.errors);
+    Add({inference.files});
     const fs::path first = folder_.path() / "definitions.so";
     Link(first);
     const std::string bytes = ReadFile(Ask({"describe", first, folder_.path() / "summaries"}));

@@ -70,6 +70,8 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
         MentionsAny(text, {"OP_ADD", "IMPL_OP", "TilingContext", "REGISTER_OP_AICORE_CONFIG"});
     if (HasComponent(inner, "op_kernel") || (!registers && MentionsAny(text, {"__global__"}))) {
       kernel_sources_.push_back(file);
+    } else if (MentionsAny(text, {"IMPL_OP"}) && !MentionsAny(text, {"OP_ADD", "Tiling"})) {
+      inference_sources_.push_back(file);
     } else if (registers || HasComponent(inner, "op_host") || HasComponent(inner, "op_api")) {
       (!registers && MentionsAny(text, {"aclOpExecutor"}) ? api_sources_ : host_sources_).push_back(file);
     }
@@ -77,7 +79,7 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
   if (host_sources_.empty())
     throw UserError(fmt::format("{} is no operator project: it has no op_host sources", folder.string()));
   AddListedSources();
-  for (const Paths* sources : {&host_sources_, &api_sources_}) {
+  for (const Paths* sources : {&host_sources_, &inference_sources_, &api_sources_}) {
     for (const fs::path& source : *sources) host_includes_.Add(source);
   }
   std::erase_if(host_sources_,
@@ -167,7 +169,7 @@ std::vector<std::string> Project::HostFlags() const {
     }
   }
   for (const std::string& flag : flags_) {
-    if (StartsWithAny(flag, {"-D", "-U", "-I", "-g"})) flags.push_back(flag);
+    if (StartsWithAny(flag, {"-D", "-U", "-I"})) flags.push_back(flag);
   }
   return flags;
 }

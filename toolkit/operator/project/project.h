@@ -17,6 +17,8 @@ class Project {
   Project(Installation installation, const std::filesystem::path& folder, std::vector<std::string> flags);
 
   const Paths& host_sources() const { return host_sources_; }
+  // Those that only infer shapes and types, which a generated call does not need.
+  const Paths& inference_sources() const { return inference_sources_; }
   // Hand-written aclnn calls.
   const Paths& api_sources() const { return api_sources_; }
   Paths ApiHeaders() const;
@@ -46,7 +48,7 @@ class Project {
   CMakeReader cmake_;
   Repository repository_;
   IncludeScan host_includes_;
-  Paths host_sources_, api_sources_, kernel_sources_;
+  Paths host_sources_, inference_sources_, api_sources_, kernel_sources_;
   std::set<std::string> kernel_files_;
 };
 

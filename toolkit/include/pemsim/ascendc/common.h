@@ -4,13 +4,14 @@
 #include <initializer_list>
 
 #include "../builtins.h"
+#include "../positions.h"
 
 #define ASCEND_IS_AIV constexpr(::g_coreType == ::AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(::g_coreType == ::AscendC::AIC)
 
 // On a card these check nothing either.
-#define ASSERT(...) ((void)0)
-#define ASCENDC_ASSERT(...) ((void)0)
+#define ASSERT(...)
+#define ASCENDC_ASSERT(...)
 #define PRINTF printf
 
 namespace AscendC {
@@ -36,26 +37,31 @@ constexpr int32_t C0_NUM_PER_FRACTAL = 16;
 constexpr int32_t B32_BYTE_SIZE = 4;
 constexpr int32_t B16_BYTE_SIZE = 2;
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
+constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
+constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
+constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16;
+constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1;
+constexpr uint16_t DEFAULT_DATA_COPY_STRIDE = 0;
+// Kernels need these when they compile, so they are Atlas A2's whatever the config says.
+constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
+constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - 128;
+constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
 constexpr uint64_t FULL_MASK = UINT64_MAX;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 
 enum class TPosition : uint8_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  LCM = VECCALC,
-  SPM,
-  SHM = SPM,
-  TSCM,
+  PEMSIM_POSITIONS,
   C2PIPE2GM,
   C2PIPE2LOCAL,
   MAX,
@@ -76,7 +82,7 @@ struct SizeOfBits {
 };
 
 template <class T>
-using PrimT = T;
+using PrimT = pemsim::Given<T>;
 
 }  // namespace AscendC
 
@@ -123,12 +129,13 @@ PEMSIM_INLINE constexpr Hardware HardwareOf(TPosition position) {
 
 template <class T, class Count>
 PEMSIM_INLINE constexpr Count BytesOf(Count elements) {
-  return __is_same(T, AscendC::int4b_t) ? elements / 2 : elements * static_cast<Count>(sizeof(T));
+  return __is_same(Given<T>, AscendC::int4b_t) ? elements / 2
+                                               : elements * static_cast<Count>(sizeof(Given<T>));
 }
 
 template <class T>
 PEMSIM_INLINE constexpr uint32_t ElementsIn(uint32_t bytes) {
-  return __is_same(T, AscendC::int4b_t) ? bytes * 2 : bytes / static_cast<uint32_t>(sizeof(T));
+  return __is_same(Given<T>, AscendC::int4b_t) ? bytes * 2 : bytes / static_cast<uint32_t>(sizeof(Given<T>));
 }
 
 PEMSIM_INLINE constexpr uint32_t WholeBlocks(uint32_t bytes) {

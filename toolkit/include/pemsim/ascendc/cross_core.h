@@ -19,6 +19,16 @@ PEMSIM_INLINE void CrossCoreWaitFlag(uint16_t flagId) {
   pemsim::Emit<pemsim::Opcode::kWaitCrossCore>(flagId);
 }
 
+// Earlier names for a flag between a cube core and its vector cores.
+template <pipe_t pipe>
+PEMSIM_INLINE void NotifyEvent(uint16_t flagId) {
+  CrossCoreSetFlag<2, pipe>(flagId);
+}
+template <pipe_t pipe = PIPE_S>
+PEMSIM_INLINE void WaitEvent(uint16_t flagId) {
+  CrossCoreWaitFlag(flagId);
+}
+
 // SyncAll's flags.
 constexpr uint16_t SYNC_AIC_FLAG = 11;
 constexpr uint16_t SYNC_AIV_FLAG = 12;

@@ -2,11 +2,29 @@
 #pragma once
 
 #include "cross_core.h"
+#include "vector_compare.h"
 #include "vector_gather.h"
+#include "vector_sort.h"
+#include "vector_transpose.h"
 
 namespace pemsim {
 
 PEMSIM_INLINE uint64_t Raw(const volatile void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+template <class T, TPosition kPosition = TPosition::VECCALC>
+PEMSIM_INLINE AscendC::LocalTensor<T> RawTensor(const void* pointer) {
+  return {kPosition, static_cast<uint32_t>(Raw(pointer)), 0};
+}
+
+template <class T>
+PEMSIM_INLINE AscendC::GlobalTensor<T> RawGlobal(const void* pointer) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.address = Raw(pointer);
+  return tensor;
+}
+
+// What set_va_reg_sb holds for scatter_vnchwconv: eight registers of 8 addresses, of which a list takes two.
+inline uint64_t address_lists[64];
 
 }  // namespace pemsim
 
@@ -14,16 +32,50 @@ PEMSIM_INLINE void set_mask_norm() { AscendC::SetMaskNorm(); }
 PEMSIM_INLINE void set_mask_count() { AscendC::SetMaskCount(); }
 PEMSIM_INLINE void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
 PEMSIM_INLINE void set_atomic_none() { AscendC::DisableDmaAtomic(); }
-PEMSIM_INLINE void set_atomic_add() {
-  pemsim::SetControl<pemsim::Control::kAtomicOperation>(static_cast<uint64_t>(pemsim::Atomic::kAdd));
-}
+#define PEMSIM_RAW_ATOMIC(name, operation)                                                                   \
+  PEMSIM_INLINE void name() {                                                                                \
+    pemsim::SetControl<pemsim::Control::kAtomicOperation>(static_cast<uint64_t>(pemsim::Atomic::operation)); \
+  }
+PEMSIM_RAW_ATOMIC(set_atomic_add, kAdd)
+PEMSIM_RAW_ATOMIC(set_atomic_max, kMax)
+PEMSIM_RAW_ATOMIC(set_atomic_min, kMin)
+#undef PEMSIM_RAW_ATOMIC
+PEMSIM_INLINE void set_atomic_bf16() { AscendC::SetAtomicType<bfloat16_t>(); }
+PEMSIM_INLINE void set_atomic_s16() { AscendC::SetAtomicType<int16_t>(); }
+PEMSIM_INLINE void set_atomic_s8() { AscendC::SetAtomicType<int8_t>(); }
 PEMSIM_INLINE void set_atomic_f32() { AscendC::SetAtomicType<float>(); }
 PEMSIM_INLINE void set_atomic_f16() { AscendC::SetAtomicType<half>(); }
 PEMSIM_INLINE void set_atomic_s32() { AscendC::SetAtomicType<int32_t>(); }
 PEMSIM_INLINE void set_padding(uint64_t bits) { pemsim::SetControl<pemsim::Control::kLoadPadding>(bits); }
 PEMSIM_INLINE uint64_t get_rsvd_cnt() { return pemsim::ResultOf(pemsim::VectorResult::kKept); }
+PEMSIM_INLINE uint64_t get_acc_val() { return pemsim::ResultOf(pemsim::VectorResult::kSum); }
+PEMSIM_INLINE uint64_t get_max_min_cnt() { return pemsim::ResultOf(pemsim::VectorResult::kExtreme); }
+PEMSIM_INLINE int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
+PEMSIM_INLINE void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
+PEMSIM_INLINE void set_mov_pad_val(uint64_t bits) { AscendC::SetPadValue(bits); }
+PEMSIM_INLINE void set_cmpmask(const void* src) {
+  pemsim::Emit<pemsim::Opcode::kLoadCompareMask>(pemsim::Raw(src));
+}
+PEMSIM_INLINE void get_cmpmask(void* dst) {
+  pemsim::Emit<pemsim::Opcode::kStoreCompareMask>(pemsim::Raw(dst));
+}
+PEMSIM_INLINE void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
+PEMSIM_INLINE void dc_preload(const uint64_t* address, int64_t offset) {
+  AscendC::DataCachePreload(pemsim::RawGlobal<uint64_t>(address), offset);
+}
+constexpr uint64_t get_imm(uint64_t value) { return value; }
 constexpr uint64_t sbitset0(uint64_t bits, int index) { return bits & ~(uint64_t{1} << index); }
 constexpr uint64_t sbitset1(uint64_t bits, int index) { return bits | uint64_t{1} << index; }
+
+// The whole cache is flushed unless `entire` is 0.
+template <class Extent, class Destination = int>
+PEMSIM_INLINE void dcci(const volatile void* address, Extent entire, Destination /*destination*/ = {}) {
+  if (static_cast<uint64_t>(entire) == 0)
+    return pemsim::EmitMode<pemsim::Opcode::kFlushDcache, 0>(pemsim::Raw(address));
+  pemsim::EmitMode<pemsim::Opcode::kFlushDcache, 1>(pemsim::Raw(address));
+}
+enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
 // Cross-core flags need no memory here.
 PEMSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
@@ -130,6 +182,7 @@ PEMSIM_RAW_WITH_SCALAR(vmaxs, kVmaxs)
 PEMSIM_RAW_WITH_SCALAR(vmins, kVmins)
 PEMSIM_RAW_WITH_SCALAR(vlrelu, kVlrelu)
 PEMSIM_RAW_WITH_SCALAR(vaxpy, kVaxpy)
+PEMSIM_RAW_WITH_SCALAR(vshl, kVshl)
 PEMSIM_RAW_UNARY(vabs, kVabs, kDefault)
 PEMSIM_RAW_UNARY(vexp, kVexp, kDefault)
 PEMSIM_RAW_UNARY(vln, kVln, kDefault)
@@ -157,6 +210,17 @@ PEMSIM_RAW_CONVERT(vconv_f162s32)
 PEMSIM_RAW_CONVERT(vconv_f162s8)
 PEMSIM_RAW_CONVERT(vconv_s82f16)
 PEMSIM_RAW_CONVERT(vconv_u82f16)
+PEMSIM_RAW_CONVERT(vconv_f162u8)
+PEMSIM_RAW_CONVERT(vconv_f162s16)
+PEMSIM_RAW_CONVERT(vconv_s162f16)
+PEMSIM_RAW_CONVERT(vconv_s162f32)
+PEMSIM_RAW_CONVERT(vconv_f322s16)
+PEMSIM_RAW_CONVERT(vconv_bf162s32)
+PEMSIM_RAW_CONVERT(vconv_f322s64)
+PEMSIM_RAW_CONVERT(vconv_s642f32)
+PEMSIM_RAW_CONVERT(vconv_s322s64)
+PEMSIM_RAW_CONVERT(vconv_s642s32)
+PEMSIM_RAW_CONVERT(vconv_s322s16)
 #undef PEMSIM_RAW_BINARY
 #undef PEMSIM_RAW_WITH_SCALAR
 #undef PEMSIM_RAW_UNARY
@@ -190,3 +254,57 @@ PEMSIM_INLINE void vreducev2(T* dst, const T* src, const void* bits, uint16_t re
                                               pemsim::PackStrides(0, src_block),
                                               pemsim::PackStrides(0, src_repeat, bits_repeat), pattern);
 }
+
+#define PEMSIM_RAW_COMPARE(suffix, mode)                                                                     \
+  template <class T>                                                                                         \
+  PEMSIM_INLINE void vcmpv_##suffix(void* dst, const T* src0, const T* src1, uint8_t repeats,                \
+                                    uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,               \
+                                    uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat) {          \
+    AscendC::Compare(pemsim::RawTensor<uint8_t>(dst), pemsim::RawTensor<T>(src0),                            \
+                     pemsim::RawTensor<T>(src1), AscendC::CMPMODE::mode, AscendC::MASK_PLACEHOLDER, repeats, \
+                     {dst_block, src0_block, src1_block, dst_repeat, src0_repeat, src1_repeat});             \
+  }                                                                                                          \
+  template <class T>                                                                                         \
+  PEMSIM_INLINE void vcmpvs_##suffix(void* dst, const T* src, pemsim::Given<T> scalar, uint8_t repeats,      \
+                                     uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat,             \
+                                     uint8_t src_repeat) {                                                   \
+    AscendC::Compares(pemsim::RawTensor<uint8_t>(dst), pemsim::RawTensor<T>(src), scalar,                    \
+                      AscendC::CMPMODE::mode, AscendC::MASK_PLACEHOLDER, repeats,                            \
+                      {dst_block, src_block, dst_repeat, src_repeat});                                       \
+  }
+PEMSIM_RAW_COMPARE(lt, LT)
+PEMSIM_RAW_COMPARE(gt, GT)
+PEMSIM_RAW_COMPARE(eq, EQ)
+PEMSIM_RAW_COMPARE(le, LE)
+PEMSIM_RAW_COMPARE(ge, GE)
+PEMSIM_RAW_COMPARE(ne, NE)
+#undef PEMSIM_RAW_COMPARE
+
+template <class T>
+PEMSIM_INLINE void vtranspose(T* dst, const T* src) {
+  AscendC::Transpose(pemsim::RawTensor<T>(dst), pemsim::RawTensor<T>(src));
+}
+
+template <class T>
+PEMSIM_INLINE void vbitsort(T* dst, const T* scores, const uint32_t* indices, uint8_t repeats) {
+  AscendC::Sort32(pemsim::RawTensor<T>(dst), pemsim::RawTensor<T>(scores),
+                  pemsim::RawTensor<uint32_t>(indices), repeats);
+}
+
+enum ub_addr8_t : uint8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+
+PEMSIM_INLINE void set_va_reg_sb(ub_addr8_t list, const uint64_t* addresses) {
+  for (int i = 0; i < 8; ++i) pemsim::address_lists[8 * list + i] = addresses[i];
+}
+
+#define PEMSIM_RAW_TRANSPOSE(suffix, T)                                                          \
+  PEMSIM_INLINE void scatter_vnchwconv_##suffix(ub_addr8_t dst, ub_addr8_t src, uint8_t repeats, \
+                                                uint16_t dst_repeat, uint16_t src_repeat,        \
+                                                bool dst_high = false, bool src_high = false) {  \
+    AscendC::TransDataTo5HD<T>(pemsim::address_lists + 8 * dst, pemsim::address_lists + 8 * src, \
+                               {dst_high, src_high, repeats, dst_repeat, src_repeat});           \
+  }
+PEMSIM_RAW_TRANSPOSE(b8, uint8_t)
+PEMSIM_RAW_TRANSPOSE(b16, half)
+PEMSIM_RAW_TRANSPOSE(b32, float)
+#undef PEMSIM_RAW_TRANSPOSE

@@ -44,6 +44,9 @@ PEMSIM_INLINE void SetSysWorkspace(uint8_t* workspace) {
   if (pemsim::system_workspace == nullptr) pemsim::system_workspace = workspace;
 }
 
+PEMSIM_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { pemsim::system_workspace = workspace; }
+constexpr uint64_t RESERVED_WORKSPACE = pemsim::kSystemWorkspaceBytes;
+
 struct AscendCUtils {
   // 0 makes arithmetic into half saturate, and 1 restores infinities and NaN.
   static PEMSIM_INLINE void SetOverflow(uint64_t ctrlValue) {
@@ -93,6 +96,7 @@ PEMSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& src, T cacheOf
 
 // The model fetches code on demand, so there is never a prefetch to wait for.
 PEMSIM_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 PEMSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 // The scalar unit's accesses already end in order.

@@ -37,6 +37,14 @@ namespace AscendC {
 
 using TTagType = int32_t;
 
+// Undocumented, but libraries that lay their buffers out by hand write it. It has the layout of Place.
+struct TBuffAddr {
+  uint32_t bufferAddr;
+  uint32_t dataLen;
+  uint8_t logicPos;
+  uint8_t bufferHandle;
+};
+
 template <class T>
 class LocalTensor {
  public:
@@ -61,6 +69,12 @@ class LocalTensor {
   PEMSIM_INLINE uint32_t GetLength() const { return place.bytes; }
   PEMSIM_INLINE void SetSize(uint32_t size) { place.bytes = pemsim::BytesOf<T>(size); }
   PEMSIM_INLINE void SetBufferLen(uint32_t dataLen) { place.bytes = dataLen; }
+
+  PEMSIM_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
+  PEMSIM_INLINE void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+    place.address = bufferOffset;
+    SetSize(bufferSize);
+  }
 
   PEMSIM_INLINE T GetValue(uint32_t index) const { return *pemsim::Accessed<false, T>(GetPhyAddr(index)); }
   PEMSIM_INLINE T& operator()(uint32_t index) const { return *pemsim::Accessed<true, T>(GetPhyAddr(index)); }
@@ -94,7 +108,10 @@ class LocalTensor {
 
   // These two are not part of Ascend C.
   PEMSIM_INLINE Hardware hardware() const { return pemsim::HardwareOf(place.position); }
-  pemsim::Place place;
+  union {
+    pemsim::Place place;
+    TBuffAddr address_;
+  };
 
  private:
   // Apart from every global address.
@@ -156,7 +173,10 @@ class GlobalTensor {
   PEMSIM_INLINE ShapeInfo GetShapeInfo() const { return pemsim::annotations<ShapeInfo>.Get(address); }
 
   // Not part of Ascend C.
-  uint64_t address = 0;
+  union {
+    uint64_t address = 0;
+    T* address_;
+  };
 
  private:
   uint64_t size_ = 0;
@@ -170,11 +190,16 @@ class LocalMemAllocator {
   template <TPosition pos, class T>
   PEMSIM_INLINE LocalTensor<T> Alloc(uint32_t tileSize) {
     static_assert(pemsim::HardwareOf(pos) == hard, "the position is not in this allocator's buffer");
-    const LocalTensor<T> tensor(pos, next_, tileSize);
+    const LocalTensor<T> tensor(pemsim::Place{next_, pemsim::BytesOf<T>(tileSize), pos, 0});
     const uint32_t bytes = pemsim::WholeBlocks(tensor.GetLength());
     pemsim::Note<pemsim::NoteKind::kBuffer>(static_cast<uint64_t>(hard), next_, bytes, 1);
     next_ += bytes;
     return tensor;
+  }
+
+  template <class Trait>
+  PEMSIM_INLINE LocalTensor<Trait> Alloc() {
+    return Alloc<Trait::tPos, Trait>(LocalTensor<Trait>(0U).GetSize());
   }
 
   template <class T>

@@ -135,6 +135,8 @@ class Client : public Settings<Traits> {
     CopyIn(ubCmatrix, staged, size);
   }
 
+  PEMSIM_INLINE AscendC::MatrixOffset GetOffsetC() const { return walk_.OffsetOf(job_); }
+
   PEMSIM_INLINE void WaitIterateAll() { AwaitOldest(); }
 
   template <bool sync = true, bool waitIterateBatch = false>

@@ -109,6 +109,8 @@ class Direct : public Settings<Traits> {
     }
   }
 
+  PEMSIM_INLINE AscendC::MatrixOffset GetOffsetC() const { return engine_.walk().OffsetOf(job_); }
+
   PEMSIM_INLINE void WaitIterateAll() {
     if ASCEND_IS_AIV {
       if (kTellsVectorCores) AscendC::CrossCoreWaitFlag(kDoneFlag);

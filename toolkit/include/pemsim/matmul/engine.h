@@ -3,6 +3,7 @@
 
 #include "operand.h"
 #include "result.h"
+#include "sparse_operand.h"
 
 namespace pemsim::mm {
 
@@ -11,7 +12,8 @@ class Engine {
   using T = typename Traits::Input;
   using Sum = typename Traits::Sum;
   using Left = Operand<Traits, true>;
-  using Right = Operand<Traits, false>;
+  using Right =
+      typename Choose<kIsSparse<typename Traits::B>, SparseOperand<Traits>, Operand<Traits, false>>::Type;
 
  public:
   // L1 holds A, B, the scales and the bias, in that order.
@@ -51,6 +53,8 @@ class Engine {
     Compute(job, {walk_.TileOf(job), address, false}, accumulates);
     return true;
   }
+
+  PEMSIM_INLINE const TileWalk<Traits>& walk() const { return walk_; }
 
   // Writes out the latest base block.
   __attribute__((noinline)) void Store(const Job& job, const Target& target) {
@@ -202,8 +206,11 @@ class Engine {
     const auto left = LocalAt<T>(TPosition::A2, a);
     const auto right = LocalAt<T>(TPosition::B2, b);
     Handover<HardEvent::MTE1_M>();
-    if (adds_bias) {
-      params.cmatrixInitVal = false;
+    if (adds_bias) params.cmatrixInitVal = false;
+    if constexpr (kIsSparse<typename Traits::B>) {
+      params.cmatrixSource = adds_bias;
+      MmadWithSparse(result, left, right, params);
+    } else if (adds_bias) {
       Mmad(result, left, right, LocalAt<Sum>(TPosition::C2, 0), params);
     } else {
       Mmad(result, left, right, params);

@@ -31,6 +31,7 @@ struct TilingRequest {
   AxisSpec m, n, k;
   int32_t cores = -1;
   bool splits_k = false;
+  bool sparse = false;
   bool scales_columns = false;
   matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
   int64_t l1_bytes = 0, l0a_bytes = 0, l0b_bytes = 0, l0c_bytes = 0, ub_bytes = 0, bias_bytes = 0;
@@ -57,6 +58,7 @@ class Planner {
   static constexpr int32_t kFetchCost = 64;
 
   int32_t Side() const { return SquareSide(request_.a.bits); }
+  int32_t UnitK() const { return request_.sparse ? 2 * Side() : Side(); }
   int32_t UnitM() const { return request_.a.transposed ? Side() : 16; }
   int32_t PaddingN() const { return Most(Side(), 256 / request_.c.bits); }
   int32_t UnitN() const { return request_.b.transposed && request_.c.bits != 8 ? 16 : PaddingN(); }
@@ -112,7 +114,7 @@ class Planner {
         for (int32_t m_parts = 1; m_parts <= cores / k_parts / n_parts; ++m_parts) {
           const int32_t m = SingleOf(request_.m, InL1(request_.a) ? 1 : m_parts, UnitM());
           const int32_t n = SingleOf(request_.n, InL1(request_.b) ? 1 : n_parts, UnitN());
-          const int32_t k = SingleOf(request_.k, k_parts, Side());
+          const int32_t k = SingleOf(request_.k, k_parts, UnitK());
           const double cost = SplitCost(m, n, k, cores);
           // Between equals, a fixed base block has N cut, and an open one M.
           if (best >= 0 && (HasFixedBlock() ? cost > best : cost >= best)) continue;
@@ -181,12 +183,12 @@ class Planner {
     const int32_t beside =
         (tiling_.isBias != 0 ? kBiasBytes : 0) + (request_.scales_columns ? kScaleBytes : 0);
     const int64_t l1_bytes = request_.l1_bytes - int64_t{beside} * Padded(tiling_.baseN, PaddingN());
-    const int32_t least = Padded(axis.base > 0 ? axis.base : Most(axis.base_least, 1), Side());
+    const int32_t least = Padded(axis.base > 0 ? axis.base : Most(axis.base_least, 1), UnitK());
     const int32_t most = axis.base > 0 ? least
                                        : Least(Padded(tiling_.singleCoreK, Side()),
                                                axis.base_most > 0 ? axis.base_most : 2048);
     for (int32_t depth = 2048;; depth /= 2) {
-      tiling_.baseK = Most(Padded(Least(depth, most), Side()), least);
+      tiling_.baseK = Most(Padded(Least(depth, most), UnitK()), least);
       tiling_.dbL0A = BuffersIn(request_.l0a_bytes, tiling_.baseM);
       tiling_.dbL0B = BuffersIn(request_.l0b_bytes, tiling_.baseN);
       const bool doubled = tiling_.dbL0A == 2 && tiling_.dbL0B == 2 &&

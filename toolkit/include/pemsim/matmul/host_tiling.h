@@ -118,7 +118,10 @@ class MatmulApiTilingBase {
   }
   bool EnableL1BankConflictOptimise() { return false; }
 
-  int32_t SetSparse(bool isSparse = false) { return isSparse ? Fail("a sparse B is not supported") : 0; }
+  int32_t SetSparse(bool isSparse = false) {
+    request_.sparse = isSparse;
+    return 0;
+  }
 
 #define PEMSIM_SET_LAYOUT(X, S, D)                                                \
   int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { \

@@ -3,6 +3,7 @@
 
 #include "../../register/tilingdata_base.h"
 #include "../../tiling/platform/platform_ascendc.h"
+#include "../positions.h"
 #include "cube_tiling.h"
 
 namespace optiling {
@@ -30,26 +31,11 @@ class TCubeTiling {
 namespace matmul_tiling {
 
 enum class TPosition : int32_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  LCM = VECCALC,
-  SPM,
-  SHM = SPM,
-  TSCM,
+  PEMSIM_POSITIONS,
   MAX,
 };
 
-enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+enum class CubeFormat : int32_t { PEMSIM_CUBE_FORMATS };
 
 // The values are those of ge::DataType, which programs cast from.
 enum class DataType : int32_t {

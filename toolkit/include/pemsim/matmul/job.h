@@ -20,6 +20,7 @@ struct Job {
   uint64_t scale = 0;  // A value, or the address of one for each column.
   uint64_t user_info = 0;
   uint64_t user_data = 0;
+  uint64_t sparse_index = 0;
   int32_t org_m = 0, org_n = 0, org_ka = 0, org_kb = 0;
   int32_t m = 0, n = 0, k = 0;
   Cut cut_a = {}, cut_b = {};
@@ -62,6 +63,11 @@ class TileWalk {
   // The base blocks along K that this one sums.
   PEMSIM_INLINE int32_t first_k() const { return kByParts ? part_ : 0; }
   PEMSIM_INLINE int32_t end_k() const { return kByParts ? part_ + 1 : k_count_; }
+
+  PEMSIM_INLINE AscendC::MatrixOffset OffsetOf(const Job& job) const {
+    const Tile tile = TileOf(job);
+    return {tile.first_row * job.org_n + tile.first_column, row(), column(), tile.rows, tile.columns};
+  }
 
   PEMSIM_INLINE Tile TileOf(const Job& job) const {
     const int32_t first_row = row() * job.cut_a.base;

@@ -45,6 +45,9 @@ class Settings {
     job_.bias = biasGlobal.address;
     job_.has_bias = true;
   }
+  PEMSIM_INLINE void SetSparseIndex(const GlobalTensor<uint8_t>& indexGlobal) {
+    job_.sparse_index = indexGlobal.address;
+  }
   PEMSIM_INLINE void DisableBias() { job_.has_bias = false; }
   PEMSIM_INLINE void ClearBias() { DisableBias(); }
 

@@ -107,11 +107,36 @@ PEMSIM_INLINE void CopyToTscm(const LocalTensor<T>& dst, const LocalTensor<T>& s
   channel.Await(RequestCopy(CopyOf<T>(params), dst.GetPhyAddr(), tscm_staging.Put(src), Replies::kAtEnd));
 }
 
+template <class T>
+PEMSIM_INLINE void CopyToTscm(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              const AscendC::DataCopyExtParams& out, const AscendC::Nd2NzParams& in) {
+  const uint64_t room = tscm_staging.Room(WholeBlocks(out.blockCount * (out.blockLen + out.dstStride)));
+  Handover<HardEvent::V_MTE3>();
+  DataCopyPad(GlobalAt<T>(room), src, out);
+  channel.Await(RequestCopy(CopyOf<T>(in), dst.GetPhyAddr(), room, Replies::kAtEnd));
+}
+
 }  // namespace pemsim::mm
 
 namespace AscendC {
 
-#if defined(__DAV_C220_VEC__) && !defined(ASCENDC_CUBE_ONLY)
+// From UB to L1. On a cube core these do nothing.
+template <class T>
+PEMSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
+  if ASCEND_IS_AIV {
+    pemsim::mm::CopyToTscm(dst, src, params);
+  }
+}
+
+template <class T>
+PEMSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                               const DataCopyExtParams& dataCopyParams, const Nd2NzParams& nd2nzParams) {
+  if ASCEND_IS_AIV {
+    pemsim::mm::CopyToTscm(dst, src, dataCopyParams, nd2nzParams);
+  }
+}
+
+#if defined(__DAV_C220_VEC__) && !defined(ASCENDC_CUBE_ONLY) && !defined(__PEMSIM_CUBE_ONLY__)
 template <TPosition pos, int32_t depth = 1, auto mask = 0>
 using TSCM = pemsim::mm::RemoteQueue<pos, depth, mask>;
 
@@ -131,6 +156,11 @@ PEMSIM_TSCM_COPIES(half)
 PEMSIM_TSCM_COPIES(bfloat16_t)
 PEMSIM_TSCM_COPIES(float)
 PEMSIM_TSCM_COPIES(int8_t)
+PEMSIM_TSCM_COPIES(uint8_t)
+PEMSIM_TSCM_COPIES(int16_t)
+PEMSIM_TSCM_COPIES(uint16_t)
+PEMSIM_TSCM_COPIES(int32_t)
+PEMSIM_TSCM_COPIES(uint32_t)
 #undef PEMSIM_TSCM_COPIES
 #undef PEMSIM_TSCM_COPY
 #else

@@ -5,7 +5,7 @@
 #include "config.h"
 #include "l1_plan.h"
 
-enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+enum class CubeFormat : uint8_t { PEMSIM_CUBE_FORMATS };
 enum class LayoutMode : uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
 
 // A field that is not positive is taken from the tiling that Init is given.
@@ -27,6 +27,17 @@ struct MatmulType {
   static constexpr LayoutMode layout = LAYOUT;
   static constexpr bool ibShare = IBSHARE;
   static constexpr TPosition srcPos = SRCPOS;
+};
+
+template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
+struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IBSHARE> {
+  static constexpr TPosition indexPosition = INDEX_POSITION;
+};
+
+// A base block of C. `row` and `col` count blocks, and the others elements.
+struct MatrixOffset {
+  int32_t offset, row, col, height, width;
 };
 
 // The type that sums have in L0C.
@@ -110,6 +121,11 @@ struct Choose<false, First, Second> : Same<Second> {};
 
 template <class T>
 constexpr int32_t kBits = BytesOf<T>(8);
+
+template <class Type, class = void>
+constexpr bool kIsSparse = false;
+template <class Type>
+constexpr bool kIsSparse<Type, decltype(void(Type::indexPosition))> = true;
 
 constexpr MatmulApiStaticTiling StaticTilingOf(const MatmulApiStaticTiling& tiling) { return tiling; }
 constexpr MatmulApiStaticTiling StaticTilingOf(const MatmulConfig& config) { return {{}, config}; }

@@ -34,6 +34,7 @@ std::string Listed(const Parts&... parts) {
   } while (false)
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
   OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
+#define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT
 #define OP_LOGE_IF(condition, result, subject, ...) \
   OP_CHECK_IF(condition, OP_LOGE(subject, __VA_ARGS__), return result)
 

@@ -2,6 +2,8 @@
 // field's initialiser notes it, so constructing one struct is enough.
 #pragma once
 
+#include <cstring>
+#include <map>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -15,6 +17,28 @@ struct TilingStruct {
 
 // A struct comes after those that it holds.
 using TilingStructs = std::vector<TilingStruct>;
+
+// After SetDataPtr a struct is meant to live in that buffer. Here it is copied there when it is destroyed, or
+// when the tiling function returns.
+class TilingBindings {
+ public:
+  void Bind(const void* tiling, size_t size, void* buffer) { buffers_[{tiling, size}] = buffer; }
+
+  void Release(const void* tiling, size_t size) {
+    const auto bound = buffers_.extract({tiling, size});
+    if (bound && bound.mapped() != nullptr) std::memmove(bound.mapped(), tiling, size);
+  }
+
+  void ReleaseAll() {
+    while (!buffers_.empty()) Release(buffers_.begin()->first.first, buffers_.begin()->first.second);
+  }
+
+ private:
+  std::map<std::pair<const void*, size_t>, void*> buffers_;
+};
+
+// This thread's.
+TilingBindings& BoundTilings();
 
 struct FieldRecorder {
   TilingStructs& finished;

@@ -1,0 +1,28 @@
+#include "acl/acl_prof.h"
+
+#include <cstdio>
+
+struct aclprofConfig {};
+
+aclError aclprofInit(const char* /*profilerResultPath*/, size_t /*length*/) {
+  std::fputs(
+      "pemsim: note: the aclprof calls write nothing; run the program under `pemsim run` for a profile\n",
+      stderr);
+  return ACL_SUCCESS;
+}
+
+aclError aclprofFinalize() { return ACL_SUCCESS; }
+
+aclprofConfig* aclprofCreateConfig(uint32_t* /*deviceIdList*/, uint32_t /*deviceNums*/,
+                                   aclprofAicoreMetrics /*aicoreMetrics*/,
+                                   const aclprofAicoreEvents* /*aicoreEvents*/, uint64_t /*dataTypeConfig*/) {
+  static aclprofConfig config;
+  return &config;
+}
+
+aclError aclprofDestroyConfig(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
+aclError aclprofSetConfig(aclprofConfigType /*configType*/, const char* /*config*/, size_t /*configLength*/) {
+  return ACL_SUCCESS;
+}
+aclError aclprofStart(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
+aclError aclprofStop(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
