@@ -42,7 +42,7 @@ struct Slots {
 
 struct Arguments {
   uint32_t tmp_bytes;
-  uint32_t numbers[40];
+  alignas(uint64_t) uint32_t numbers[40];
 };
 
 #define CASE(Name, ...)                                    \

@@ -10,12 +10,13 @@ namespace {
 Termination BuildAndRun(const std::string& source) {
   const Workspace workspace;
   const Termination built = workspace.Pemsim({"cc", "--cce-auto-sync=off", source, "-o", "program"});
-  return !built.ok() ? built : workspace.Run({workspace.Path("program")});
+  return !built.ok() ? built : workspace.Pemsim({"run", "--check=all", "./program"});
 }
 
-TEST_CASE("each call matches its reference with the least, the most and no temporary buffer") {
+TEST_CASE(
+    "each call matches its reference with the least, the most and no temporary buffer, and has no race") {
   std::vector<std::future<Termination>> runs;
-  for (const std::string name : {"math", "rows", "tensors"})
+  for (const std::string name : {"intrinsics", "math", "rows", "tensors"})
     runs.push_back(
         std::async(std::launch::async, BuildAndRun, Workspace::Data("tests/library/" + name + ".asc")));
   for (auto& run : runs) {
@@ -23,6 +24,7 @@ TEST_CASE("each call matches its reference with the least, the most and no tempo
     INFO(result.output);
     CHECK(result.ok());
     CHECK(result.output.find(" right, 0 wrong") != std::string::npos);
+    CHECK(result.output.find("warning") == std::string::npos);
   }
 }
 

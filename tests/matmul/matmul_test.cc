@@ -15,27 +15,34 @@ std::string Build(const Workspace& workspace, const std::string& name) {
   return "./program";
 }
 
-void CheckAllRight(const Termination& run) {
-  INFO(run.output);
-  CHECK(run.ok());
-  CHECK_CONTAINS(run.output, "all right");
-  CHECK(run.output.find("warning") == std::string::npos);
+// The values are right, and no race check has anything to say, within a core or between cores.
+void CheckAllRight(const Workspace& workspace, const std::string& program) {
+  const std::string output = workspace.Expect(0, {"run", "--check=all", "--json", "checked.json", program});
+  CHECK_CONTAINS(output, "all right");
+  const boost::json::value findings = boost::json::parse(workspace.Read("checked.json")).at("findings");
+  for (const boost::json::value& finding : findings.as_array())
+    CHECK_MESSAGE(finding.at("kind") == "idle_launch", output);
 }
 
 TEST_CASE("every type, transposition, tail and tiling gives the product, and buffers overlap the pipes") {
   const Workspace workspace;
-  CheckAllRight(workspace.Run({Build(workspace, "types.asc")}));
+  CheckAllRight(workspace, Build(workspace, "types.asc"));
 }
 
 TEST_CASE("NZ, policies, callbacks, static tilings and matrices in L1") {
   const Workspace workspace;
-  CheckAllRight(workspace.Run({Build(workspace, "options.asc")}));
+  CheckAllRight(workspace, Build(workspace, "options.asc"));
+}
+
+TEST_CASE("raw intrinsics, repeated and wrapped 3D loads, a sparse B and groups of cube cores") {
+  const Workspace workspace;
+  CheckAllRight(workspace, Build(workspace, "cube_calls.asc"));
 }
 
 TEST_CASE("vector cores are served, and misuse is named") {
   const Workspace workspace;
   const std::string program = Build(workspace, "mixed.asc");
-  CheckAllRight(workspace.Run({program}));
+  CheckAllRight(workspace, program);
   CHECK_CONTAINS(workspace.Run({program, "no-tiling"}).output, "baseM, baseN and baseK must be 1 to 4095");
   CHECK_CONTAINS(workspace.Run({program, "cube"}).output, "define ASCENDC_CUBE_ONLY");
 

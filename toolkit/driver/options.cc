@@ -171,6 +171,7 @@ bool ReadProduct(const std::string& flag, CompileOptions& options) {
   } else if (flag == "--device-only" || flag == "--cce-aicore-only") {
     options.product = Product::kDeviceBundle;
     options.argument_records = true;
+    options.preprocessor.insert(options.preprocessor.end(), {"-include", "pemsim/argument_record.h"});
   } else {
     return false;
   }

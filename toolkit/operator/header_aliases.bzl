@@ -14,6 +14,9 @@ OPERATOR_HEADER_ALIASES = {
         _under(["graph/", "external/graph/"], "tensor operator ascend_string ge_error_codes utils/type_utils") +
         _under(["platform/", "experiment/platform/platform/"], "platform_info platform_infos_def")
     ),
+    "pemsim/operator/arithmetic.h": _under(["op_kernel/"], "math_util platform_util"),
+    "pemsim/operator/prototype.h": _under(["graph/", "external/graph/"], "operator_reg"),
+    "pemsim/operator/tiling_steps.h": _under(["op_host/"], "tiling_base_class tiling_base_util"),
     "pemsim/operator/log.h": _under(["", "op_common/"], "log/log") + ["runtime_util.h"],
     "pemsim/operator/op_api.h": (
         _under(["opdev/", "aclnn/opdev/"], "common_types data_type_utils format_utils shape_utils tensor_view_utils") +
@@ -26,7 +29,7 @@ OPERATOR_HEADER_ALIASES = {
         _under(["base/"], "alog_pub dlog_pub err_msg log_types") + _under(["", "toolchain/"], "slog") + ["dlog_pub.h"]
     ),
     "pemsim/operator/utilities.h": (
-        _under(["", "op_host/", "op_common/op_host/"], "util/math_util util/platform_util util/shape_util") +
+        _under(["", "op_host/", "op_common/op_host/"], "util/math_util util/platform_util util/shape_util util/fp16 util/bfloat16") +
         _under(["", "op_host/", "op_common/op_host/"], "infershape_elewise_util infershape_broadcast_util")
     ),
     "aclnn/aclnn_base.h": ["aclnn_util.h"],

@@ -60,10 +60,8 @@ void Build(Program& program, std::vector<std::string> arguments) {
   const std::string source =
       folder.path() / std::filesystem::path(program.name).filename().replace_extension(".asc");
   ReplaceFile(source, program.source + SymbolRecords(program));
-  arguments.insert(arguments.end(), {"--device-only", "-include", "pemsim/argument_record.h", "-I",
-                                     folder.path(), source, "-o", source + ".o"});
-  CompileOptions options = ParseCompileOptions(arguments);
-  options.argument_records = true;
+  arguments.insert(arguments.end(), {"--device-only", "-I", folder.path(), source, "-o", source + ".o"});
+  const CompileOptions options = ParseCompileOptions(arguments);
   Compile(OfThisLibrary(), options);
   program.binary = ReadFile(options.output);
   ReadSymbols(program);

@@ -23,6 +23,13 @@
 #define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0, "");
 #endif
 
+// A kernel that includes its host's header reads the fields by name.
+#ifdef TILING_KEY_VAR
+#define PEMSIM_TILING_MEMBER(name) name
+#else
+#define PEMSIM_TILING_MEMBER(name) name##_
+#endif
+
 namespace pemsim {
 
 template <class T>
@@ -50,15 +57,17 @@ inline void SaveTiling(const char* name, const void* tiling, size_t size, void* 
       ::pemsim::SaveTiling(#Name, this, sizeof(Name), buffer, capacity); \
     }
 
-#define TILING_DATA_FIELD_DEF(Type, name)            \
-  Type name##_ = PEMSIM_TILING_FIELD(Type, name, 0); \
-  void set_##name(Type value) { name##_ = value; }   \
-  Type get_##name() const { return name##_; }
+#define TILING_DATA_FIELD_DEF(Type, name)                                   \
+  Type PEMSIM_TILING_MEMBER(name) = PEMSIM_TILING_FIELD(Type, name, 0);     \
+  void set_##name(Type value) { this->PEMSIM_TILING_MEMBER(name) = value; } \
+  Type get_##name() const { return PEMSIM_TILING_MEMBER(name); }
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                 \
-  Type name##_[count] = {PEMSIM_TILING_FIELD(Type, name, count)};                    \
-  void set_##name(const Type* values) { memmove(name##_, values, sizeof(name##_)); } \
-  Type* get_##name() { return name##_; }
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                             \
+  Type PEMSIM_TILING_MEMBER(name)[count] = {PEMSIM_TILING_FIELD(Type, name, count)};             \
+  void set_##name(const Type* values) {                                                          \
+    memmove(this->PEMSIM_TILING_MEMBER(name), values, sizeof(this->PEMSIM_TILING_MEMBER(name))); \
+  }                                                                                              \
+  Type* get_##name() { return PEMSIM_TILING_MEMBER(name); }
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = PEMSIM_TILING_FIELD(Type, name, 0);
 

@@ -15,7 +15,7 @@ struct FileText {
   std::string text;
 };
 
-// `#include "name"` means the file at `path`.
+// `#include "name"` means the file at `path`, or if that is relative, the toolkit's header of that name.
 struct HeaderAlias {
   std::string name;
   std::string path;
@@ -35,7 +35,8 @@ struct KernelSource {
 inline std::map<std::string, std::string> ForwardingHeaders(const std::vector<HeaderAlias>& aliases,
                                                             const std::string& root = "") {
   std::map<std::string, std::string> headers;
-  for (const auto& [name, path] : aliases) headers[name] = "#include \"" + root + path + "\"\n";
+  for (const auto& [name, path] : aliases)
+    headers[name] = "#include \"" + (path.starts_with('/') ? root : "") + path + "\"\n";
   return headers;
 }
 

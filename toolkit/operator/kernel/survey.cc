@@ -104,11 +104,15 @@ class Surveyor {
   explicit Surveyor(std::string_view text) : syntax_{Tokenize(text).tokens} {}
 
   Survey Run() && {
+    std::string_view outer;  // The outermost namespace.
     for (int64_t i = 0, depth = 0; i < syntax_.size(); ++i) {
       const std::string_view token = syntax_[i];
       depth += token == "{" ? 1 : token == "}" ? -1 : 0;
-      if (depth == 0 && (token == "struct" || token == "class") && syntax_[i + 2] == "{")
-        survey_.global_structs.emplace(syntax_[i + 1]);
+      if (depth == 0) outer = token == "namespace" ? syntax_[i + 1] : token == "}" ? "" : outer;
+      if ((token == "struct" || token == "class") && syntax_[i + 2] == "{") {
+        if (depth == 0) survey_.global_structs.emplace(syntax_[i + 1]);
+        if (depth == 1 && outer == "optiling") survey_.host_structs.emplace(syntax_[i + 1]);
+      }
       if (token.starts_with("__pemsim_")) ReadMark(token, i);
     }
     if (has_computed_key_) survey_.keys.clear();

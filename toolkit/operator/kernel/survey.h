@@ -24,7 +24,8 @@ struct Survey {
   aclnn::TemplateParameters declared;
   std::vector<aclnn::TemplateParameters> selections;
   std::set<std::string> global_structs;
-  bool registers_tiling = false;  // It names a plain struct of its own.
+  std::set<std::string> host_structs;  // In namespace optiling, from a header that the host shares.
+  bool registers_tiling = false;       // It names a plain struct of its own.
 };
 
 // Throws UserError if a template parameter's values are not plain numbers.

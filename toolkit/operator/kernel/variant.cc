@@ -77,6 +77,7 @@ class VariantBuild {
     arguments.insert(arguments.end(), source.flags.begin(), source.flags.end());
     options_ = ParseCompileOptions(arguments);
     options_.workspace_from_end = 2;
+    options_.argument_records = false;
     options_.generated_headers = ForwardingHeaders(source.aliases, root);
     CompileOptions surveying = options_;
     surveying.generated_headers[kPrelude] = prelude + std::string(kSurveyMacros);
@@ -137,9 +138,14 @@ class VariantBuild {
     if (survey_.registers_tiling || variant_.structs.empty()) return "";
     std::set<std::string> defined = survey_.global_structs;
     std::string text;
-    for (const auto& [name, fields] : variant_.structs)
-      text += defined.insert(name).second ? fmt::format("struct {} {{ {}}};\n", name, fields)
-                                          : "struct " + name + ";\n";
+    for (const auto& [name, fields] : variant_.structs) {
+      if (survey_.host_structs.contains(name) && !survey_.global_structs.contains(name)) {
+        text += fmt::format("namespace optiling {{ class {0}; }}\nusing optiling::{0};\n", name);
+      } else {
+        text += defined.insert(name).second ? fmt::format("struct {} {{ {}}};\n", name, fields)
+                                            : "struct " + name + ";\n";
+      }
+    }
     return text + fmt::format("REGISTER_TILING_DEFAULT({});\n", variant_.structs.back().name);
   }
 

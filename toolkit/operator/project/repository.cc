@@ -47,6 +47,24 @@ std::optional<std::string> IncludedName(std::string_view line) {
   return std::string(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
 }
 
+// The vendor's toolkit has hundreds of headers, and moves them between releases. One that lies in a folder of
+// its kind stands for all of that kind, so the compiler names the call that is missing, if any.
+std::optional<std::string> StandInFor(std::string_view name, bool for_kernel) {
+  const auto is_in = [&](std::initializer_list<std::string_view> folders) {
+    return std::ranges::any_of(folders, [&](std::string_view folder) { return name.starts_with(folder); });
+  };
+  if (for_kernel) {
+    if (!is_in({"lib/", "adv_api/", "basic_api/", "impl/", "kernel_", "std/", "utils/std/", "pad/",
+                "quantization/"}))
+      return std::nullopt;
+    return name.find("matmul") == std::string_view::npos ? "kernel_operator.h" : "lib/matmul_intf.h";
+  }
+  if (is_in({"lib/", "adv_api/", "tiling/"})) return "tiling/tiling_api.h";
+  if (is_in({"register/", "graph/", "exe_graph/", "external/", "platform/", "runtime/", "util/", "log/"}))
+    return "pemsim/operator/utilities.h";
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<fs::path> FilesUnder(const fs::path& folder) {
@@ -103,13 +121,18 @@ std::optional<fs::path> IncludeScan::Resolve(const std::string& name) {
   for (const fs::path& folder : folders_) {
     if (IsFile(folder / name)) return (folder / name).lexically_normal();
   }
-  // Repositories older than the vendor's log/log.h have one of their own.
-  const bool is_toolkits = IsFile(toolkit_ / name) && name != "log/log.h";
   const bool is_systems =
       !fs::path(name).has_extension() || name.starts_with("sys/") || IsFile("/usr/include/" + name);
-  if (is_toolkits || is_systems) return std::nullopt;
+  // These began in the vendor's operator libraries, so older repositories have their own.
+  const bool may_be_own =
+      name == "log/log.h" || name.starts_with("op_host/tiling_base") || name.starts_with("op_kernel/");
+  const bool is_toolkits = IsFile(toolkit_ / name);
+  if (is_systems || (is_toolkits && !may_be_own)) return std::nullopt;
   std::optional<fs::path> found = repository_.Find(name, for_kernel_);
-  return name == "log/log.h" && found && !found->string().ends_with(name) ? std::nullopt : found;
+  if (is_toolkits) return found && found->string().ends_with(name) ? found : std::nullopt;
+  if (const std::optional<std::string> stand_in = StandInFor(name, for_kernel_); stand_in && !found)
+    stand_ins_.push_back({name, *stand_in});
+  return found;
 }
 
 void IncludeScan::Add(const fs::path& source) {
@@ -130,7 +153,7 @@ void IncludeScan::Add(const fs::path& source) {
 }
 
 std::vector<HeaderAlias> IncludeScan::Aliases() const {
-  std::vector<HeaderAlias> aliases;
+  std::vector<HeaderAlias> aliases = stand_ins_;
   for (const auto& [name, path] : resolved_) {
     if (path) aliases.push_back({name, *path});
   }

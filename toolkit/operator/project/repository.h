@@ -55,6 +55,7 @@ class IncludeScan {
   std::vector<std::filesystem::path> folders_;
   bool for_kernel_;
   std::map<std::string, std::optional<std::filesystem::path>> resolved_;
+  std::vector<HeaderAlias> stand_ins_;
   std::map<std::string, std::string> texts_;
   std::set<std::string> included_;
 };

@@ -38,6 +38,7 @@ class SingleRun {
     RequireArguments();
     AddInputs();
     AddOutputs();
+    WatchInputs();
   }
 
   bool Run() {
@@ -46,6 +47,10 @@ class SingleRun {
     for (const Output& output : outputs_) {
       if (!op_.outputs[output.parameter].shape_is_computed) Expected(output);
       RefuseOverwriting(output);
+    }
+    for (const Output& input : watched_inputs_) {
+      Expected(input);
+      RefuseOverwriting(input);
     }
     const std::optional<aclnn::Tiling> tiling = aclnn::AddLaunch(op_, call_, executor_);
     if (tiling) {
@@ -57,7 +62,9 @@ class SingleRun {
     executor_.repeatable = true;
     executor_.Run(Allocate(executor_.GetWorkspaceSize()), executor_.GetWorkspaceSize(), nullptr);
     if (aclrtSynchronizeDevice() != ACL_SUCCESS) return false;
-    return std::ranges::count_if(outputs_, [this](const Output& output) { return !Finish(output); }) == 0;
+    const auto differs = [this](const Output& output) { return !Finish(output); };
+    const int64_t wrong = std::ranges::count_if(outputs_, differs);
+    return wrong + std::ranges::count_if(watched_inputs_, differs) == 0;
   }
 
  private:
@@ -110,34 +117,71 @@ class SingleRun {
   }
 
   void AddOutputs() {
-    Specs asked = AssignTensors(op_.outputs, "output", request_.outputs);
-    Specs expected = AssignTensors(op_.outputs, "output", request_.expected);
+    Specs asked = AssignTensors(op_.outputs, "output", Naming(false, request_.outputs));
+    Specs expected = AssignTensors(op_.outputs, "output", Naming(false, request_.expected));
     call_.outputs.resize(op_.outputs.size());
     for (size_t i = 0; i < op_.outputs.size(); ++i) {
-      const ops::OpParamDef& parameter = op_.outputs[i];
-      const size_t mentioned = std::max(asked[i].size(), expected[i].size());
-      const size_t count = OutputCount(i, mentioned);
-      if (mentioned > count)
-        throw UserError(fmt::format("output {} has only {}", parameter.name,
-                                    Counted(static_cast<int64_t>(count), "tensor")));
-      if (std::ranges::count(expected[i], "", &TensorSpec::file) >
-          std::ranges::count_if(
-              expected[i], [](const TensorSpec& spec) { return spec.file.empty() && !spec.values.empty(); }))
-        throw UserError(
-            fmt::format("output {}: --expect needs a .npy or .bin file, or values", parameter.name));
-      asked[i].resize(count, TensorSpec());
-      expected[i].resize(count, TensorSpec());
-      const std::optional<size_t> input = op_.InputNamed(parameter.name);
-      for (size_t member = 0; member < count; ++member) {
-        const TensorSpec& spec = asked[i][member];
-        Output& output = outputs_.emplace_back(
-            i, parameter.name + (parameter.option == ops::DYNAMIC ? fmt::format("_{}", member) : ""),
-            input ? call_.inputs[*input].tensors[member] : NewTensor({}, spec.type, spec.format), spec,
-            expected[i][member]);
-        Concerning("output " + output.name, [&] { output.expected.Load(); });
+      const size_t count = OutputCount(i, std::max(asked[i].size(), expected[i].size()));
+      const std::optional<size_t> input = op_.InputNamed(op_.outputs[i].name);
+      for (Output& output : Members(op_.outputs, i, count, asked[i], expected[i])) {
+        output.tensor = input ? call_.inputs[*input].tensors[call_.outputs[i].tensors.size()]
+                              : NewTensor({}, output.asked.type, output.asked.format);
         call_.outputs[i].tensors.push_back(output.tensor);
+        outputs_.push_back(std::move(output));
       }
     }
+  }
+
+  // Many operators write to an input without declaring it an output.
+  void WatchInputs() {
+    const Specs asked = AssignTensors(op_.inputs, "input", Naming(true, request_.outputs));
+    const Specs expected = AssignTensors(op_.inputs, "input", Naming(true, request_.expected));
+    const bool saves_all = op_.outputs.empty() && !request_.save_folder.empty();
+    for (size_t i = 0; i < op_.inputs.size(); ++i) {
+      if (!saves_all && asked[i].empty() && expected[i].empty()) continue;
+      const auto& tensors = call_.inputs[i].tensors;
+      for (size_t member = 0;
+           Output & input : Members(op_.inputs, i, tensors.size(), asked[i], expected[i])) {
+        input.tensor = tensors[member++];
+        watched_inputs_.push_back(std::move(input));
+      }
+    }
+  }
+
+  // The words that name an input and no output, or else the others.
+  std::vector<std::string> Naming(bool input, std::vector<std::string> words) const {
+    std::erase_if(words, [&](const std::string& word) {
+      const auto is_named = [name = LooseName(word.substr(0, word.find('=')))](const ops::OpParamDef& other) {
+        return LooseName(other.name) == name;
+      };
+      return input !=
+             (std::ranges::any_of(op_.inputs, is_named) && std::ranges::none_of(op_.outputs, is_named));
+    });
+    return words;
+  }
+
+  // The tensors of one parameter, as yet without memory.
+  static std::vector<Output> Members(const std::deque<ops::OpParamDef>& parameters, size_t index,
+                                     size_t count, std::vector<TensorSpec> asked,
+                                     std::vector<TensorSpec> expected) {
+    const ops::OpParamDef& parameter = parameters[index];
+    if (std::max(asked.size(), expected.size()) > count)
+      throw UserError(fmt::format("output {} has only {}", parameter.name,
+                                  Counted(static_cast<int64_t>(count), "tensor")));
+    if (std::ranges::any_of(expected,
+                            [](const TensorSpec& spec) { return spec.file.empty() && spec.values.empty(); }))
+      throw UserError(
+          fmt::format("output {}: --expect needs a .npy or .bin file, or values", parameter.name));
+    asked.resize(count, TensorSpec());
+    expected.resize(count, TensorSpec());
+    std::vector<Output> members;
+    for (size_t member = 0; member < count; ++member) {
+      Output& output = members.emplace_back(
+          index, parameter.name + (parameter.option == ops::DYNAMIC ? fmt::format("_{}", member) : ""),
+          nullptr, asked[member], expected[member]);
+      Concerning("output " + output.name, [&] { output.expected.Load(); });
+    }
+    return members;
   }
 
   // Takes the type if the definition allows it beside the others.
@@ -214,7 +258,9 @@ class SingleRun {
             fmt::format("output {} would overwrite {}, which this run reads", output.name, read.file));
     };
     for (const std::vector<TensorSpec>& specs : inputs_) std::ranges::for_each(specs, refuse);
-    for (const Output& other : outputs_) refuse(other.expected);
+    for (const auto* others : {&outputs_, &watched_inputs_}) {
+      for (const Output& other : *others) refuse(other.expected);
+    }
   }
 
   bool Finish(const Output& output) {
@@ -241,7 +287,7 @@ class SingleRun {
   const aclnn::Operator& op_;
   const Request& request_;
   Specs inputs_;
-  std::vector<Output> outputs_;
+  std::vector<Output> outputs_, watched_inputs_;
   std::mt19937_64 random_;
   aclOpExecutor executor_;
   aclnn::Call call_;

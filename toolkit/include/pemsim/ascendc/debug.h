@@ -99,6 +99,16 @@ PEMSIM_INLINE void MetricsProfStop() {}
 
 }  // namespace AscendC
 
+PEMSIM_INLINE void asc_prof_start() {}
+PEMSIM_INLINE void asc_prof_stop() {}
+PEMSIM_INLINE void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
+#ifdef ASCENDC_TIME_STAMP_ON
+  AscendC::PrintTimeStamp(desc_id);
+#endif
+}
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+
 #define PEMSIM_DUMP(Name, hardware)                                                                  \
   template <class T>                                                                                 \
   PEMSIM_INLINE void Name(T* input, uint32_t desc, uint32_t dump_size) {                             \

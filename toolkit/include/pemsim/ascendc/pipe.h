@@ -2,6 +2,7 @@
 #pragma once
 
 #include "buffer_pool.h"
+#include "copy.h"
 #include "queue.h"
 #include "system.h"
 
@@ -55,6 +56,24 @@ class TPipe {
   template <class Pool, class... Shared>
   PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
     return pemsim::BufferCarver::CarvePool(*this, bufPool.pool_state, len, shareBuf.pool_state...);
+  }
+
+  // Global memory to spill UB to. Each copy waits for what came before it, and has ended when it returns.
+  template <class T>
+  PEMSIM_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bufferSize*/) {
+    spill_ = reinterpret_cast<uint8_t*>(workspace.address);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  template <class T, class Extent = DataCopyParams>
+  PEMSIM_INLINE void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, const Extent& extent,
+                                    int32_t writeOffset = 0) {
+    Spill(SpillAt<T>(writeOffset), writeBuffer, extent);
+  }
+
+  template <class T, class Extent = DataCopyParams>
+  PEMSIM_INLINE void ReadSpmBuffer(const LocalTensor<T>& readBuffer, const Extent& extent,
+                                   int32_t readOffset = 0) {
+    Spill(readBuffer, SpillAt<T>(readOffset), extent);
   }
 
   template <HardEvent evt>
@@ -117,6 +136,24 @@ class TPipe {
   static PEMSIM_INLINE void ForgetBuffers() {
     for (uint32_t& address : pemsim::next_address) address = 0;
   }
+
+  template <class T>
+  PEMSIM_INLINE GlobalTensor<T> SpillAt(int32_t offset) const {
+    if (spill_ == nullptr)
+      pemsim::Unsupported("InitSpmBuffer must come before WriteSpmBuffer and ReadSpmBuffer");
+    GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<T*>(spill_ + offset));
+    return tensor;
+  }
+
+  template <class To, class From, class Extent>
+  static PEMSIM_INLINE void Spill(const To& to, const From& from, const Extent& extent) {
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(to, from, extent);
+    PipeBarrier<PIPE_ALL>();
+  }
+
+  static inline uint8_t* spill_;
 };
 
 // All that TPipe has not handed out. It stays free, so a later InitBuffer or library call may overlap it.

@@ -28,8 +28,22 @@ PEMSIM_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
 PEMSIM_INLINE int64_t GetSystemCycle() {
   return static_cast<int64_t>(pemsim::EmitRead<pemsim::Opcode::kGetCycle>());
 }
+PEMSIM_INLINE int64_t GetProgramCounter() {
+  int64_t pc = 0;
+#ifdef __PEMSIM_DEVICE__
+  asm volatile("auipc %0, 0" : "=r"(pc));
+#endif
+  return pc;
+}
 PEMSIM_INLINE void GetArchVersion(uint32_t& coreVersion) { coreVersion = 220; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+
+enum class EngineType : uint8_t { AIC, AIV };
+
+template <EngineType engine, auto funPtr, class... Args>
+PEMSIM_INLINE void Async(Args... args) {
+  if constexpr (g_coreType == (engine == EngineType::AIC ? AIC : AIV)) funPtr(args...);
+}
 
 PEMSIM_INLINE void InitSocState() {
   SetMaskNorm();
@@ -62,6 +76,9 @@ struct AscendCUtils {
     SetVectorMask<T>(len);
   }
   static PEMSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
+  static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+  static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
+  static constexpr int32_t GetC0Count(int32_t elementBytes) { return ONE_BLK_SIZE / elementBytes; }
 };
 
 PEMSIM_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {

@@ -53,6 +53,14 @@ template <class T, TPosition pos = TPosition::GM, class LayoutType = Layout<Shap
 using TensorTrait = std::conditional_t<__is_same(LayoutType, Layout<Shape<>, Stride<>>), T,
                                        pemsim::LaidOut<T, pos, LayoutType>>;
 
+template <class T>
+struct is_layout : Std::false_type {};
+template <class ShapeType, class StrideType>
+struct is_layout<Layout<ShapeType, StrideType>> : Std::true_type {};
+
+template <class T>
+struct is_tensorTrait : Std::bool_constant<!__is_same(T, pemsim::Given<T>)> {};
+
 template <class T, TPosition pos, class LayoutType>
 PEMSIM_INLINE constexpr auto MakeTensorTrait(const LayoutType& layout) {
   return pemsim::LaidOut<T, pos, LayoutType>(layout);

@@ -23,6 +23,8 @@ class PendingFlags {
     AscendC::WaitFlag<kEvent>(static_cast<int32_t>(EVENT_ID6 + which));
   }
 
+  PEMSIM_INLINE bool IsUp(uint32_t which) const { return raised_[which]; }
+
   // Moves it on to the present point, whether it is up or down.
   PEMSIM_INLINE void Renew(uint32_t which) {
     Await(which);
@@ -97,10 +99,18 @@ struct CubeState {
   // Makes each pipe wait for all that earlier objects left to the next.
   __attribute__((noinline)) void Drain() {
     reads.AwaitAll();
-    filled.AwaitBoth();
+    DropPrefetch(0);
+    DropPrefetch(1);
     inputs_free.AwaitBoth();
     sums_free.AwaitBoth();
     LeaveUnitFlags();
+  }
+
+  // No read will order a prefetch that is given up before the next copy into its place.
+  PEMSIM_INLINE void DropPrefetch(uint32_t which) {
+    if (!filled.IsUp(which)) return;
+    filled.Await(which);
+    AscendC::PipeBarrier<PIPE_MTE2>();
   }
 
   PEMSIM_INLINE void LeaveUnitFlags() {

@@ -200,7 +200,7 @@ class Operand {
 
   // Fetch, for the places that are not in the innermost loop.
   __attribute__((noinline)) void FetchApart(const Job& job, uint32_t slot, int32_t row, int32_t chunk_k) {
-    cube.filled.Await(kIsA);
+    cube.DropPrefetch(kIsA);
     Fetch(job, slot, row, chunk_k, ExtentOf(job, row, chunk_k));
   }
 

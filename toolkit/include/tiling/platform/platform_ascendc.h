@@ -15,7 +15,11 @@ enum class NpuArch : uint32_t {
   DAV_2002 = 2002,
   DAV_2201 = 2201,
   DAV_3002 = 3002,
+  DAV_3003 = 3003,
+  DAV_3102 = 3102,
+  DAV_3113 = 3113,
   DAV_3510 = 3510,
+  DAV_5102 = 5102,
   DAV_RESV = 0xFFFF,
 };
 
@@ -31,6 +35,12 @@ enum class SocVersion {
   ASCEND950,
   ASCEND910_95 = ASCEND950,
   ASCEND910_93,
+  ASCEND910_55,
+  ASCEND910E,
+  ASCEND610LITE,
+  MC62CM12A,
+  KIRINX90,
+  KIRIN9030,
   RESERVED_VERSION = 99999,
 };
 
@@ -49,6 +59,8 @@ class PlatformAscendC {
   NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
 
   uint32_t GetLibApiWorkSpaceSize() const { return 16U << 20; }
+  uint32_t GetResCubeGroupWorkSpaceSize() const { return 1U << 20; }
+  uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1U << 20; }
 
   // The number of blocks that gives each of `sliceNum` slices a vector core.
   uint32_t CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {

@@ -20,6 +20,7 @@
 
 #include "library.h"
 #include "pemsim/library/host_shape.h"
+#include "platform_manager.h"
 #include "securec.h"
 
 namespace ge {

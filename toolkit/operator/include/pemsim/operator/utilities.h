@@ -1,39 +1,24 @@
 // util/*.h: the arithmetic, shape and platform helpers of op_host code.
 #pragma once
 
+#include "arithmetic.h"
 #include "host.h"
+#include "opdev/bfloat16.h"
+#include "opdev/fp16_t.h"
 
 namespace Ops::Base {
 
-// A divisor of 0 leaves the value as it is.
-template <class T>
-T FloorDiv(T x, T y) {
-  return y == 0 ? x : x / y;
-}
-
-template <class T>
-T CeilDiv(T x, T y) {
-  return y == 0 ? x : x / y + (x % y != 0 && (x > 0) == (y > 0));
-}
-
-template <class T>
-T FloorAlign(T x, T alignment) {
-  return alignment == 0 ? 0 : x / alignment * alignment;
-}
-
-template <class T>
-T CeilAlign(T x, T alignment) {
-  return CeilDiv(x, alignment) * alignment;
-}
+using fp16_t = op::fp16_t;
+using bfloat16 = op::bfloat16;
 
 template <class Context>
 uint32_t GetUbBlockSize(Context* /*context*/) {
-  return 32;
+  return GetUbBlockSize();
 }
 
 template <class Context>
 uint32_t GetVRegSize(Context* /*context*/) {
-  return 256;
+  return GetVRegSize();
 }
 
 template <class Context>
