@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 
+#include "sim/ring.h"
 #include "sim/units.h"
 
 namespace pemsim {
@@ -38,7 +38,7 @@ class BusyLog {
       past_ += coming_.front().end - coming_.front().start;
   }
 
-  std::deque<Stretch> coming_;
+  Ring<Stretch> coming_;
   Cycles past_;
 };
 

@@ -153,7 +153,12 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync
   if (!room) return clock_.Block(Wait::kQueueFull);
   clock_.Stall(*room, Wait::kQueueFull);
   Job& job = unit.Reserve();
-  job.instruction = instruction;
+  if (sync.kind == Sync::Kind::kNone) {
+    job.instruction = instruction;
+  } else {
+    static_cast<Operation&>(job.instruction) = instruction;
+    std::copy_n(instruction.operands.begin(), 2, job.instruction.operands.begin());
+  }
   job.site = clock_.site;
   job.id = NextId();
   job.issued = {clock_.Now(), clock_.released_by};

@@ -1,5 +1,7 @@
 #include "cores/job.h"
 
+#include "cores/core_state.h"
+
 namespace pemsim {
 
 void ComputeValues(CoreState& core, const Job& job) {

@@ -1,15 +1,20 @@
 // An instruction on its way through a pipe, and the computing of its values.
 #pragma once
 
-#include "cores/core_state.h"
+#include <deque>
+#include <vector>
+
+#include "cores/flags.h"
 #include "isa/instruction.h"
+#include "memory/global_memory.h"
 
 namespace pemsim {
 
+struct CoreState;
+
 // An instruction that has been issued. Its footprint has been checked.
+// What flags and barriers use comes first, so that they touch little of the host's cache.
 struct Job {
-  Instruction instruction;
-  Footprint footprint;
   const Allocation* allocation = nullptr;  // The one that its global access lies in.
   Site site = kNoSite;
   InstructionId id = InstructionId::kNone;
@@ -21,6 +26,30 @@ struct Job {
   Release start;
   Cycles end;
   InstructionId paired = InstructionId::kNone;  // The set that ended a wait.
+
+  Footprint footprint;
+  Instruction instruction;  // A flag or barrier has only its operation and operands.
+};
+
+// The job that ended last is the next to be used, while it is still in the host's cache.
+class JobPool {
+ public:
+  // The job has no footprint, allocation, barrier or pair. Its other fields are stale.
+  Job* Take() {
+    if (idle_.empty()) return &jobs_.emplace_back();
+    Job* job = idle_.back();
+    idle_.pop_back();
+    job->footprint.Clear();
+    job->allocation = nullptr;
+    job->drains_first = false;
+    job->paired = InstructionId::kNone;
+    return job;
+  }
+  void Give(Job* job) { idle_.push_back(job); }
+
+ private:
+  std::deque<Job> jobs_;
+  std::vector<Job*> idle_;
 };
 
 // The job's footprint must not be empty. Throws KernelFault for a bad address that is data.

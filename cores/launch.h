@@ -9,6 +9,7 @@
 #include "config/chip.h"
 #include "cores/call_tree.h"
 #include "cores/cross_core_flags.h"
+#include "cores/job.h"
 #include "cores/program.h"
 #include "memory/global_memory.h"
 #include "memory/memory_system.h"
@@ -48,6 +49,7 @@ struct Launch {
 
   Cycles budget;
   EventQueue events;
+  JobPool jobs;
   LaunchResult result;
   CallTree call_tree{result};
   CrossCoreFlags cross_core_flags{probes, request.blocks};

@@ -27,7 +27,7 @@ int64_t QueueDepth(const Chip& chip, CoreKind kind, Pipe pipe) {
   }
 }
 
-void PushBounded(std::deque<Release>& latest, const Release& release, size_t limit) {
+void PushBounded(Ring<Release>& latest, const Release& release, size_t limit) {
   if (latest.size() == limit) latest.pop_front();
   latest.push_back(release);
 }
@@ -84,17 +84,17 @@ std::optional<Release> PipeUnit::Drained() const {
 
 std::optional<Release> PipeUnit::Settled(const Access& access) const {
   for (size_t i = jobs_.size(); i-- > 0;) {
-    if (!jobs_[i].footprint.MayConflict(access)) continue;
+    if (!jobs_[i]->footprint.MayConflict(access)) continue;
     if (i >= timed_) return std::nullopt;
-    return Release{jobs_[i].end + core_.launch.chip.flag_latency, jobs_[i].id};
+    return Release{jobs_[i]->end + core_.launch.chip.flag_latency, jobs_[i]->id};
   }
   return Release{};
 }
 
 Site PipeUnit::QueuedSet(Flag flag) const {
   for (size_t i = timed_; i < jobs_.size(); ++i) {
-    if (jobs_[i].sync.kind == Sync::Kind::kSetFlag && FlagOf(jobs_[i].instruction) == flag)
-      return jobs_[i].site;
+    if (jobs_[i]->sync.kind == Sync::Kind::kSetFlag && FlagOf(jobs_[i]->instruction) == flag)
+      return jobs_[i]->site;
   }
   return kNoSite;
 }
@@ -102,8 +102,8 @@ Site PipeUnit::QueuedSet(Flag flag) const {
 void PipeUnit::Run() { Advance(); }
 
 void PipeUnit::Advance() {
-  while (timed_ < jobs_.size() && Time(jobs_[timed_])) {
-    const Job& job = jobs_[timed_++];
+  while (timed_ < jobs_.size() && Time(*jobs_[timed_])) {
+    const Job& job = *jobs_[timed_++];
     for (Probe* probe : core_.launch.probes.instructions) {
       probe->OnInstruction({job.id, job.start.by, core_.id, pipe_, job.site, job.instruction.info->name,
                             job.issued.time, job.start.time, job.end, job.footprint, job.instruction,
@@ -111,18 +111,23 @@ void PipeUnit::Advance() {
     }
     core_.NudgeScalar();
   }
-  for (; timed_ > 0; --timed_, jobs_.pop_front()) {
-    const Job& job = jobs_.front();
+  for (; timed_ > 0; --timed_, core_.launch.jobs.Give(jobs_.front()), jobs_.pop_front()) {
+    const Job& job = *jobs_.front();
     if (job.footprint.empty()) {
       if (job.instruction.info->opcode == Opcode::kVcompress) core_.vector_registers[VectorResult::kKept] = 0;
       continue;
     }
+    SkippedValues* skipped = core_.launch.skipped;
+    // Only what it writes to global memory tells whether a cube core's values were computed.
+    if (skipped != nullptr && core_.kind() == CoreKind::kCube &&
+        (job.allocation == nullptr || pipe_ == Pipe::kMte2))
+      continue;
     if (job.end > now()) {
       WakeAt(job.end);
       return;
     }
     if (core_.launch.request.replays) continue;
-    if (SkippedValues* skipped = core_.launch.skipped) {
+    if (skipped != nullptr) {
       skipped->Take(core_, job);
     } else {
       ComputeValues(core_, job);
@@ -162,14 +167,20 @@ void PipeUnit::Start(Job& job, const Release& start) {
   PushBounded(starts_, free_, depth_);
 }
 
-void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying,
-                      const TimeSplit& tail) {
+void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits) {
   job.end = std::max(end, last_end_.time);
   free_.time = free_at;
   last_end_ = {job.end, job.id};
-  const TimeSplit visible = Visible(occupying, tail, job.end - accounted_);
-  core_.counters.pipes[Index(pipe_)] += visible;
-  core_.launch.CountersOf(job.site).time += visible;
+  TimeSplit& of_pipe = core_.counters.pipes[Index(pipe_)];
+  TimeSplit& of_site = core_.launch.CountersOf(job.site).time;
+  if (waits == nullptr) {
+    of_pipe.busy += job.end - accounted_;
+    of_site.busy += job.end - accounted_;
+  } else {
+    const TimeSplit visible = Visible(waits->occupying, waits->tail, job.end - accounted_);
+    of_pipe += visible;
+    of_site += visible;
+  }
   accounted_ = job.end;
   if (job.footprint.empty() || UnitFlagOf(job.instruction) != UnitFlag::kHandOver) return;
   core_.unit_flags.Hand(*job.footprint.In(Space::kL0C), job.start.time, last_end_);
@@ -208,13 +219,15 @@ bool PipeUnit::Time(Job& job) {
     }
     default: {
       const Cost cost = LocalCost(core_.launch.chip, job.instruction, job.footprint);
-      TimeSplit own{.busy = cost.occupancy};
-      own[Wait::kBankConflict] = cost.bank_conflict;
-      const std::optional<Release> start = AwaitUnits(job, ready, own.Total());
+      const Cycles held = cost.occupancy + cost.bank_conflict;
+      const std::optional<Release> start = AwaitUnits(job, ready, held);
       if (!start) return false;
-      const Cycles free_at = start->time + own.Total();
+      const Cycles free_at = start->time + held;
       Start(job, *start);
-      Occupy(job, free_at, free_at + cost.latency, own, {});
+      std::optional<Waits> waits;
+      if (cost.bank_conflict > Cycles())
+        waits.emplace(TimeSplit{.busy = cost.occupancy}).occupying[Wait::kBankConflict] = cost.bank_conflict;
+      Occupy(job, free_at, free_at + cost.latency, waits ? &*waits : nullptr);
       if (pipe_ == Pipe::kMte1) busy_.Add(now(), start->time, free_at);
       return true;
     }
@@ -248,17 +261,22 @@ bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
     earliest_free_ = start.time + least_occupancy;
     l1_conflicts_ = L1Conflicts(job);
     core_.NudgeScalar();
+  } else if (now() < next_burst_) {
+    // Bursts keep their own pace, whatever else wakes the pipe.
+    WakeAt(next_burst_);
+    return false;
   }
   const Cycles conflicts = L1Conflicts(job);
   transfer_->Hold(conflicts - std::exchange(l1_conflicts_, conflicts), Wait::kBankConflict);
   core_.bus.SendBurst(now(), *transfer_, job.site);
   if (!transfer_->sent()) {
-    WakeAt(transfer_->port_free());
+    WakeAt(next_burst_ = transfer_->port_free());
     return false;
   }
   core_.launch.CountersOf(job.site)[Tally::kGmBytes] += access.Total().count();
   const Cycles free_at = std::max(transfer_->port_free(), earliest_free_);
-  Occupy(job, free_at, std::max(transfer_->end(), free_at), transfer_->Sending(), transfer_->Tail());
+  const Waits waits{transfer_->Sending(), transfer_->Tail()};
+  Occupy(job, free_at, std::max(transfer_->end(), free_at), &waits);
   PushBounded(transfer_ends_, last_end_, max_transfers_);
   transfer_.reset();
   return true;

@@ -1,12 +1,12 @@
 // One pipe and its issue queue.
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include "cores/busy_log.h"
 #include "cores/core_state.h"
 #include "cores/job.h"
+#include "sim/ring.h"
 
 namespace pemsim {
 
@@ -20,7 +20,10 @@ class PipeUnit : public Process {
   std::optional<Release> Room() const;
 
   // Fill in the job that Reserve() returns, then call Commit().
-  Job& Reserve() { return jobs_.emplace_back(); }
+  Job& Reserve() {
+    jobs_.push_back(core_.launch.jobs.Take());
+    return *jobs_.back();
+  }
   void Commit() { Advance(); }
 
   // When every job will have ended; empty while that is not known.
@@ -29,12 +32,12 @@ class PipeUnit : public Process {
   std::optional<Release> Settled(const Access& access) const;
 
   // The first job that has not been timed, or null. When nothing can advance, it waits for a flag.
-  const Job* Stuck() const { return timed_ < jobs_.size() ? &jobs_[timed_] : nullptr; }
+  const Job* Stuck() const { return timed_ < jobs_.size() ? jobs_[timed_] : nullptr; }
   // The first job that will set the flag but has not been timed, or kNoSite.
   Site QueuedSet(Flag flag) const;
   // Whether it is getting on with a job issued no later than `last`.
   bool IsWorkingOn(InstructionId last) const {
-    return next_event() != kNever && !jobs_.empty() && jobs_.front().id <= last;
+    return next_event() != kNever && !jobs_.empty() && jobs_.front()->id <= last;
   }
 
   // The pipe's counters cover the time up to this.
@@ -42,6 +45,12 @@ class PipeUnit : public Process {
   void IdleUntil(Cycles time) { WaitUntil(time, Wait::kNoWork, kNoSite); }
 
  private:
+  // What a job's time goes on while it occupies the pipe, and from then until its end.
+  struct Waits {
+    TimeSplit occupying;
+    TimeSplit tail;
+  };
+
   void Run() override;
   void Advance();
   // These return false if the job cannot be timed yet.
@@ -51,7 +60,7 @@ class PipeUnit : public Process {
   Release Ready(const Job& job);
   std::optional<Release> AwaitUnits(const Job& job, const Release& ready, Cycles duration);
   void Start(Job& job, const Release& start);
-  void Occupy(Job& job, Cycles free_at, Cycles end, const TimeSplit& occupying, const TimeSplit& tail);
+  void Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits);
   void WaitUntil(Cycles time, Wait cause, Site site);
   Cycles L1Conflicts(const Job& job) const;
 
@@ -60,11 +69,12 @@ class PipeUnit : public Process {
   size_t depth_;
   size_t max_transfers_;
 
-  std::deque<Job> jobs_;
+  Ring<Job*> jobs_;
   size_t timed_ = 0;                     // How many at the front have been timed.
   std::optional<BusTransfer> transfer_;  // That of the next job, once it has started.
-  std::deque<Release> starts_;           // Of the latest `depth_` jobs to leave the queue.
-  std::deque<Release> transfer_ends_;    // Of the latest `max_transfers_` transfers.
+  Ring<Release> starts_;                 // Of the latest `depth_` jobs to leave the queue.
+  Ring<Release> transfer_ends_;          // Of the latest `max_transfers_` transfers.
+  Cycles next_burst_;                    // Of `transfer_`.
   Cycles earliest_free_;                 // After `transfer_`, however short it is.
   Cycles l1_conflicts_;                  // As of the latest burst of `transfer_`.
   BusyLog busy_;                         // Kept by MTE1.

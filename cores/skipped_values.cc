@@ -8,7 +8,7 @@
 #include <map>
 #include <optional>
 
-#include "cores/job.h"
+#include "cores/core_state.h"
 
 namespace pemsim {
 namespace {

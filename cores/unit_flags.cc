@@ -26,6 +26,10 @@ void UnitFlags::ForEach(const Access& access, Visit visit) {
 }
 
 std::optional<Release> UnitFlags::Start(const Access& access, Cycles duration) {
+  // The products of one sum ask the same again and again.
+  const Question question{access.base, access.Span(), access.Total(), access.direction, duration};
+  if (question == asked_) return answer_;
+  asked_ = question;
   bool held = false;
   Release start;
   ForEach(access, [&](const Fractal& fractal) {
@@ -33,10 +37,11 @@ std::optional<Release> UnitFlags::Start(const Access& access, Cycles duration) {
     if (fractal.end.by == InstructionId::kNone) return;
     start = Later(start, {std::max(fractal.start, fractal.end.time - duration) + Cycles(1), fractal.end.by});
   });
-  return held ? std::nullopt : std::optional(start);
+  return answer_ = held ? std::nullopt : std::optional(start);
 }
 
 void UnitFlags::Hand(const Access& access, Cycles start, const Release& end) {
+  asked_ = {};
   ForEach(access, [&](Fractal& fractal) { fractal = {access.writes(), start, end}; });
 }
 

@@ -21,7 +21,7 @@ class UnitFlags {
   // Gives the fractals to the other pipe.
   void Hand(const Access& access, Cycles start, const Release& end);
 
-  void Clear() { fractals_.clear(); }
+  void Clear() { *this = {}; }
 
  private:
   struct Fractal {
@@ -30,10 +30,22 @@ class UnitFlags {
     Release end;
   };
 
+  struct Question {
+    Address base;
+    Bytes span;
+    Bytes total;
+    Direction direction = Direction::kRead;
+    Cycles duration;
+
+    bool operator==(const Question&) const = default;
+  };
+
   template <class Visit>
   void ForEach(const Access& access, Visit visit);
 
   std::vector<Fractal> fractals_;
+  Question asked_;  // Since the last hand-over.
+  std::optional<Release> answer_;
 };
 
 }  // namespace pemsim

@@ -1,6 +1,7 @@
 #include "memory/bus.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pemsim {
 namespace {
@@ -57,11 +58,19 @@ inline void Bus::WaitForPlace(BusTransfer& transfer, const Response& oldest) {
   transfer.port_free_ = ToTicks(oldest.done);
 }
 
-inline void Bus::Count(const Request& request, const Response& response, Site site) const {
+inline void Bus::Count(const Request& request, const Response& response, Site site) {
   ++sites_[Index(site)][response.hit ? Tally::kL2Hits : Tally::kL2Misses];
-  for (Probe* probe : probes_.l2)
-    probe->OnL2Access(
-        {core_, site, request.sent, request.address, response.set, response.hit, request.direction});
+  if (probes_.l2.empty()) return;
+  const std::span burst = memory_.burst();
+  if (unreported_ == burst.size()) Report();
+  burst[unreported_++] = {core_,        site,         request.sent,     request.address,
+                          response.set, response.hit, request.direction};
+}
+
+void Bus::Report() {
+  const std::span events(memory_.burst().data(), std::exchange(unreported_, 0));
+  if (events.empty()) return;
+  for (Probe* probe : probes_.l2) probe->OnL2Burst(events);
 }
 
 [[gnu::always_inline]] inline Response Bus::Send(Cycles now, BusTransfer& transfer, Site site) {
@@ -107,11 +116,12 @@ void Bus::SendBurst(Cycles now, BusTransfer& transfer, Site site) {
   while (!transfer.sent()) {
     Response& place = window.ring[window.oldest];
     WaitForPlace(transfer, place);
-    if (transfer.port_free_ > horizon) return;
+    if (transfer.port_free_ > horizon) break;
     place = Send(now, transfer, site);
     if (++window.oldest == window.ring.size()) window.oldest = 0;
   }
-  Finish(transfer);
+  Report();
+  if (transfer.sent()) Finish(transfer);
 }
 
 // Each read of HBM was given the mean latency, but a transfer ends with its slowest. Of n latencies that are
@@ -127,6 +137,7 @@ void Bus::Finish(BusTransfer& transfer) const {
 Response Bus::SendOne(Cycles now, const Request& request, Site site) {
   const Response response = memory_.Serve(now, core_, request, sites_[Index(site)]);
   Count(request, response, site);
+  Report();
   return response;
 }
 

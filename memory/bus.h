@@ -83,7 +83,8 @@ class Bus {
   static void WaitForPlace(BusTransfer& transfer, const Response& oldest);
   Response Send(Cycles now, BusTransfer& transfer, Site site);
   void Finish(BusTransfer& transfer) const;
-  void Count(const Request& request, const Response& response, Site site) const;
+  void Count(const Request& request, const Response& response, Site site);
+  void Report();
 
   const Chip& chip_;
   MemorySystem& memory_;
@@ -92,6 +93,7 @@ class Bus {
   int32_t core_;
   Window reads_;
   Window writes_;
+  size_t unreported_ = 0;  // Events in the burst.
 };
 
 }  // namespace pemsim

@@ -7,6 +7,7 @@
 #include "sim/channel.h"
 #include "sim/counters.h"
 #include "sim/footprint.h"
+#include "sim/probe.h"
 
 namespace pemsim {
 
@@ -38,6 +39,9 @@ class MemorySystem {
   // Tells the host that a request for `address` is coming. It changes no result.
   void Expect(Address address) const { l2_.Prefetch(address); }
 
+  // Where a bus gathers events for the probes. All share it, which keeps it in the host's nearest cache.
+  std::span<L2Event> burst() { return burst_; }
+
   // Time starts again at 0. L2 keeps its lines.
   void StartLaunch();
   void EmptyL2();
@@ -67,10 +71,12 @@ class MemorySystem {
   Hbm hbm_;
   Cycles launch_start_;
   Cycles latest_;  // Of the times in `l2_`.
+  std::array<L2Event, 64> burst_{};
 };
 
 // It is here to be inlined into the loop over a transfer's requests.
-inline Response MemorySystem::Serve(Cycles now, int32_t core, const Request& request, Counters& counters) {
+[[gnu::always_inline]] inline Response MemorySystem::Serve(Cycles now, int32_t core, const Request& request,
+                                                           Counters& counters) {
   const bool writes = request.direction == Direction::kWrite;
   const L2Tags::Place place = l2_.PlaceOf(request.address);
   L2Tags::SetState& set = place.state();

@@ -70,6 +70,8 @@ class Footprint {
     if (access.length > Bytes(0) && access.Pieces() > 0) accesses_.at(size_++) = access;
   }
 
+  void Clear() { size_ = 0; }
+
   const Access* begin() const { return accesses_.data(); }
   const Access* end() const { return accesses_.data() + size_; }
   bool empty() const { return size_ == 0; }

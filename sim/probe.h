@@ -185,6 +185,10 @@ class Probe {
   virtual void OnNote(const NoteEvent& /*event*/) {}
   virtual void OnWait(const WaitEvent& /*event*/) {}
   virtual void OnL2Access(const L2Event& /*event*/) {}
+  // A burst of them, all from one site. A probe may take this instead, to save a call for each.
+  virtual void OnL2Burst(std::span<const L2Event> events) {
+    for (const L2Event& event : events) OnL2Access(event);
+  }
   // Every few thousand cycles, whatever the probe's interests.
   virtual void OnProgress(Cycles /*now*/) {}
   // Called last, also after a fault. The probe may add findings of its own.

@@ -122,6 +122,7 @@ Timing SimulatedCases::RunOne(size_t index, const Scales& scales, RunLength leng
   if (const auto known = prepared.results.find(identity); known != prepared.results.end())
     return known->second;
 
+  request.settings.profile.choice.skip_any = INT64_MAX;
   request.settings.check = CheckLevel::kOff;
   request.settings.computes_values = prepared.needs_values;
   Outcome outcome = Simulate(installation_, measurement, request);

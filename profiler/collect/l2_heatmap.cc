@@ -2,22 +2,26 @@
 
 namespace pemsim {
 
-void L2Heatmap::OnL2Access(const L2Event& event) {
-  const PageKey key(event.site, event.set / kSetsPerPage);
-  if (key != latest_key_) {
-    latest_key_ = key;
-    latest_page_ = &pages_[key];
+void L2Heatmap::OnL2Burst(std::span<const L2Event> events) {
+  std::vector<std::unique_ptr<Page>>& pages = pages_[events.front().site];
+  for (const L2Event& event : events) {
+    const auto set = static_cast<size_t>(event.set);
+    if (set / kSetsPerPage >= pages.size()) pages.resize(set / kSetsPerPage + 1);
+    std::unique_ptr<Page>& page = pages[set / kSetsPerPage];
+    if (!page) page = std::make_unique<Page>();
+    HitsAndMisses& counts = (*page)[set % kSetsPerPage];
+    ++(event.hit ? counts.hits : counts.misses);
   }
-  HitsAndMisses& counts = (*latest_page_)[event.set % kSetsPerPage];
-  ++(event.hit ? counts.hits : counts.misses);
 }
 
 std::vector<L2Cell> L2Heatmap::Cells() const {
   std::vector<L2Cell> cells;
-  for (const auto& [key, page] : pages_) {
-    for (int64_t i = 0; i < kSetsPerPage; ++i) {
-      if (page[i].Total() > 0)
-        cells.push_back({key.first, static_cast<int32_t>(key.second * kSetsPerPage + i), page[i]});
+  for (const auto& [site, pages] : pages_) {
+    for (int32_t first = 0; const std::unique_ptr<Page>& page : pages) {
+      for (int32_t i = 0; page && i < kSetsPerPage; ++i) {
+        if ((*page)[i].Total() > 0) cells.push_back({site, first + i, (*page)[i]});
+      }
+      first += kSetsPerPage;
     }
   }
   return cells;

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <map>
-#include <utility>
+#include <memory>
 #include <vector>
 
 #include "profiler/collect/profile.h"
@@ -20,19 +20,17 @@ struct L2Cell {
 class L2Heatmap : public Probe {
  public:
   Interests interests() const override { return {.l2 = true}; }
-  void OnL2Access(const L2Event& event) override;
+  void OnL2Burst(std::span<const L2Event> events) override;
 
   // Those that were touched, by site and then by set.
   std::vector<L2Cell> Cells() const;
 
  private:
   static constexpr int64_t kSetsPerPage = 256;
-  using PageKey = std::pair<Site, int64_t>;
   using Page = std::array<HitsAndMisses, kSetsPerPage>;
 
-  std::map<PageKey, Page> pages_;
-  PageKey latest_key_{kNoSite, -1};
-  Page* latest_page_ = nullptr;
+  // By site, and then by set. Null until touched.
+  std::map<Site, std::vector<std::unique_ptr<Page>>> pages_;
 };
 
 }  // namespace pemsim

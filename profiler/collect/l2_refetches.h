@@ -17,8 +17,13 @@ class L2Refetches : public Probe {
 
   Interests interests() const override { return {.l2 = true}; }
 
-  void OnL2Access(const L2Event& event) override {
-    if (event.hit) return;
+  void OnL2Burst(std::span<const L2Event> events) override {
+    for (const L2Event& event : events) {
+      if (!event.hit) OnMiss(event);
+    }
+  }
+
+  void OnMiss(const L2Event& event) {
     const uint64_t line = event.address.value() >> line_bits_;
     auto missed = PageOf(line / kLinesPerPage)[line % kLinesPerPage];
     if (missed && event.direction == Direction::kRead) {

@@ -64,7 +64,7 @@ void AddResult(const LaunchResult& result, LaunchRecord& record) {
   std::set<Site> notes;
   for (const PlannedBuffer& buffer : record.profile.buffers) notes.insert(buffer.site);
   if (record.profiled || !result.findings.empty()) record.sites = ReachedSites(result, std::move(notes));
-  if (record.profiled) record.cores = result.cores;
+  record.cores = result.cores;
 }
 
 void SpoolBundle(const std::filesystem::path& spool, std::string_view bundle) {
