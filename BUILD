@@ -8,7 +8,8 @@ exports_files([".clang-tidy"])
 LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split(" ")] + [
     "lib%s.so" % name
     for name in ("acl_op_compiler acl_rt alog ascend_dump ascend_hal ascendalog c_sec error_manager exe_graph graph graph_base " +
-                 "mmpa msprofiler opp_registry platform profapi register runtime slog unified_dlog").split(" ")
+                 "ascend_protobuf ascendcl_impl davinci_executor ge_common ge_common_base ge_executor gert hybrid_executor " +
+                 "mmpa msprofiler opp_registry platform profapi register runtime runtime_common slog unified_dlog").split(" ")
 ]
 
 # Scripts link or preload these to choose the vendor's simulator, so they are real, empty libraries.

@@ -84,6 +84,7 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       const int64_t which = AtMost(instruction_, "the register", second, Index(VectorResult::kCount) - 1);
       const Outcome outcome = issue_.AwaitVectorResults();
       if (outcome != Outcome::kDone) return outcome;
+      core_.SettleValues();
       if (core_.launch.skipped != nullptr)
         core_.launch.skipped->OnResultRead(core_, static_cast<VectorResult>(which), clock_.site);
       return answer(Reported(ScalarEvent::Kind::kVectorResult, which, core_.vector_registers.results[which]));

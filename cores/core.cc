@@ -27,6 +27,7 @@ bool Core::HasEvent() const {
 }
 
 size_t Core::Digest() const {
+  state_.SettleValues();
   const LocalBuffers& buffers = state_.memory.buffers;
   const std::string_view ub(reinterpret_cast<const char*>(buffers.data(Space::kUb)),
                             buffers.size(Space::kUb).count());

@@ -70,6 +70,9 @@ struct CoreState {
     for (Probe* probe : launch.probes.waits) probe->OnWait({id, pipe, site, cause, start, end});
   }
 
+  // Must come before the scalar unit touches UB or the vector registers.
+  void SettleValues() const { launch.values.SettleCore(id); }
+
   // Lets a blocked scalar unit look again.
   void NudgeScalar() {
     if (scalar_blocked) units[Index(Pipe::kScalar)]->WakeAt(launch.events.now());

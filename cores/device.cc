@@ -74,6 +74,7 @@ LaunchResult Device::Run(const LaunchRequest& request, const Probes& probes) {
   } catch (const LaunchInterrupted&) {
     launch.result.interrupted = true;
   }
+  launch.values.SettleAll();  // After a fault, memory holds what had ended by then.
   if (scheduler) Collect(launch, scheduler->cores());
   for (Probe* probe : probes.all) probe->OnLaunchEnd(launch.result.findings);
   return std::move(launch.result);

@@ -4,20 +4,20 @@
 
 namespace pemsim {
 
-void ComputeValues(CoreState& core, const Job& job) {
+void ComputeValues(CoreState& core, const Instruction& instruction, const Allocation* allocation, Site site) {
   Machine machine{.registers = &core.vector_registers,
                   .sparse_indices = &core.sparse_indices,
                   .ub_size = core.memory.buffers.size(Space::kUb)};
-  for (const Access& access : job.footprint)
-    machine.memory[Index(access.space)] = core.memory.buffers.data(access.space);
-  if (job.allocation != nullptr) {
-    machine.memory[Index(Space::kGm)] = job.allocation->pages.data();
-    machine.gm_origin = job.allocation->base;
+  for (size_t space = 0; space < kSpaceCount; ++space)
+    machine.memory[space] = core.memory.buffers.data(static_cast<Space>(space));
+  if (allocation != nullptr) {
+    machine.memory[Index(Space::kGm)] = allocation->pages.data();
+    machine.gm_origin = allocation->base;
   }
   try {
-    job.instruction.info->semantics.execute(job.instruction, machine);
+    instruction.info->semantics.execute(instruction, machine);
   } catch (KernelFault& fault) {
-    fault.finding().mentions.push_back({job.site});
+    fault.finding().mentions.push_back({site});
     throw;
   }
 }

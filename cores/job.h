@@ -52,7 +52,8 @@ class JobPool {
   std::vector<Job*> idle_;
 };
 
-// The job's footprint must not be empty. Throws KernelFault for a bad address that is data.
-void ComputeValues(CoreState& core, const Job& job);
+// For an instruction whose footprint is checked and not empty. `allocation` is that of its global access, or
+// null. Throws KernelFault for a bad address that is data.
+void ComputeValues(CoreState& core, const Instruction& instruction, const Allocation* allocation, Site site);
 
 }  // namespace pemsim

@@ -11,6 +11,7 @@
 #include "cores/cross_core_flags.h"
 #include "cores/job.h"
 #include "cores/program.h"
+#include "cores/value_batch.h"
 #include "memory/global_memory.h"
 #include "memory/memory_system.h"
 #include "sim/event_queue.h"
@@ -37,6 +38,7 @@ struct LaunchRequest {
   bool counts_by_core = false;
   // Pipes compute nothing at all, because a probe supplies whatever the scalar unit loads.
   bool replays = false;
+  int64_t threads = 1;  // For computing values. They change no result.
 };
 
 struct Launch {
@@ -50,6 +52,7 @@ struct Launch {
   Cycles budget;
   EventQueue events;
   JobPool jobs;
+  ValueBatch values{request.threads};
   LaunchResult result;
   CallTree call_tree{result};
   CrossCoreFlags cross_core_flags{probes, request.blocks};

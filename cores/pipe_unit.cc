@@ -114,7 +114,10 @@ void PipeUnit::Advance() {
   for (; timed_ > 0; --timed_, core_.launch.jobs.Give(jobs_.front()), jobs_.pop_front()) {
     const Job& job = *jobs_.front();
     if (job.footprint.empty()) {
-      if (job.instruction.info->opcode == Opcode::kVcompress) core_.vector_registers[VectorResult::kKept] = 0;
+      if (job.instruction.info->opcode == Opcode::kVcompress) {
+        core_.SettleValues();
+        core_.vector_registers[VectorResult::kKept] = 0;
+      }
       continue;
     }
     SkippedValues* skipped = core_.launch.skipped;
@@ -130,7 +133,7 @@ void PipeUnit::Advance() {
     if (skipped != nullptr) {
       skipped->Take(core_, job);
     } else {
-      ComputeValues(core_, job);
+      core_.launch.values.Add(core_, job);
     }
   }
 }

@@ -35,7 +35,8 @@ ScalarMemory::ScalarMemory(CoreState& core, ScalarClock& clock, const Image& ima
       clock_(clock),
       image_(image),
       icache_(InstructionCache(core.launch.chip, core.kind())),
-      dcache_(core.launch.chip, core.kind(), core.launch.global_memory, core.bus),
+      dcache_(core.launch.chip, core.kind(), core.launch.global_memory, core.bus,
+              std::bind_front(&ValueBatch::SettleFor, &core.launch.values)),
       variable_bytes_(image.statics().size() - image.constants_size().count()) {
   const auto stack_size = static_cast<uint64_t>(core.launch.chip.stack_size.count());
   stack_ = {Address(kStackTop - stack_size), stack_size + sizeof(LaunchFrame), core.memory.stack.data()};
@@ -127,6 +128,7 @@ ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
     if (core_.units[Index(pipe)]->next_event() <= clock_.Now()) return {Outcome::kAhead};
   }
   NoteSkipped(access);
+  core_.SettleValues();
   std::byte* bytes = core_.memory.buffers.data(Space::kUb) + access.base.value();
   Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.ub_load_latency};
@@ -154,9 +156,11 @@ void ScalarMemory::NoteSkipped(const Access& access) {
 }
 
 Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
-  std::byte* bytes = core_.launch.global_memory.Check(access, kWho).At(access.base);
+  const Allocation& allocation = core_.launch.global_memory.Check(access, kWho);
+  std::byte* bytes = allocation.At(access.base);
   RequireAligned(access);
   if (clock_.IsAhead()) return Outcome::kAhead;
+  core_.launch.values.SettleFor(allocation, access);
   NoteSkipped(access);
   Report(ScalarEvent::Kind::kUncached, access, bytes);
   if (access.writes()) {
@@ -191,6 +195,7 @@ size_t ScalarMemory::Digest(Address stack_pointer) const {
 
 std::optional<std::byte> ScalarMemory::Peek(Address address) {
   if (const std::byte* byte = Private(address, 1, Direction::kRead)) return *byte;
+  core_.launch.values.SettleAll();
   const LocalBuffers& buffers = core_.memory.buffers;
   if (address < Address() + buffers.size(Space::kUb)) return buffers.data(Space::kUb)[address.value()];
   if (const Allocation* allocation = core_.launch.global_memory.Find(address))

@@ -170,7 +170,7 @@ class SkippedValues::State {
       if (!Overlap(output, access)) return false;
       if (real_writes[copy.job.allocation] == copy.source_writes &&
           !global.Meets(*copy.job.footprint.In(Space::kGm))) {
-        ComputeValues(core, copy.job);
+        ComputeValues(core, copy.job.instruction, copy.job.allocation, copy.job.site);
         Of(core).ub.Remove(output);
       }
       return true;
@@ -193,7 +193,7 @@ void SkippedValues::Take(CoreState& core, const Job& job) {
   }
   if (core.kind() == CoreKind::kCube) return;
   if (runs) {
-    ComputeValues(core, job);
+    ComputeValues(core, job.instruction, job.allocation, job.site);
   } else if (job.instruction.info->pipe == Pipe::kMte2) {
     state_->PutOffCopy(core, job);
   }

@@ -1,15 +1,11 @@
 #include "isa/array_math.h"
 
-// Lets Eigen pack a whole L0A or L0B tile on the stack instead of allocating for every product.
-#define EIGEN_STACK_ALLOCATION_LIMIT 524288
 #include <eigen3/Eigen/Core>
 #include <limits>
 #include <numbers>
 
 namespace pemsim {
 namespace {
-
-using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // A fixed size keeps every element on Eigen's SIMD path, whatever the alignment of the data.
 using Chunk = Eigen::Array<float, 64, 1>;
@@ -46,14 +42,6 @@ void LogInPlace(std::span<float> values) {
     }
     return result;
   });
-}
-
-void MultiplyTransposed(float* product, const float* left, const float* right, int64_t m, int64_t n,
-                        int64_t k) {
-  // Eigen's blocking, and so the order of its sums, would otherwise follow the host's caches.
-  [[maybe_unused]] static const bool pinned = (Eigen::setCpuCacheSizes(32 << 10, 1 << 20, 8 << 20), true);
-  Eigen::Map<RowMajor>(product, m, n).noalias() =
-      Eigen::Map<const RowMajor>(left, m, k) * Eigen::Map<const RowMajor>(right, n, k).transpose();
 }
 
 }  // namespace pemsim

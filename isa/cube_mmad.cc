@@ -1,10 +1,10 @@
-// MMAD. The tiles are unpacked to float, multiplied whole, and added to L0C.
+// MMAD. The tiles are unpacked to float, and multiplied into L0C a column of fractals at a time.
 #include <algorithm>
-#include <vector>
+#include <memory>
 
-#include "isa/array_math.h"
 #include "isa/cube.h"
 #include "isa/numbers.h"
+#include "isa/tile_product.h"
 
 namespace pemsim {
 namespace {
@@ -81,59 +81,60 @@ std::array<float, kPerBlock<T>> UnpackBlock(const std::byte* block) {
   return values;
 }
 
-// Fills `rows` with `depth` elements of each row, starting at element `first`.
+// Part of a tile as floats: `depth` elements of each row, from element `first` on.
+struct Unpacked {
+  Unpacked(int64_t rows, int64_t first, int64_t depth, int64_t per_block)
+      : rows(rows), first(first), depth(depth), pitch(RoundUp(depth, per_block)) {}
+
+  std::span<float> Row(int64_t row) const { return {&values[row * pitch], static_cast<size_t>(pitch)}; }
+
+  int64_t rows;
+  int64_t first;
+  int64_t depth;
+  int64_t pitch;
+  std::unique_ptr<float[]> values = std::make_unique_for_overwrite<float[]>(rows * pitch);
+};
+
 template <class T>
-void Unpack(const Tile& tile, const Machine& machine, int64_t first, int64_t depth,
-            std::vector<float>& rows) {
-  // The last block of a row spills into the next, which then overwrites it.
-  rows.resize(std::max<size_t>(rows.size(), tile.rows * depth + kPerBlock<T>));
-  const std::byte* base = machine.At(tile.access) + first / kPerBlock<T> * tile.block_pitch.count();
-  for (int64_t row = 0; row < tile.rows; ++row) {
+void Unpack(const Tile& tile, const Machine& machine, int64_t first_row, const Unpacked& to) {
+  const std::byte* base = machine.At(tile.access) + to.first / kPerBlock<T> * tile.block_pitch.count();
+  const int64_t block_pitch = tile.block_pitch.count();
+  for (int64_t row = first_row; row < first_row + to.rows; ++row) {
     const std::byte* block =
         base + row / kFractalRows * tile.row_group_pitch.count() + row % kFractalRows * kBlockBytes;
-    for (int64_t column = 0; column < depth; column += kPerBlock<T>, block += tile.block_pitch.count()) {
-      Store(reinterpret_cast<std::byte*>(&rows[row * depth + column]), UnpackBlock<T>(block));
-    }
+    const std::span<float> values = to.Row(row - first_row);
+    for (size_t column = 0; column < values.size(); column += kPerBlock<T>, block += block_pitch)
+      Store(reinterpret_cast<std::byte*>(&values[column]), UnpackBlock<T>(block));
   }
 }
 
 // As Unpack, for weights of which L0B holds two in every four. Their indices count from places 0 and 1.
-void UnpackSparse(const Tile& tile, const Machine& machine, int64_t first, int64_t depth,
-                  std::vector<float>& rows) {
+void UnpackSparse(const Tile& tile, const Machine& machine, int64_t first_row, const Unpacked& to) {
   SparseIndices& indices = *machine.sparse_indices;
   indices.resize(std::max<size_t>(indices.size(), tile.access.End().value() / 4));
-  rows.assign(tile.rows * depth, 0);
-  for (int64_t row = 0; row < tile.rows; ++row) {
-    for (int64_t held = first / 2; held < DivideUp(first + depth, 4) * 2; ++held) {
+  for (int64_t row = first_row; row < first_row + to.rows; ++row) {
+    const std::span<float> values = to.Row(row - first_row);
+    std::ranges::fill(values, 0);
+    for (int64_t held = to.first / 2; held < DivideUp(to.first + to.depth, 4) * 2; ++held) {
       const Address at = tile.access.base + tile.block_pitch * (held / kBlockBytes) +
                          Bytes(row * kBlockBytes + held % kBlockBytes);
       const int64_t place = held % 2 + (std::to_integer<int>(indices[at.value() / 4]) >> (held % 4 * 2) & 3);
-      const int64_t column = held / 2 * 4 + place - first;
-      if (column < depth)
-        rows[row * depth + column] += static_cast<float>(Load<int8_t>(machine.At(Space::kL0B, at)));
+      const int64_t column = held / 2 * 4 + place - to.first;
+      if (column < to.depth) values[column] += static_cast<float>(Load<int8_t>(machine.At(Space::kL0B, at)));
     }
   }
 }
 
-// L0C holds columns of 16 elements, each with its rows padded to whole fractals.
 template <class Sum>
-void Accumulate(const float* product, int64_t m, int64_t n, bool clears, const std::byte* bias,
-                std::byte* result) {
-  using Row = std::array<Sum, kFractalRows>;
-  for (int64_t column = 0; column < n; column += kFractalRows) {
-    std::byte* to = result + column * RoundUp(m, kFractalRows) * sizeof(Sum);
-    const Row initial = bias != nullptr ? Load<Row>(bias + column * sizeof(Sum)) : Row{};
-    for (int64_t row = 0; row < m; ++row, to += sizeof(Row)) {
-      Row sums = clears ? initial : Load<Row>(to);
-      const float* terms = product + row * n + column;
-      for (size_t i = 0; i < sums.size(); ++i) {
-        if constexpr (std::is_integral_v<Sum>) {
-          sums[i] = __builtin_elementwise_add_sat(sums[i], static_cast<Sum>(terms[i]));
-        } else {
-          sums[i] += terms[i];
-        }
-      }
-      Store(to, sums);
+void Accumulate(std::byte* to, const std::byte* from, const ResultRow& terms) {
+  using Sums = Sum __attribute__((ext_vector_type(8)));
+  for (size_t i = 0; i < terms.size(); ++i) {
+    const auto old = Load<Sums>(from + i * sizeof(Sums));
+    if constexpr (std::is_integral_v<Sum>) {
+      Store(to + i * sizeof(Sums),
+            __builtin_elementwise_add_sat(old, __builtin_convertvector(terms[i], Sums)));
+    } else {
+      Store(to + i * sizeof(Sums), old + terms[i]);
     }
   }
 }
@@ -148,34 +149,39 @@ void RoundToHf32(std::span<float> values, bool ties_to_zero) {
   }
 }
 
-struct Scratch {
-  std::vector<float> left;
-  std::vector<float> right;
-  std::vector<float> product;
-};
-
+// L0C holds columns of 16 elements, each with its rows padded to whole fractals.
 template <class T, class Sum>
-void Multiply(const Instruction& instruction, const Machine& machine, Scratch& scratch) {
+void Multiply(const Instruction& instruction, const Machine& machine) {
+  static constexpr std::array<std::byte, sizeof(ResultRow)> kZeros{};
   const Product shape = Describe(instruction);
   const int64_t m = shape.left.rows;
-  const int64_t n = shape.right.rows;
-  scratch.product.resize(std::max<size_t>(scratch.product.size(), m * n));
+  const auto round = [&](const Unpacked& part) {
+    if (std::is_same_v<T, float> && instruction.control[Control::kHf32] != 0)
+      RoundToHf32({part.values.get(), static_cast<size_t>(part.rows * part.pitch)},
+                  instruction.control[Control::kHf32TiesToZero] != 0);
+  };
+  std::array<ResultRow, kExactDepth> panel;
   for (int64_t first = 0; first < shape.k; first += kExactDepth) {
     const int64_t depth = std::min(kExactDepth, shape.k - first);
-    Unpack<T>(shape.left, machine, first, depth, scratch.left);
-    (IsSparse(instruction) ? UnpackSparse : Unpack<T>)(shape.right, machine, first, depth, scratch.right);
-    if (std::is_same_v<T, float> && instruction.control[Control::kHf32] != 0) {
-      RoundToHf32(std::span(scratch.left).first(m * depth),
-                  instruction.control[Control::kHf32TiesToZero] != 0);
-      RoundToHf32(std::span(scratch.right).first(n * depth),
-                  instruction.control[Control::kHf32TiesToZero] != 0);
-    }
-    MultiplyTransposed(scratch.product.data(), scratch.left.data(), scratch.right.data(), m, n, depth);
+    const Unpacked left(m, first, depth, kPerBlock<T>);
+    const Unpacked right(kFractalRows, first, depth, kPerBlock<T>);
+    Unpack<T>(shape.left, machine, 0, left);
+    round(left);
     const bool clears =
         first == 0 && (instruction.As<MmadOperands>().flags & (kMmadClears | kMmadAddsBias)) != 0;
-    Accumulate<Sum>(scratch.product.data(), m, n, clears,
-                    shape.bias.length > Bytes(0) ? machine.At(shape.bias) : nullptr,
-                    machine.At(shape.result));
+    for (int64_t column = 0; column < shape.right.rows; column += kFractalRows) {
+      (IsSparse(instruction) ? UnpackSparse : Unpack<T>)(shape.right, machine, column, right);
+      round(right);
+      TransposePanel(right.values.get(), right.pitch, depth, panel.data());
+      std::byte* result = machine.At(shape.result) + column * RoundUp(m, kFractalRows) * sizeof(Sum);
+      const std::byte* initial =
+          shape.bias.length > Bytes(0) ? machine.At(shape.bias) + column * sizeof(Sum) : kZeros.data();
+      MultiplyPanel(left.values.get(), left.pitch, 0, m, panel.data(), depth,
+                    [=](int64_t row, const ResultRow& terms) {
+                      std::byte* to = result + row * sizeof terms;
+                      Accumulate<Sum>(to, clears ? initial : to, terms);
+                    });
+    }
   }
 }
 
@@ -208,9 +214,7 @@ void PlanMmad(const Instruction& instruction, Footprint& footprint) {
 
 Semantics Mmad() {
   return {PlanMmad, [](const Instruction& instruction, const Machine& machine) {
-            // Never freed: a launch may still run while the process is exiting.
-            thread_local auto& scratch = *new Scratch;
-            ChooseMultiply(instruction)(instruction, machine, scratch);
+            ChooseMultiply(instruction)(instruction, machine);
           }};
 }
 

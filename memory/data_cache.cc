@@ -15,12 +15,13 @@ CacheTags TagsFor(const Chip& chip, CoreKind kind) {
 
 }  // namespace
 
-DataCache::DataCache(const Chip& chip, CoreKind kind, GlobalMemory& memory, Bus& bus)
-    : tags_(TagsFor(chip, kind)), memory_(memory), bus_(bus) {}
+DataCache::DataCache(const Chip& chip, CoreKind kind, GlobalMemory& memory, Bus& bus, Notice notice)
+    : tags_(TagsFor(chip, kind)), memory_(memory), bus_(bus), notice_(std::move(notice)) {}
 
-std::span<std::byte> DataCache::Backing(Address address) const {
+std::span<std::byte> DataCache::Backing(Address address, Direction direction) const {
   const Allocation& allocation = *memory_.Find(address);
   const Bytes size = std::min(tags_.line_size(), allocation.base + allocation.size - address);
+  notice_(allocation, {Space::kGm, direction, address, size});
   return {allocation.At(address), static_cast<size_t>(size.count())};
 }
 
@@ -49,7 +50,7 @@ Cycles DataCache::WriteBack(const CacheTags::Line& line, Cycles now) {
   if (!line.dirty) return now;
   const Address address = tags_.AddressOf(line);
   const Contents& contents = contents_[line.payload - 1];
-  const std::span<std::byte> backing = Backing(address);
+  const std::span<std::byte> backing = Backing(address, Direction::kWrite);
   bool undoes_another_write = false;
   for (size_t i = 0; i < backing.size(); ++i) {
     undoes_another_write |= contents.bytes[i] == contents.as_filled[i] && backing[i] != contents.as_filled[i];

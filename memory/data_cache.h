@@ -1,6 +1,7 @@
 // The scalar unit's data cache. It holds real bytes of global memory and is coherent with nothing.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "memory/bus.h"
@@ -18,7 +19,10 @@ class DataCache {
     Address line;
   };
 
-  DataCache(const Chip& chip, CoreKind kind, GlobalMemory& memory, Bus& bus);
+  // It is told before the cache touches global memory.
+  using Notice = std::function<void(const Allocation&, const Access&)>;
+
+  DataCache(const Chip& chip, CoreKind kind, GlobalMemory& memory, Bus& bus, Notice notice);
 
   // The cached byte at a global address, or null on a miss. Needs no other unit, so it may run ahead.
   std::byte* Hit(Address address, Direction direction, Site site) {
@@ -60,12 +64,13 @@ class DataCache {
   CacheTags::Line& Allocate(Address address, Cycles now);
   Cycles WriteBack(const CacheTags::Line& line, Cycles now);
   // The part of the line at `address` that lies in an allocation.
-  std::span<std::byte> Backing(Address address) const;
+  std::span<std::byte> Backing(Address address, Direction direction = Direction::kRead) const;
 
   CacheTags tags_;  // A line's payload is 1 + its index in `contents_`, or 0 if it has none yet.
   std::vector<Contents> contents_;
   GlobalMemory& memory_;
   Bus& bus_;
+  Notice notice_;
   std::vector<LostUpdate> lost_updates_;
 };
 

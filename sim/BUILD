@@ -6,5 +6,6 @@ pemsim_library(
     name = "sim",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
     deps = ["//tools/build:fmt"],
 )

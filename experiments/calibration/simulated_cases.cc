@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "config/describe.h"
-#include "experiments/parallel.h"
 #include "experiments/run.h"
 #include "profiler/collect/spool.h"
+#include "sim/parallel.h"
 #include "sim/text.h"
 #include "toolkit/driver/options.h"
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <csignal>
 
-#include "experiments/parallel.h"
 #include "sim/archive.h"
+#include "sim/parallel.h"
 #include "sim/text.h"
 
 namespace pemsim {

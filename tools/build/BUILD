@@ -38,3 +38,20 @@ filegroup(
     ],
     visibility = ["//visibility:public"],
 )
+
+# Reading the standard headers is half of a file's compile time, so they are read once. The linter does without
+# this, and so catches a missing #include.
+genrule(
+    name = "standard_headers_pch",
+    outs = ["standard_headers.pch"],
+    cmd = "clang-19 -x c++-header -std=c++20 -O2 -fPIC -fvisibility=hidden -DNDEBUG -fpch-instantiate-templates %s - -o $@ </dev/null" % " ".join([
+        "-include " + header
+        for header in ("algorithm array bit charconv cmath cstring deque filesystem fmt/core.h functional map memory numeric " +
+                       "optional ostream set span string unordered_map vector").split(" ")
+    ]),
+)
+
+cc_library(
+    name = "standard_headers",
+    textual_hdrs = ["standard_headers.pch"],
+)

@@ -25,16 +25,21 @@ _COPTS = [
     "-Wno-missing-field-initializers",
     # libstdc++ 12's stable_sort calls a function that libstdc++ itself deprecates.
     "-Wno-deprecated-declarations",
+    # Otherwise an update of the C library's headers would stop the build, since Bazel does not watch them.
+    "-Xclang=-fno-validate-pch",
+    "-include-pch $(GENDIR)/tools/build/standard_headers.pch",
 ] + select({
     "//tools/build:x86_64": ["-march=x86-64-v3"],
     "//conditions:default": [],
 })
 
-def pemsim_library(name, copts = [], **kwargs):
-    native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
+_DEPS = ["//tools/build:standard_headers"]
 
-def pemsim_binary(name, copts = [], **kwargs):
-    native.cc_binary(name = name, copts = _COPTS + copts, **kwargs)
+def pemsim_library(name, copts = [], deps = [], **kwargs):
+    native.cc_library(name = name, copts = _COPTS + copts, deps = deps + _DEPS, linkstatic = True, **kwargs)
+
+def pemsim_binary(name, copts = [], deps = [], **kwargs):
+    native.cc_binary(name = name, copts = _COPTS + copts, deps = deps + _DEPS, **kwargs)
 
 def pemsim_test(name, deps = [], **kwargs):
     """A doctest suite. Test code is built unoptimised, which halves its compile time."""
@@ -42,6 +47,6 @@ def pemsim_test(name, deps = [], **kwargs):
         name = name,
         copts = _COPTS + ["-O0"],
         linkstatic = True,
-        deps = deps + ["//tests/support:doctest_main"],
+        deps = deps + _DEPS + ["//tests/support:doctest_main"],
         **kwargs
     )

@@ -6,6 +6,9 @@
 
 namespace pemsim {
 
+// Those that this process may use.
+int64_t Processors();
+
 // Calls `work` with each index below `count`, starting them in order, on at most `jobs` threads; with 0, one
 // for each processor. If a call throws, no more are started, and the exception of the lowest index is passed
 // on.
