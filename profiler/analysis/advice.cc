@@ -80,7 +80,7 @@ std::vector<Advice> Advise(const LaunchFacts& facts) {
   return all;
 }
 
-std::string Verdict(const LaunchFacts& facts) {
+std::string VerdictOf(const LaunchFacts& facts) {
   if (!facts.HasCriticalPath() || facts.Faulted()) return "";
   const auto longest = std::ranges::max_element(facts.critical);
   const double whole = Real(facts.launch.cycles);

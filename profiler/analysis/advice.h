@@ -30,6 +30,6 @@ std::span<const AdviceRule> AdviceRules();
 std::vector<Advice> Advise(const LaunchFacts& facts);
 
 // One sentence on what the launch's time comes down to. Empty if it has no critical path.
-std::string Verdict(const LaunchFacts& facts);
+std::string VerdictOf(const LaunchFacts& facts);
 
 }  // namespace pemsim

@@ -91,7 +91,7 @@ void AddAnalyses(const LaunchFacts& facts, const std::vector<Metric>& metrics, j
   for (const Metric& metric : metrics)
     values.emplace(ValidUtf8(metric.name), JsonOf(metric.of_launch(facts)));
   out["metrics"] = std::move(values);
-  out["verdict"] = Verdict(facts);
+  out["verdict"] = VerdictOf(facts);
   out["advice"] = AdviceRows(facts);
   for (const auto make : {CriticalPipeSheet, PathSheet, RooflineSheet, BufferSheet}) {
     const Sheet sheet = make(facts);

@@ -25,7 +25,7 @@ std::string Summary(const LaunchFacts& facts, const Terminal& terminal) {
                       Grouped(facts.GlobalBytes().count()), facts.GigaPerSecond(Real(facts.GlobalBytes())),
                       Grouped(hits), Grouped(misses), Percent(hits, hits + misses));
   }
-  const std::string verdict = Verdict(facts);
+  const std::string verdict = VerdictOf(facts);
   return out + (verdict.empty() ? "" : Wrapped(verdict, 2, terminal));
 }
 
