@@ -12,15 +12,18 @@ namespace {
 // The most that a config allows an issue queue.
 constexpr size_t kLongest = 1024;
 
-// Never 0.
-uint64_t HashOfBytes(const Access& access) {
-  uint64_t hash = access.base.value();
-  for (const int64_t field :
-       {access.length.count(), access.inner.count, access.inner.pitch.count(), access.outer.count,
-        access.outer.pitch.count(), static_cast<int64_t>(access.skipped[0] + 3 * access.skipped[1])}) {
-    hash = std::rotl(hash * 0x9E3779B97F4A7C15, 29) + field;
-  }
-  return hash * 0x9E3779B97F4A7C15 | 1;
+// Of everything but its turn. The site decides the instruction.
+uint64_t HashOf(const LoggedAccess& logged) {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  const auto mix = [](uint64_t hash, uint64_t field) { return std::rotl(hash * kOdd, 29) + field; };
+  const Access& access = logged.access;
+  const uint64_t flags =
+      uint64_t{logged.atomic} | uint64_t{logged.has_unit_flag} << 1 | uint64_t{logged.covered} << 2;
+  const uint64_t place =
+      mix(mix(access.base.value(), access.length.count()), Index(logged.site) << 3 | flags);
+  const uint64_t inner = mix(mix(access.inner.count, access.inner.pitch.count()), access.skipped[0]);
+  const uint64_t outer = mix(mix(access.outer.count, access.outer.pitch.count()), access.skipped[1]);
+  return mix(mix(mix(place, 0), inner), outer) * kOdd;
 }
 
 }  // namespace
@@ -30,55 +33,99 @@ std::string LoggedAccess::Who() const {
 }
 
 void AccessLog::Add(const LoggedAccess& access) {
-  if (entries_.size() >= compact_at_) Compact();
-  entries_.push_back(access);
-  latest_ = access.turn;
+  const uint64_t hash = HashOf(access);
+  Slot slot = buckets_.empty() ? kNone : BucketOf(hash);
+  while (slot != kNone && links_[slot].hash != hash) slot = links_[slot].next_in_bucket;
+  if (slot == kNone) {
+    slot = Insert(access, hash);
+  } else {
+    Unlink(slot);
+  }
+  Link& link = links_[slot];
+  latest_ = link.turn = entries_[slot].turn = access.turn;
+  link.older = newest_;
+  link.newer = kNone;
+  (newest_ == kNone ? oldest_ : links_[newest_].newer) = slot;
+  newest_ = slot;
+}
+
+AccessLog::Slot AccessLog::Insert(const LoggedAccess& access, uint64_t hash) {
+  constexpr size_t kFewestBuckets = 16;
+  Widen(access);
+  Slot slot = oldest_;
+  if (links_.size() == kLongest) {
+    Unlink(slot);
+    Slot* at = &BucketOf(links_[slot].hash);
+    while (*at != slot) at = &links_[*at].next_in_bucket;
+    *at = links_[slot].next_in_bucket;
+    entries_[slot] = access;
+  } else {
+    slot = static_cast<Slot>(links_.size());
+    if (2 * links_.size() >= buckets_.size()) {
+      buckets_.assign(std::max(kFewestBuckets, 2 * buckets_.size()), kNone);
+      for (Slot earlier = 0; earlier < slot; ++earlier) AddToBucket(earlier);
+    }
+    links_.emplace_back();
+    entries_.push_back(access);
+  }
+  links_[slot] = {.span = access.span, .hash = hash};
+  AddToBucket(slot);
+  return slot;
+}
+
+void AccessLog::AddToBucket(Slot slot) {
+  links_[slot].next_in_bucket = std::exchange(BucketOf(links_[slot].hash), slot);
+}
+
+void AccessLog::Unlink(Slot slot) {
+  const Link& link = links_[slot];
+  (link.older == kNone ? oldest_ : links_[link.older].newer) = link.newer;
+  (link.newer == kNone ? newest_ : links_[link.newer].older) = link.older;
+}
+
+void AccessLog::Widen(const LoggedAccess& access) {
   hull_ = {std::min(hull_.begin, access.span.begin), std::max(hull_.end, access.span.end)};
 }
 
 void AccessLog::AddOrExtend(const LoggedAccess& access) {
-  if (entries_.empty()) return Add(access);
-  LoggedAccess& last = entries_.back();
-  if (last.turn != access.turn || last.site != access.site || last.span.end != access.span.begin)
-    return Add(access);
-  last.span.end = access.span.end;
-  last.access.length += access.access.length;
-  hull_.end = std::max(hull_.end, access.span.end);
+  Widen(access);
+  if (growing_ && growing_->turn == access.turn && growing_->site == access.site &&
+      growing_->span.end == access.span.begin) {
+    growing_->span.end = access.span.end;
+    growing_->access.length += access.access.length;
+    return;
+  }
+  if (growing_) Add(*growing_);
+  growing_ = access;
+  latest_ = access.turn;
 }
 
 // What is left of an entry that `range` cuts in two is its upper part.
 void AccessLog::Erase(const ByteRange& range) {
-  if (!hull_.Meets(range)) return;
-  for (LoggedAccess& entry : entries_) {
-    if (!entry.span.Meets(range)) continue;
-    entry.span = entry.span.end > range.end ? ByteRange{range.end, entry.span.end}
-                                            : ByteRange{entry.span.begin, range.begin};
-    entry.access.base = entry.span.begin;
-    entry.access.length = entry.span.end - entry.span.begin;
+  if (Find(0, range, [](const LoggedAccess&) { return true; }) == nullptr) return;
+  std::vector<LoggedAccess> entries;
+  for (Slot at = oldest_; at != kNone; at = links_[at].newer) entries.push_back(entries_[at]);
+  if (growing_) entries.push_back(*growing_);
+  Clear();
+  for (LoggedAccess& entry : entries) {
+    if (entry.span.Meets(range)) {
+      entry.span = entry.span.end > range.end ? ByteRange{range.end, entry.span.end}
+                                              : ByteRange{entry.span.begin, range.begin};
+      entry.access.base = entry.span.begin;
+      entry.access.length = entry.span.end - entry.span.begin;
+    }
+    if (entry.span.begin < entry.span.end) AddOrExtend(entry);
   }
-  std::erase_if(entries_, [](const LoggedAccess& entry) { return entry.span.end <= entry.span.begin; });
-  if (entries_.empty()) Clear();
 }
 
 void AccessLog::Clear() {
-  entries_.clear();
   latest_ = 0;
-  hull_ = AccessLog().hull_;
-}
-
-void AccessLog::Compact() {
-  std::vector<uint64_t> seen(std::bit_ceil(2 * entries_.size()));
-  const int shift = std::countl_zero(seen.size()) + 1;
-  auto kept = entries_.rbegin();
-  for (auto entry = kept;
-       entry != entries_.rend() && kept != entries_.rbegin() + std::min(kLongest, entries_.size()); ++entry) {
-    const uint64_t hash = HashOfBytes(entry->access);
-    size_t slot = hash >> shift;
-    while (seen[slot] != 0 && seen[slot] != hash) slot = (slot + 1) & (seen.size() - 1);
-    if (std::exchange(seen[slot], hash) != hash) *kept++ = *entry;
-  }
-  entries_.erase(entries_.begin(), kept.base());
-  compact_at_ = std::max(kShortest, 2 * entries_.size());
+  hull_ = {Address(UINT64_MAX), Address()};
+  newest_ = oldest_ = kNone;
+  links_.clear();
+  buckets_.clear();
+  entries_.clear();
+  growing_.reset();
 }
 
 }  // namespace pemsim

@@ -27,12 +27,12 @@ struct LoggedAccess {
   std::string_view Verb() const { return access.writes() ? "writes" : "reads"; }
 };
 
-// Its size is bounded: an access stands for earlier ones of the same bytes, and one that is further back than
-// any issue queue is deep has ended before the next instruction can be issued.
+// Its size is bounded: an access stands for earlier ones of the same bytes by the same site, and one that is
+// further back than any issue queue is deep has ended before the next instruction can be issued.
 class AccessLog {
  public:
   void Add(const LoggedAccess& access);
-  // For scalar stores: lengthens the last entry if `access` carries on from it.
+  // For scalar stores: lengthens the last entry if `access` carries on from it. Do not mix it with Add.
   void AddOrExtend(const LoggedAccess& access);
   // Forgets the bytes of `range`. Every entry must be contiguous.
   void Erase(const ByteRange& range);
@@ -45,21 +45,43 @@ class AccessLog {
   template <class Accepts>
   const LoggedAccess* Find(Turn turn, const ByteRange& span, Accepts accepts) const {
     if (!HasAfter(turn) || !hull_.Meets(span)) return nullptr;
-    for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->turn > turn; ++entry) {
-      if (entry->span.Meets(span) && accepts(*entry)) return &*entry;
+    if (growing_ && growing_->span.Meets(span) && accepts(*growing_)) return &*growing_;
+    for (Slot at = newest_; at != kNone && links_[at].turn > turn; at = links_[at].older) {
+      if (links_[at].span.Meets(span) && accepts(entries_[at])) return &entries_[at];
     }
     return nullptr;
   }
 
  private:
-  static constexpr size_t kShortest = 32;
+  using Slot = uint16_t;
+  static constexpr Slot kNone = UINT16_MAX;
 
-  void Compact();
+  // All that a search or a repeated access reads of an entry, so that a kernel's loop stays in the host's
+  // cache.
+  struct Link {
+    Turn turn;
+    ByteRange span;
+    uint64_t hash;
+    Slot older;
+    Slot newer;
+    Slot next_in_bucket;
+  };
+
+  Slot& BucketOf(uint64_t hash) { return buckets_[(hash >> 48) & (buckets_.size() - 1)]; }
+  void AddToBucket(Slot slot);
+  // Gives a new entry a slot that is not yet in the order of age.
+  Slot Insert(const LoggedAccess& access, uint64_t hash);
+  void Unlink(Slot slot);
+  void Widen(const LoggedAccess& access);
 
   Turn latest_ = 0;
   ByteRange hull_{Address(UINT64_MAX), Address()};
+  Slot newest_ = kNone;
+  Slot oldest_ = kNone;
+  std::vector<Link> links_;
+  std::vector<Slot> buckets_;
   std::vector<LoggedAccess> entries_;
-  size_t compact_at_ = kShortest;
+  std::optional<LoggedAccess> growing_;  // The newest of AddOrExtend, which has no slot yet.
 };
 
 }  // namespace pemsim

@@ -8,14 +8,29 @@ namespace {
 
 constexpr uint64_t kAll = UINT64_MAX;
 
-// A range that is not empty, as its first and last words and the bits that it has in them.
-struct Words {
-  explicit Words(const ByteRange& range)
-      : first(range.begin.value() / 64),
-        last((range.end.value() - 1) / 64),
-        head(kAll << range.begin.value() % 64),
-        tail(kAll >> (63 - (range.end.value() - 1) % 64)) {
+using Bits = std::vector<uint64_t>;
+
+// A run of bits that is not empty, as its first and last words and the bits that it has in them.
+struct Run {
+  Run(uint64_t begin, uint64_t end)
+      : first(begin / 64),
+        last((end - 1) / 64),
+        head(kAll << begin % 64),
+        tail(kAll >> (63 - (end - 1) % 64)) {
     if (first == last) head = tail = head & tail;
+  }
+  explicit Run(const ByteRange& range) : Run(range.begin.value(), range.end.value()) {}
+
+  bool HasInnerWords() const { return first + 1 < last; }
+  bool EndsAreSetIn(const Bits& bits) const {
+    return last < bits.size() && ((bits[first] | ~head) & (bits[last] | ~tail)) == kAll;
+  }
+
+  void Assign(Bits& bits, uint64_t value) const {
+    if (last >= bits.size()) bits.resize(last + 1);
+    bits[first] = (bits[first] & ~head) | (value & head);
+    for (uint64_t i = first + 1; i < last; ++i) bits[i] = value;
+    bits[last] = (bits[last] & ~tail) | (value & tail);
   }
 
   uint64_t first;
@@ -27,26 +42,40 @@ struct Words {
 }  // namespace
 
 void ByteSet::Add(const ByteRange& range) {
-  const Words words(range);
-  if (words.last >= words_.size()) words_.resize(words.last + 1);
-  words_[words.first] |= words.head;
-  for (uint64_t i = words.first + 1; i < words.last; ++i) words_[i] = kAll;
-  words_[words.last] |= words.tail;
+  if (range.end <= first_gap_) return;
+  const Run run(range);
+  run.Assign(words_, kAll);
+  const uint64_t begin = run.first + (words_[run.first] == kAll ? 0 : 1);
+  const uint64_t end = run.last + (words_[run.last] == kAll ? 1 : 0);
+  if (begin < end) Run(begin, end).Assign(full_, kAll);
+  if (range.begin > first_gap_) return;
+  uint64_t group = first_gap_.value() / 64 / 64;
+  while (group < full_.size() && full_[group] == kAll) ++group;
+  const uint64_t word = 64 * group + (group < full_.size() ? std::countr_one(full_[group]) : 0);
+  first_gap_ = Address(64 * word + std::countr_one(Word(word)));
 }
 
 void ByteSet::Remove(const ByteRange& range) {
-  const Words words(range);
-  if (words.last >= words_.size()) words_.resize(words.last + 1);
-  words_[words.first] &= ~words.head;
-  for (uint64_t i = words.first + 1; i < words.last; ++i) words_[i] = 0;
-  words_[words.last] &= ~words.tail;
+  const Run run(range);
+  run.Assign(words_, 0);
+  Run(run.first, run.last + 1).Assign(full_, 0);
+  first_gap_ = std::min(first_gap_, range.begin);
 }
 
-bool ByteSet::HasAll(const ByteRange& range) const {
-  const Words words(range);
-  if (words.last >= words_.size()) return false;
-  uint64_t all = (words_[words.first] | ~words.head) & (words_[words.last] | ~words.tail);
-  for (uint64_t i = words.first + 1; i < words.last; ++i) all &= words_[i];
+void ByteSet::Clear() {
+  first_gap_ = Address();
+  words_.clear();
+  full_.clear();
+}
+
+bool ByteSet::HasAllBeyondGap(const ByteRange& range) const {
+  const Run run(range);
+  if (!run.EndsAreSetIn(words_)) return false;
+  if (!run.HasInnerWords()) return true;
+  const Run inner(run.first + 1, run.last);
+  if (!inner.EndsAreSetIn(full_)) return false;
+  uint64_t all = kAll;
+  for (uint64_t i = inner.first + 1; i < inner.last; ++i) all &= full_[i];
   return all == kAll;
 }
 

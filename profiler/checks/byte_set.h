@@ -13,9 +13,9 @@ class ByteSet {
  public:
   void Add(const ByteRange& range);
   void Remove(const ByteRange& range);
-  void Clear() { words_.clear(); }
+  void Clear();
 
-  bool HasAll(const ByteRange& range) const;
+  bool HasAll(const ByteRange& range) const { return range.end <= first_gap_ || HasAllBeyondGap(range); }
   bool HasAny(const ByteRange& range) const;
   // The first run of missing bytes in `range`.
   std::optional<ByteRange> FirstGap(const ByteRange& range) const;
@@ -23,8 +23,11 @@ class ByteSet {
  private:
   uint64_t Word(uint64_t index) const { return index < words_.size() ? words_[index] : 0; }
   Address FirstWith(bool present, const ByteRange& range) const;
+  bool HasAllBeyondGap(const ByteRange& range) const;
 
+  Address first_gap_;  // All below it are present, which in most kernels soon settles every question.
   std::vector<uint64_t> words_;
+  std::vector<uint64_t> full_;  // A bit for each of those that is all ones.
 };
 
 }  // namespace pemsim
