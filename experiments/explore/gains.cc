@@ -44,12 +44,13 @@ std::string KeysText(const Gains& gains, const Terminal& terminal) {
   }
   Terminal wide = terminal;
   wide.width = std::max(terminal.width, 160);
-  return Heading(terminal, "Config keys, each relaxed by a factor of 2") +
-         (shown > 0 ? table.Render(wide) : "") +
-         fmt::format(
-             "  {} {}. --try KEY=VALUE says why one gains nothing.\n",
-             Counted(gains.keys_tried - shown, shown > 0 ? "other key" : "key"),
-             std::cmp_equal(shown, kMostRows) ? "gained less" : "gained under " + GainText(kLeastShown));
+  const std::string text =
+      Heading(terminal, "Config keys, each relaxed by a factor of 2") + (shown > 0 ? table.Render(wide) : "");
+  if (shown == gains.keys_tried) return text;
+  return text + fmt::format("  {} {}. --try KEY=VALUE says why one gains nothing.\n",
+                            Counted(gains.keys_tried - shown, shown > 0 ? "other key" : "key"),
+                            std::cmp_equal(shown, kMostRows) ? "gained less"
+                                                             : "gained under " + GainText(kLeastShown));
 }
 
 std::string LinesText(const Gains& gains, const Terminal& terminal) {

@@ -16,10 +16,11 @@ body { font: 14px/1.4 system-ui, sans-serif; margin: 24px; }
 h1 { font-size: 20px; } h2 { font-size: 16px; margin-top: 28px; }
 figure { display: inline-block; margin: 0 16px 16px 0; max-width: 100%; }
 figcaption { font-weight: 600; }
-svg { width: 560px; max-width: 100%; font-size: 11px; fill: currentColor; }
+svg { width: 540px; max-width: 100%; font-size: 11px; fill: currentColor; }
 .rule { stroke: var(--faint); } .dot { fill: #8889; } .best { fill: var(--line); } .bad { fill: var(--bad); color: var(--bad); }
 .path { fill: none; stroke: var(--line); stroke-width: 2; }
-table { border-collapse: collapse; } th, td { padding: 3px 10px; text-align: left; border-bottom: 1px solid var(--faint); }
+table { border-collapse: collapse; display: block; overflow-x: auto; }
+th, td { padding: 3px 10px; text-align: left; border-bottom: 1px solid var(--faint); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 )";
 
@@ -162,6 +163,8 @@ std::string SweepPage(const SweepResult& result) {
       "content=\"width=device-width\">\n"
       "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n",
       MarkupEscaped("pemsim sweep: " + result.title), kStyle);
+  if (std::ranges::any_of(result.designs, [](const Design& one) { return !one.microseconds; }))
+    html += "<p>A cross marks a design that is faulty or wrong. The ranking gives the reason.</p>\n";
   html += ParetoFigure(result);
   for (size_t axis = 0; axis < result.axes.size(); ++axis) {
     if (result.axes[axis].values.size() > 1) html += AxisFigure(result, axis);

@@ -1,7 +1,6 @@
 #include "experiments/gate/check.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -238,11 +237,13 @@ ExitStatus Check(const Installation& installation, const CheckOptions& options) 
   WriteTo(options.json, [&] { return ResultsJson(results); });
   WriteTo(options.bencher, [&] { return BencherJson(results); });
   WriteTo(options.github_benchmark, [&] { return GithubBenchmarkJson(results); });
-  if (std::ranges::count(destinations, "-") == 0)
-    fmt::print("{}{} ({})\n", ResultsText(results, Terminal::Of(STDOUT_FILENO)), Headline(results),
-               gate.HowMade());
   ExitStatus status = ExitStatus::kSuccess;
   for (const CaseResult& result : results) status = Worse(status, result.status);
+  // An export may have taken standard output, and some do not say why a case failed.
+  FILE* const stream = std::ranges::count(destinations, "-") == 0 ? stdout : stderr;
+  if (stream == stdout || status != ExitStatus::kSuccess)
+    fmt::print(stream, "{}{} ({})\n", ResultsText(results, Terminal::Of(fileno(stream))), Headline(results),
+               gate.HowMade());
   return status;
 }
 

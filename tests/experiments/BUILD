@@ -1,0 +1,19 @@
+load("//tools/build:cc.bzl", "pemsim_test")
+load("//tools/build:lint.bzl", "device_lint")
+
+pemsim_test(
+    name = "experiments",
+    timeout = "long",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    data = glob(["programs/*"]) + ["//examples"],
+    deps = ["//tests/support:workspace"],
+)
+
+device_lint(
+    name = "lint",
+    srcs = glob(["programs/*.asc"]),
+    hdrs = ["//examples"],
+)
