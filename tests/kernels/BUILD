@@ -4,12 +4,15 @@ load("//tools/build:lint.bzl", "device_lint")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
+exports_files(["helpers.h"])
+
 _HEADERS = glob(["*.h"]) + ["//examples"]
 
 # Bundle name: (source, options).
 _BUNDLES = dict(
     {source[:-len(".asc")]: (source, "") for source in glob(["*.asc"])},
     model_O0 = ("model.asc", "-O0"),
+    pipelines = ("pipelines.asc", "--cce-auto-sync=off"),
     sync_off = ("sync.asc", "--cce-auto-sync=off"),
 )
 
