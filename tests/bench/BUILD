@@ -15,7 +15,10 @@ generate(
 
 pemsim_binary(
     name = "bench",
-    srcs = ["bench.cc"],
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     data = [
         "workloads",
         "//:home",

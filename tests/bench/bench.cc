@@ -2,35 +2,16 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <chrono>
 #include <eigen3/Eigen/Core>
 #include <vector>
 
 #include "sim/files.h"
 #include "sim/finding.h"
-#include "toolkit/driver/process.h"
+#include "tests/bench/measure.h"
+#include "tests/bench/tool_rows.h"
 
 namespace pemsim {
 namespace {
-
-constexpr int kTries = 9;
-
-template <class Work>
-double BestSeconds(Work work, int tries = kTries) {
-  double best = HUGE_VAL;
-  for (int i = 0; i < tries; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
-}
-
-std::string Run(const std::vector<std::string>& command) {
-  const Termination termination = RunCaptured({command});
-  if (!termination.ok()) throw UserError(termination.output);
-  return termination.output;
-}
 
 double EigenSeconds(int side) {
   const Eigen::MatrixXf a = Eigen::MatrixXf::Random(side, side);
@@ -50,12 +31,6 @@ double NativeAddSeconds(size_t count) {
   });
 }
 
-void Row(std::string_view workload, double seconds, std::string_view baseline, double baseline_seconds,
-         std::string_view target) {
-  fmt::print("| {} | {:.1f} ms | {}: {:.1f} ms | {:.2f} | {} |\n", workload, 1e3 * seconds, baseline,
-             1e3 * baseline_seconds, seconds / baseline_seconds, target);
-}
-
 void Measure(const std::string& pemsim, const std::string& workloads, const std::string& source) {
   fmt::print("| Workload | Time | Baseline | Ratio | Target |\n|---|---|---|---|---|\n");
   // It goes first, since the peak is over all children so far, and they start as copies of this process.
@@ -73,6 +48,10 @@ void Measure(const std::string& pemsim, const std::string& workloads, const std:
       "ratio 5");
   Row("fp16 add 8192 x 8192 on 48 vector cores", launch_seconds("add", 4096), "native loop",
       NativeAddSeconds(size_t{8192} * 8192), "");
+
+  MeasureChecks(pemsim, workloads);
+  MeasureGate(pemsim, workloads);
+  MeasureSweep(pemsim, workloads, EigenSeconds(1024));
 
   const TemporaryDirectory folder;
   const std::string output = folder.path() / "program";

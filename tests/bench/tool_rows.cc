@@ -1,0 +1,73 @@
+#include "tests/bench/tool_rows.h"
+
+#include "sim/files.h"
+#include "tests/bench/measure.h"
+
+namespace pemsim {
+namespace {
+
+struct Cost {
+  double seconds;  // Of the best launch.
+  double megabytes;
+  std::string cycles;
+};
+
+// Without values the program fails its own check, so its status says nothing.
+Cost CostOf(const std::string& pemsim, const std::string& level, const std::vector<std::string>& arguments) {
+  const std::string output = RunCaptured(Command{{pemsim, "run", "--check=" + level}}.Add(arguments)).output;
+  const size_t cycles = output.find(" cycles");
+  const size_t peak = output.find("VmHWM:");
+  if (cycles == std::string::npos || peak == std::string::npos) throw UserError(output);
+  const size_t start = output.rfind(' ', cycles - 1);
+  return {std::stod(output), std::stod(output.substr(peak + 6)) * 1024 / 1e6,
+          output.substr(start, cycles - start)};
+}
+
+}  // namespace
+
+void MeasureChecks(const std::string& pemsim, const std::string& workloads) {
+  for (const auto& [name, arguments] : std::vector<std::pair<std::string, std::vector<std::string>>>{
+           {"add 8192 x 8192", {workloads, "add", "4096", "3"}},
+           {"matmul 1024^3", {workloads, "matmul", "1024", "9"}},
+           {"matmul 2048^3, timing only", {"--values=off", workloads, "matmul", "2048", "5"}},
+           {"matmul 4096^3, timing only", {"--values=off", workloads, "matmul", "4096", "3"}}}) {
+    const Cost off = CostOf(pemsim, "off", arguments);
+    const Cost core = CostOf(pemsim, "core", arguments);
+    if (core.cycles != off.cycles) throw UserError("the checks changed the cycles of " + name);
+    Row(fmt::format("Default checks on {}; {:+.0f} MB", name, core.megabytes - off.megabytes), core.seconds,
+        "`--check=off`", off.seconds, "ratio 1.5");
+  }
+}
+
+void MeasureGate(const std::string& pemsim, const std::string& workloads) {
+  constexpr int kCases = 200;
+  const TemporaryDirectory folder;
+  const std::string suite = folder.path() / "suite.toml";
+  const std::string program = std::filesystem::absolute(workloads);
+  const auto tiles = [](int i) { return std::to_string(1 + i % 20); };
+  // A variable of its own keeps each case from being re-timed from another.
+  std::string text;
+  for (int i = 0; i < kCases; ++i) {
+    text += fmt::format("[[case]]\nname = {0}\nenv.CASE = {0}\nprogram = '{1}'\nargs = ['add', {2}, 1]\n", i,
+                        program, tiles(i));
+  }
+  ReplaceFile(suite, text);
+  Run({pemsim, "check", "--no-cache", "--update", suite});
+  const auto run_each = [&] {
+    for (int i = 0; i < kCases; ++i) Run({program, "add", tiles(i), "1"});
+  };
+  Row("`pemsim check` on 200 small compiled cases, uncached",
+      BestSeconds([&] { Run({pemsim, "check", "--no-cache", suite}); }, 1), "the programs alone, in turn",
+      BestSeconds(run_each, 1), "30 s");
+}
+
+void MeasureSweep(const std::string& pemsim, const std::string& workloads, double eigen_seconds) {
+  const auto sweep = [&] {
+    Run({pemsim, "sweep", "--no-cache", "-P", "DDR.total_bandwidth_gbps=400..4000+400", "-P",
+         "BIU.rd_ostd_water_line=16..160+16", workloads, "matmul", "1024", "1"});
+  };
+  Row("`pemsim sweep` of the 1024^3 matmul over 100 chips", BestSeconds(sweep, 3), "Eigen fp32",
+      eigen_seconds, "ratio 100");
+}
+
+}  // namespace pemsim
