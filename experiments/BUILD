@@ -12,6 +12,7 @@ pemsim_library(
         "//cores",
         "//profiler:formats",
         "//profiler:metrics",
+        "//profiler:sections",
         "//profiler:views",
         "//runtime:run_folder",
         "//runtime:tape",

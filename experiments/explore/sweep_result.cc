@@ -7,12 +7,13 @@
 
 #include "experiments/gate/diff.h"
 #include "experiments/trials/suite.h"
+#include "profiler/sections/csv.h"
 #include "sim/text.h"
 
 namespace pemsim {
 namespace {
 
-using Row = std::vector<std::string>;
+using Fields = std::vector<std::string>;
 
 template <class PointOf>
 std::optional<double> WeightedTime(const SweepResult& result, PointOf point_of) {
@@ -25,7 +26,7 @@ std::optional<double> WeightedTime(const SweepResult& result, PointOf point_of) 
   return sum;
 }
 
-void AddValues(const std::vector<Axis>& axes, const Choice& choice, Row& row) {
+void AddValues(const std::vector<Axis>& axes, const Choice& choice, Fields& row) {
   for (size_t i = 0; i < axes.size(); ++i) row.push_back(axes[i].values[choice[i]]);
 }
 
@@ -55,12 +56,7 @@ std::pair<Verdict, std::string> Remark(const SweepResult& result, const Design& 
                                 (measured.ok() ? measured.summary.limit : measured.reason)};
 }
 
-// A spreadsheet would take text that starts like a formula for one.
-std::string CsvField(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0 && !ParseNumber(text)) text = "'" + text;
-  return text.find_first_of(",\"\r\n") == std::string::npos ? text
-                                                            : "\"" + ReplacedAll(text, "\"", "\"\"") + "\"";
-}
+std::string CsvField(const std::string& text) { return ParseNumber(text) ? text : CsvText(text); }
 
 }  // namespace
 
@@ -118,7 +114,7 @@ Grid DesignGrid(const SweepResult& result, bool for_people) {
   const std::vector<const Design*> ranked = result.Ranked();
   Grid grid(1);
   for (const Design* design : ranked) {
-    Row row;
+    Fields row;
     const auto add = [&](const std::string& heading, const std::string& value) {
       if (grid.size() == 1) grid[0].push_back(heading);
       row.push_back(value);
@@ -149,7 +145,7 @@ Grid DesignGrid(const SweepResult& result, bool for_people) {
 }
 
 Grid PointGrid(const SweepResult& result) {
-  Row names;
+  Fields names;
   for (const Case& one : result.cases) {
     for (const Axis& axis : one.tunings) {
       if (std::ranges::count(names, axis.name) == 0) names.push_back(axis.name);
@@ -164,7 +160,7 @@ Grid PointGrid(const SweepResult& result) {
   for (const SweepPoint& point : result.points) {
     const Case& one = result.cases[point.subject];
     const Measurement& measured = point.measurement;
-    Row& row = grid.emplace_back();
+    Fields& row = grid.emplace_back();
     if (named) row.push_back(one.name);
     AddValues(result.axes, result.designs[point.design].choice, row);
     for (const std::string& name : names) {
@@ -172,9 +168,9 @@ Grid PointGrid(const SweepResult& result) {
       row.push_back(at < one.tunings.size() ? one.tunings[at].values[point.tuning[at]] : "");
     }
     row.emplace_back(Name(measured.verdict));
-    const Row figures = measured.ok() ? Row{fmt::format("{:.0f}", measured.summary.all.cycles()),
-                                            Time(point.microseconds()), measured.summary.limit, ""}
-                                      : Row{"", "", "", measured.reason};
+    const Fields figures = measured.ok() ? Fields{fmt::format("{:.0f}", measured.summary.all.cycles()),
+                                                  Time(point.microseconds()), measured.summary.limit, ""}
+                                         : Fields{"", "", "", measured.reason};
     row.insert(row.end(), figures.begin(), figures.end());
   }
   return grid;
@@ -202,8 +198,8 @@ std::string SweepText(const SweepResult& result, const Terminal& terminal) {
   for (const SweepPoint& point : result.points) {
     if (point.measurement.ok() || ++failures > kMostReasons) continue;
     const Case& one = result.cases[point.subject];
-    Row parts = {one.name, LabelOf(result.axes, result.designs[point.design].choice),
-                 LabelOf(one.tunings, point.tuning)};
+    Fields parts = {one.name, LabelOf(result.axes, result.designs[point.design].choice),
+                    LabelOf(one.tunings, point.tuning)};
     std::erase(parts, "");
     text += fmt::format("{}{} {}: {}\n", failures == 1 ? "\n" : "",
                         terminal.Styled(Terminal::Style::kRed, Name(point.measurement.verdict)),
@@ -216,8 +212,8 @@ std::string SweepText(const SweepResult& result, const Terminal& terminal) {
 
 std::string CsvOf(const Grid& grid) {
   std::string text;
-  for (const Row& row : grid) {
-    Row fields;
+  for (const Fields& row : grid) {
+    Fields fields;
     for (const std::string& cell : row)
       fields.push_back(CsvField(&row == grid.data() && cell.starts_with('>') ? cell.substr(1) : cell));
     text += Join(fields, ",") + "\n";

@@ -1,29 +1,17 @@
 #include "experiments/trials/destination.h"
 
-#include <fmt/core.h>
-
-#include <fstream>
-
 #include "experiments/output.h"
 #include "profiler/views/terminal.h"
-#include "sim/files.h"
 #include "sim/text.h"
 
 namespace pemsim {
 
 void CheckDestination(const std::string& name) {
-  OutputOptions options;
-  options.json = name;
-  CheckOutputs(options);
+  if (!name.empty()) CheckWritable(name);
 }
 
 void WriteTo(const std::string& name, const std::function<std::string()>& make) {
-  std::error_code missing;
-  if (name.empty()) return;
-  if (name == "-") return fmt::print("{}", make());
-  if (!name.starts_with("/dev/") && !std::filesystem::is_other(name, missing))
-    return ReplaceFile(name, make());
-  if (!(std::ofstream(name, std::ios::app) << make() << std::flush)) throw UserError("cannot write " + name);
+  if (!name.empty()) WriteOutput(name, make());
 }
 
 std::string MarkupEscaped(std::string_view text) {
