@@ -44,8 +44,12 @@ double LaunchFacts::PeakOperations(CoreKind kind) const {
 
 bool LaunchFacts::Faulted() const {
   return std::ranges::any_of(report.findings, [&](const ReportedFinding& reported) {
-    return reported.launch == &launch - report.launches.data() &&
-           reported.finding.severity == Severity::kError;
+    const Finding& finding = reported.finding;
+    // A launch goes on after a race, and after an overrun of a buffer, which mentions that buffer too.
+    const bool goes_on = finding.kind == FindingKind::kRace ||
+                         (finding.kind == FindingKind::kOutOfBounds && finding.mentions.size() > 1);
+    return reported.launch == &launch - report.launches.data() && finding.severity == Severity::kError &&
+           !goes_on;
   });
 }
 

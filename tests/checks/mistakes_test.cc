@@ -151,6 +151,11 @@ TEST_CASE("the 32-byte rule") {
   CHECK_CONTAINS((Mistake{"column", "out_of_bounds"}.Check()), "use one burst of 256 bytes");
 }
 
+TEST_CASE("a launch is said to have stopped only if it did") {
+  CHECK_CONTAINS((Mistake{"off_by_four"}.Run(4, "wrong")), "stopped after");
+  CHECK(Mistake{"column"}.Run(4, "wrong").find("stopped after") == std::string::npos);
+}
+
 TEST_CASE("a plan that overflows lists its buffers, the excess and the tile that fits") {
   const std::string output = Mistake{"overflow", "buffer_overflow"}.Check();
   CHECK_CONTAINS(output, "65,536 more than the 196,608");
