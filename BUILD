@@ -25,6 +25,8 @@ RELEASE = "9.0.0"
 tree(
     name = "home",
     contents = {
+        "LICENSE": "",
+        "//cli:completion/pemsim": "share/bash-completion/completions/",
         "//cli:pemsim": "bin/",
         "//isa:device_headers": "include/pemsim/isa/",
         "//runtime:libascendcl.so": "lib64/",

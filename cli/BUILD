@@ -16,3 +16,5 @@ pemsim_binary(
         "//toolkit/operator:project",
     ],
 )
+
+exports_files(["completion/pemsim"])

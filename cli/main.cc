@@ -27,15 +27,29 @@ ExitStatus Main(std::span<char*> argv) {
   }
   const std::vector<Subcommand> commands = {
       {"cc", "Builds a host program with its kernels", [](Parser&) { return Action(); }},
-      {"run", "Runs a program, or a source file, and profiles every launch", RunCommand},
-      {"report", "Shows or exports a saved report", ReportCommand},
-      {"diff", "Compares two saved reports, by kernel, pipe, wait and line", DiffCommand},
-      {"check", "Holds a suite of cases to their limits and baselines, for CI", CheckCommand},
-      {"sweep", "Runs a program or a suite over every combination of some settings", SweepCommand},
-      {"whatif", "Ranks config keys and source lines by their simulated gain", WhatIfCommand},
+      {"run", "Runs a program, or a source file, and profiles every launch", RunCommand,
+       "  pemsim run add.asc\n"
+       "  pemsim run --page source -P ARCH.core_ostd_num=2 add.asc\n"
+       "  pemsim run -k matmul -c 1 -o before --html report.html ./test --size 4096\n"},
+      {"report", "Shows or exports a saved report", ReportCommand,
+       "  pemsim report before.pemrep --set full\n"
+       "  pemsim report before.pemrep --trace trace.json\n"},
+      {"diff", "Compares two saved reports, by kernel, pipe, wait and line", DiffCommand,
+       "  pemsim diff --max-regression 1 before.pemrep after.pemrep\n"},
+      {"check", "Holds a suite of cases to their limits and baselines, for CI", CheckCommand,
+       "  pemsim check --update suite.toml\n"
+       "  pemsim check --base origin/main suite.toml\n"},
+      {"sweep", "Runs a program or a suite over every combination of some settings", SweepCommand,
+       "  pemsim sweep -P BIU.rd_ostd_water_line=16,32,64 -D TILE=1024,4096 --csv points.csv add.asc\n"},
+      {"whatif", "Ranks config keys and source lines by their simulated gain", WhatIfCommand,
+       "  pemsim whatif add.asc\n"},
       {"op", "Builds or runs an operator project", [](Parser&) { return Action(); }},
-      {"config", "Prints, explains, validates and compares chip configs", ConfigCommand},
-      {"calibrate", "Fits the config to times measured on a card", CalibrateCommand},
+      {"config", "Prints, explains, validates and compares chip configs", ConfigCommand,
+       "  pemsim config explain core_ostd_num\n"
+       "  pemsim config compare Ascend910B1 Ascend910B4\n"},
+      {"calibrate", "Fits the config to times measured on a card", CalibrateCommand,
+       "  pemsim calibrate ./add=12.5 ./matmul=op_summary.csv\n"
+       "  pemsim calibrate --no-fit --plot errors.svg measurements.toml\n"},
   };
   return Dispatch({"pemsim", "A cycle-approximate simulator and profiler for Ascend C kernels.", Version(),
                    kExamples, commands},

@@ -71,6 +71,7 @@ ExitStatus Dispatch(const Application& application, std::span<char*> argv) {
   std::vector<std::pair<const CLI::App*, Action>> actions;
   for (const Subcommand& command : application.commands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
+    if (command.examples != nullptr) subcommand->footer(std::string("Examples:\n") + command.examples);
     Parser parser(*subcommand);
     actions.emplace_back(subcommand, command.declare(parser));
   }

@@ -67,6 +67,7 @@ struct Subcommand {
   const char* summary;
   // Declares the options. The action must keep their variables alive.
   Action (*declare)(Parser&);
+  const char* examples = nullptr;  // Indented lines for its help.
 };
 
 struct Application {

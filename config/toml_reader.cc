@@ -52,6 +52,10 @@ void Flatten(const toml::table& table, const std::string& prefix, const std::str
 }
 
 toml::table Parse(std::string_view bytes, const std::string& file_name) {
+  constexpr size_t kLargest = size_t{16} << 20;
+  if (bytes.size() > kLargest)
+    throw UserError(
+        fmt::format("{} is larger than the {} MiB that a TOML file may have", file_name, kLargest >> 20));
   // Comments may be in another encoding, such as GBK.
   const std::string text = ValidUtf8(DecodedText(bytes));
   if (text.find('\0') != std::string::npos) throw UserError(fmt::format("{} is not a text file", file_name));

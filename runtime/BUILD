@@ -45,6 +45,7 @@ pemsim_library(
             "tape.cc",
         ],
     ) + [
+        "host_limits.h",
         "runtime.h",
         "tape_recorder.h",
     ],

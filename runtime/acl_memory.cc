@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "acl/acl.h"
+#include "runtime/host_limits.h"
 #include "runtime/rt_ffts.h"
 #include "runtime/runtime.h"
 #include "sim/text.h"
@@ -65,8 +66,16 @@ void RequireRoom(size_t count, size_t room) {
 
 void* Allocate(Runtime& runtime, size_t size) {
   pemsim::GlobalMemory& memory = runtime.device().memory();
-  const std::optional<Address> address =
-      memory.Allocate(Bytes(static_cast<int64_t>(std::min(size, kLargestSize))));
+  const Bytes wanted(static_cast<int64_t>(std::min(size, kLargestSize)));
+  static const Bytes limit = pemsim::DeviceMemoryLimit();
+  if (const Bytes total = memory.used() + wanted; total > limit && total <= memory.capacity()) {
+    throw AclFailure(
+        ACL_ERROR_RT_MEMORY_ALLOCATION,
+        fmt::format("cannot allocate {} bytes: {} are in use, and this host has room for {}. If the "
+                    "program touches only part of them, raise PEMSIM_MEMORY_GIB",
+                    size, pemsim::Grouped(memory.used().count()), pemsim::Grouped(limit.count())));
+  }
+  const std::optional<Address> address = memory.Allocate(wanted);
   if (!address) {
     throw AclFailure(
         ACL_ERROR_RT_MEMORY_ALLOCATION,

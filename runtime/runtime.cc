@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdio>
 #include <iostream>
 
@@ -14,8 +13,8 @@
 #include "profiler/collect/session.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
+#include "runtime/host_limits.h"
 #include "runtime/tape_recorder.h"
-#include "sim/parallel.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -48,18 +47,6 @@ CheckLevel CheckLevelFromEnvironment() {
   const std::string name = Environment("PEMSIM_CHECK").value_or("core");
   if (const auto level = FromName<CheckLevel>(kCheckLevelNames, Lowercase(name))) return *level;
   throw UserError(fmt::format("PEMSIM_CHECK is {}, but must be off, core or all", name));
-}
-
-int64_t ThreadsFromEnvironment() {
-  constexpr int64_t kMostByDefault = 8;  // More gain little, since timing stays on one.
-  constexpr int64_t kMost = 1024;
-  const std::optional<std::string> text = Environment("PEMSIM_THREADS");
-  if (!text) return std::min(Processors(), kMostByDefault);
-  int64_t threads = 0;
-  const char* end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, threads).ptr == end && threads >= 1 && threads <= kMost)
-    return threads;
-  throw UserError(fmt::format("PEMSIM_THREADS is {}, but must be from 1 to {}", *text, kMost));
 }
 
 // The library lies in lib64/ of the installed tree.
@@ -177,7 +164,8 @@ void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t bloc
                         std::move(arguments),
                         settings_.max_cycles,
                         settings_.computes_values};
-  request.threads = ThreadsFromEnvironment();
+  static const int64_t threads = ValueThreads();
+  request.threads = threads;
   request.counts_by_core = settings_.profile.detail == Detail::kCores;
   Enqueue(
       [this, loaded, request = std::move(request), submitted = session_ ? session_->host().now() : Cycles()] {

@@ -16,6 +16,10 @@
 namespace pemsim {
 namespace {
 
+constexpr int64_t kLargestFile = int64_t{4} << 30;
+// A pipe or a device, which may never end.
+constexpr size_t kLargestStream = size_t{256} << 20;
+
 [[noreturn]] void Fail(std::string_view action, const std::filesystem::path& path, int error) {
   throw UserError(
       fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(error)));
@@ -26,9 +30,18 @@ namespace {
 std::string ReadFile(const std::filesystem::path& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) Fail("read", path, errno);
+  struct stat status{};
+  const bool regular = fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode);
+  if (status.st_size > kLargestFile)
+    throw UserError(
+        fmt::format("cannot read {}: it is larger than {} GiB", path.string(), kLargestFile >> 30));
   std::string contents;
+  contents.reserve(regular ? status.st_size : 0);
   std::array<char, 65536> chunk;
   while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    if (!regular && contents.size() + size > kLargestStream)
+      throw UserError(
+          fmt::format("cannot read {}: it goes on beyond {} MiB", path.string(), kLargestStream >> 20));
     contents.append(chunk.data(), size);
   }
   if (std::ferror(file.get()) != 0) Fail("read", path, errno);

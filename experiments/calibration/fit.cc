@@ -12,8 +12,9 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr int kRounds = 4;
+constexpr int kRounds = 3;
 constexpr double kProbeStep = 0.1;
+constexpr double kLeastSlope = 0.002;
 constexpr double kLongestStep = 0.5;
 // An error of this size pulls hardest.
 constexpr double kOutlier = 0.1;
@@ -87,7 +88,7 @@ class Fit::Solver {
   std::vector<Timing> LeavingOut() {
     const std::vector<Measurement>& cases = simulated_.cases();
     std::vector<Timing> timings(cases.size());
-    Anchor();
+    const VectorXd errors = Anchor();
     for (size_t first = 0; first < cases.size(); ++first) {
       if (timings[first].duration > 0) continue;
       const std::string& ladder = cases[first].ladder;
@@ -95,7 +96,8 @@ class Fit::Solver {
         return ladder.empty() ? index == first : cases[index].ladder == ladder;
       };
       progress_("fitting without " + (ladder.empty() ? cases[first].name : ladder));
-      const VectorXd point = Descend(best_, Weights([&](size_t index) { return !left_out(index); }));
+      const VectorXd point =
+          best_ + Solve(best_, errors, Weights([&](size_t index) { return !left_out(index); }));
       const std::vector<Timing> predicted = simulated_.Run(ToScales(point), RunLength::kFull, left_out);
       for (size_t index = first; index < cases.size(); ++index) {
         if (left_out(index)) timings[index] = predicted[index];
@@ -112,8 +114,9 @@ class Fit::Solver {
     return weights;
   }
 
-  VectorXd Errors(const VectorXd& point, RunLength length) {
-    const std::vector<Timing> timings = simulated_.Run(ToScales(point), length);
+  VectorXd Errors(const VectorXd& point, RunLength length,
+                  const std::function<bool(size_t)>& wanted = nullptr) {
+    const std::vector<Timing> timings = simulated_.Run(ToScales(point), length, wanted);
     VectorXd errors(figures_.size());
     for (Eigen::Index i = 0; const Figure& figure : figures_)
       errors[i++] =
@@ -133,16 +136,23 @@ class Fit::Solver {
     return Eigen::Map<const VectorXd>(scales.data(), point.size());
   }
 
+  // A case that a key did not move in one round is not run for it again.
   void MeasureSlopes() {
     const VectorXd here = Errors(best_, RunLength::kQuick);
-    slopes_ = MatrixXd::Zero(here.size(), best_.size());
+    if (slopes_.size() == 0) slopes_ = MatrixXd::Ones(here.size(), best_.size());
     for (Eigen::Index key = 0; key < best_.size(); ++key) {
+      std::vector<bool> moves(simulated_.cases().size());
+      for (Eigen::Index i = 0; i < here.size(); ++i)
+        moves[figures_[i].index] = moves[figures_[i].index] || std::abs(slopes_(i, key)) > kLeastSlope;
+      slopes_.col(key).setZero();
       // A small whole number needs a longer step, and a key at the top of its range one downwards.
       for (const double step : {kProbeStep, -kProbeStep, kLongestStep, -kLongestStep}) {
         const VectorXd there = Rounded(best_ + step * VectorXd::Unit(best_.size(), key));
         const double moved = there[key] - best_[key];
         if (std::abs(moved) < kProbeStep / 4) continue;
-        slopes_.col(key) = (Errors(there, RunLength::kQuick) - here) / moved;
+        const VectorXd errors = Errors(there, RunLength::kQuick, [&](size_t index) { return moves[index]; });
+        for (Eigen::Index i = 0; i < here.size(); ++i)
+          slopes_(i, key) = moves[figures_[i].index] ? (errors[i] - here[i]) / moved : 0;
         break;
       }
     }

@@ -20,8 +20,8 @@ class Fit {
 
   Scales OnAll();
 
-  // For each case, its time under a fit that left out its ladder, or just the case if it has none. Must
-  // follow OnAll, whose slopes it uses.
+  // For each case, its simulated time under a fit that left out its ladder, or just the case if it has none.
+  // Those fits take errors to be linear in the scales around the result of OnAll, which must come first.
   std::vector<Timing> LeavingOut();
 
  private:

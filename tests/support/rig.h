@@ -74,6 +74,7 @@ class Rig {
 
   std::optional<Cycles> max_cycles;
   bool computes_values = true;
+  int64_t threads = 1;
   Probes probes;
   CheckLevel check = CheckLevel::kOff;
   Detail detail = Detail::kSummary;

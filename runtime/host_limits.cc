@@ -1,0 +1,49 @@
+#include "runtime/host_limits.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "sim/files.h"
+#include "sim/finding.h"
+#include "sim/parallel.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+std::optional<int64_t> WholeNumber(std::string_view text) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<int64_t> FromEnvironment(const char* name) {
+  constexpr int64_t kMost = 1024;
+  const std::optional<std::string> text = Environment(name);
+  if (!text) return std::nullopt;
+  const int64_t number = WholeNumber(Trimmed(*text)).value_or(0);
+  if (number >= 1 && number <= kMost) return number;
+  throw UserError(fmt::format("{} is {}, but must be a whole number from 1 to {}", name, *text, kMost));
+}
+
+}  // namespace
+
+int64_t ValueThreads() {
+  constexpr int64_t kMostByDefault = 8;  // More gain little, since timing stays on one.
+  return FromEnvironment("PEMSIM_THREADS").value_or(std::min(Processors(), kMostByDefault));
+}
+
+Bytes DeviceMemoryLimit() {
+  if (const std::optional<int64_t> gib = FromEnvironment("PEMSIM_MEMORY_GIB")) return Bytes(*gib << 30);
+  int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (access(path, R_OK) == 0)
+      bytes = std::min(bytes, WholeNumber(Trimmed(ReadFile(path))).value_or(bytes));
+  }
+  return Bytes(bytes / 4 * 3);
+}
+
+}  // namespace pemsim
