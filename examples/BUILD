@@ -9,6 +9,12 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
+filegroup(
+    name = "operator_project",
+    srcs = glob(["scale_shift/**"]),
+    visibility = ["//tests:__subpackages__"],
+)
+
 device_lint(
     name = "lint",
     srcs = glob(["*.asc"]),

@@ -33,6 +33,21 @@ TEST_CASE("ascendc_library writes and installs launch headers") {
                  "Ascend310P3 is not supported");
 }
 
+TEST_CASE("ascendc_fatbin_library makes a file that a program can load") {
+  const Toolkit toolkit;
+  toolkit.Write("bump.cpp",
+                R"(extern "C" __global__ __aicore__ void bump(int* sum, int amount) { *sum += amount; })");
+  toolkit.Write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+    project(fatbin CXX)
+    include($ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+    ascendc_fatbin_library(kernels bump.cpp))");
+  toolkit.Shell(
+      "cmake -B build -DSOC_VERSION=Ascend910B1 --install-prefix $PWD/out; make -C build install; pemsim cc "
+      "binary.cpp -o demo");
+  CHECK_CONTAINS(toolkit.Shell("./demo out/fatbin/kernels/kernels.o"), "sum 42");
+  CHECK_CONTAINS(toolkit.Try("./demo missing.o").output, "missing.o");
+}
+
 TEST_CASE("tikicpulib runs ICPU_RUN_KF on the simulated device") {
   const Toolkit toolkit;
   toolkit.Shell("cmake -S classic -B build -DRUN_MODE=cpu -DSOC_VERSION=Ascend910B1; cmake --build build");

@@ -11,9 +11,16 @@ namespace {
 namespace fs = std::filesystem;
 using Specs = std::vector<std::vector<TensorSpec>>;
 
+// On a card, kernels may read and write this much past a tensor's last block.
+constexpr uint64_t kSpareBytes = 32;
+
+// Frameworks round allocations up, and kernels read whole tiles on the strength of it.
+uint64_t InputRoom(uint64_t bytes) {
+  constexpr uint64_t kUnit = 512;
+  return (bytes + kSpareBytes + kUnit - 1) / kUnit * kUnit - kSpareBytes;
+}
+
 void* Allocate(uint64_t bytes) {
-  // On a card, kernels may read and write up to 32 bytes past a tensor's last block.
-  constexpr uint64_t kSpareBytes = 32;
   void* address = nullptr;
   aclnn::RequireSuccess(aclrtMalloc(&address, bytes + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),
                         "allocate a tensor");
@@ -100,7 +107,7 @@ class SingleRun {
             NewTensor(array.shape, array.type,
                       op::IsPrivateFormat(combination.arguments[i].format) ? combination.arguments[i].format
                                                                            : spec.format);
-        tensor->SetStorageAddr(Allocate(array.bytes.size()));
+        tensor->SetStorageAddr(Allocate(InputRoom(array.bytes.size())));
         tensor->Write(array.bytes);
         call_.inputs[i].tensors.push_back(tensor);
       }
@@ -229,7 +236,17 @@ class SingleRun {
       }
       output.tensor->SetShapes(*shape);
       output.tensor->SetStorageAddr(Allocate(output.tensor->Bytes()));
+      if (!output.asked.values.empty()) Concerning("output " + output.name, [&] { Fill(output); });
     }
+  }
+
+  // For operators that add to their outputs.
+  void Fill(const Output& output) {
+    TensorSpec spec;
+    spec.type = output.tensor->type;
+    spec.shape = output.tensor->view_shape;
+    spec.values = output.asked.values;
+    output.tensor->Write(spec.Contents(random_).bytes);
   }
 
   std::optional<HostArray> Expected(const Output& output) {

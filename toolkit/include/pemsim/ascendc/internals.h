@@ -8,11 +8,17 @@
 
 // These act only in the vendor's debug builds.
 #define KERNEL_LOG(...)
+#define ASSERT_MSG(...)
 
 namespace AscendC {
 
 template <class Address>
 PEMSIM_INLINE void OOMCheckAddrRange(Address /*address*/, uint64_t /*bytes*/) {}
+
+template <class T>
+PEMSIM_INLINE uint64_t GetScalarBitcodeValue(T value) {
+  return pemsim::BitsOf(value);
+}
 
 struct TrueType {
   static constexpr bool value = true;

@@ -53,9 +53,7 @@ PEMSIM_INLINE uint64_t get_max_min_cnt() { return pemsim::ResultOf(pemsim::Vecto
 PEMSIM_INLINE int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
 PEMSIM_INLINE void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
 PEMSIM_INLINE void set_mov_pad_val(uint64_t bits) { AscendC::SetPadValue(bits); }
-PEMSIM_INLINE void set_cmpmask(const void* src) {
-  pemsim::Emit<pemsim::Opcode::kLoadCompareMask>(pemsim::Raw(src));
-}
+PEMSIM_INLINE void set_cmpmask(const void* src) { pemsim::LoadCompareMask(pemsim::Raw(src)); }
 PEMSIM_INLINE void get_cmpmask(void* dst) {
   pemsim::Emit<pemsim::Opcode::kStoreCompareMask>(pemsim::Raw(dst));
 }
@@ -257,6 +255,14 @@ PEMSIM_INLINE void vreducev2(T* dst, const T* src, const void* bits, uint16_t re
 
 #define PEMSIM_RAW_COMPARE(suffix, mode)                                                                     \
   template <class T>                                                                                         \
+  PEMSIM_INLINE void vcmp_##suffix(const T* src0, const T* src1, uint8_t /*repeats*/, uint8_t dst_block,     \
+                                   uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat,               \
+                                   uint8_t src0_repeat, uint8_t src1_repeat) {                               \
+    AscendC::Compare<T, false>(pemsim::RawTensor<T>(src0), pemsim::RawTensor<T>(src1),                       \
+                               AscendC::CMPMODE::mode, AscendC::MASK_PLACEHOLDER,                            \
+                               {dst_block, src0_block, src1_block, dst_repeat, src0_repeat, src1_repeat});   \
+  }                                                                                                          \
+  template <class T>                                                                                         \
   PEMSIM_INLINE void vcmpv_##suffix(void* dst, const T* src0, const T* src1, uint8_t repeats,                \
                                     uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,               \
                                     uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat) {          \
@@ -279,6 +285,20 @@ PEMSIM_RAW_COMPARE(le, LE)
 PEMSIM_RAW_COMPARE(ge, GE)
 PEMSIM_RAW_COMPARE(ne, NE)
 #undef PEMSIM_RAW_COMPARE
+
+// The modes are SELMODE's. In mode 1, `src1` holds the bits.
+template <class T>
+PEMSIM_INLINE void vsel(T* dst, const T* src0, const void* src1, uint8_t repeats, uint8_t dst_block,
+                        uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, uint8_t src0_repeat,
+                        uint8_t src1_repeat, uint8_t mode = 0) {
+  using AscendC::SELMODE, pemsim::RawTensor;
+  const AscendC::BinaryRepeatParams params(dst_block, src0_block, src1_block, dst_repeat, src0_repeat,
+                                           src1_repeat);
+  const auto to = RawTensor<T>(dst), first = RawTensor<T>(src0), second = RawTensor<T>(src1);
+  if (mode == 0) return AscendC::Select<T, SELMODE::VSEL_CMPMASK_SPR>(to, first, second, repeats, params);
+  if (mode == 1) return AscendC::Select(to, RawTensor<uint8_t>(src1), first, repeats, params);
+  AscendC::Select<T, SELMODE::VSEL_TENSOR_TENSOR_MODE>(to, first, second, repeats, params);
+}
 
 template <class T>
 PEMSIM_INLINE void vtranspose(T* dst, const T* src) {

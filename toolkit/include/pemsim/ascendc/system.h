@@ -76,6 +76,7 @@ struct AscendCUtils {
     SetVectorMask<T>(len);
   }
   static PEMSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
+  static PEMSIM_INLINE uint64_t GetRsvdCnt() { return pemsim::ResultOf(pemsim::VectorResult::kKept); }
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
   static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
   static constexpr int32_t GetC0Count(int32_t elementBytes) { return ONE_BLK_SIZE / elementBytes; }

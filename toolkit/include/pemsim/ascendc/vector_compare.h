@@ -1,7 +1,25 @@
 // Comparing into bits, and selecting by them.
 #pragma once
 
+#include "sync.h"
 #include "vector_arithmetic.h"
+
+namespace pemsim {
+
+// Where in UB the compare register was last loaded from.
+inline uint64_t compare_source;
+
+PEMSIM_INLINE void LoadCompareMask(uint64_t address) {
+  Emit<Opcode::kLoadCompareMask>(compare_source = address);
+}
+
+// The address that the compare register holds. The scalar unit reads it from where the register did.
+PEMSIM_INLINE uint64_t AddressInCompareMask() {
+  Handover<HardEvent::V_S>();
+  return *reinterpret_cast<const volatile uint32_t*>(compare_source);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace pemsim
 
 namespace AscendC {
 
@@ -48,7 +66,7 @@ PEMSIM_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src
 
 template <class T>
 PEMSIM_INLINE void SetCmpMask(const LocalTensor<T>& src) {
-  pemsim::Emit<pemsim::Opcode::kLoadCompareMask>(src.GetPhyAddr());
+  pemsim::LoadCompareMask(src.GetPhyAddr());
 }
 
 template <class T>
@@ -101,15 +119,16 @@ PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMa
       pemsim::StridesOf(repeatParams));
 }
 
-// By the compare register, under the mask that is already set.
+// By the compare register, or by the bits whose address it holds, under the mask that is already set.
 template <class T, SELMODE selMode>
 PEMSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                           uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
-  static_assert(selMode == SELMODE::VSEL_CMPMASK_SPR,
-                "Select without selMask is supported only in mode VSEL_CMPMASK_SPR");
-  pemsim::OverRepeats<pemsim::Opcode::kVselRegister, T, T, false>(
-      {dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr()}, 0, repeatTime,
-      pemsim::StridesOf(repeatParams));
+  static_assert(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "Select with a scalar needs selMask");
+  constexpr bool kInRegister = selMode == SELMODE::VSEL_CMPMASK_SPR;
+  pemsim::OverRepeats<kInRegister ? pemsim::Opcode::kVselRegister : pemsim::Opcode::kVsel, T, T, false>(
+      {dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr(),
+       kInRegister ? 0 : pemsim::AddressInCompareMask()},
+      0, repeatTime, pemsim::StridesOf(repeatParams));
 }
 
 }  // namespace AscendC

@@ -73,6 +73,8 @@ class Engine {
   template <class Stored>
   PEMSIM_INLINE void IterateAll(const Job& job, Target target, Stored stored) {
     Restart();
+    if (target.address == latest_result_ && target.atomic == 0) AscendC::PipeBarrier<PIPE_FIX>();
+    latest_result_ = target.address;
     while (Advance(job)) {
       ComputeInOwnBuffer(job, false, kUsesUnitFlags);
       Store(job, target);
@@ -242,7 +244,8 @@ class Engine {
 
   TileWalk<Traits> walk_;
   Sums sums_ = {};
-  uint64_t bias_source_ = 0;  // What the bias table holds.
+  uint64_t latest_result_ = UINT64_MAX;  // Where IterateAll last wrote. Writing there again must wait.
+  uint64_t bias_source_ = 0;             // What the bias table holds.
   uint32_t l1_ = 0, scales_ = 0, bias_ = 0, l0c_ = 0, sums_size_ = 0, sums_slot_ = 0, bias_read_at_ = 0;
   Left a_;
   Right b_;

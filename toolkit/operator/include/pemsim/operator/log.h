@@ -69,3 +69,4 @@ std::string Listed(const Parts&... parts) {
 #define OP_LOGE_FOR_INVALID_LISTSIZE(...) PEMSIM_LOG_INVALID("list size", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_STRIDE(...) PEMSIM_LOG_INVALID("stride", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_TENSORNUM(...) PEMSIM_LOG_INVALID("number of tensors", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON OP_LOGE_FOR_INVALID_TENSORNUM

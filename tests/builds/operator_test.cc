@@ -1,0 +1,110 @@
+// Operator projects, through aclnn and through `pemsim op run`.
+#include <boost/json/parse.hpp>
+
+#include "sim/text.h"
+#include "tests/builds/toolkit.h"
+
+namespace pemsim {
+namespace {
+
+class Projects : public Toolkit {
+ public:
+  Projects() {
+    Shell("cp -rL --no-preserve=mode '" + std::filesystem::absolute("examples/scale_shift").string() + "' .");
+  }
+
+  std::string Fail(int status, const std::string& script) const {
+    const Termination termination = Try(script);
+    CHECK_MESSAGE(termination.exit_code == status, script << "\n" << termination.output);
+    return termination.output;
+  }
+
+  // Every line with a cost is the kernel's own, and the dearest moves data.
+  void CheckHotspots(const std::string& summary, size_t launches) const {
+    const boost::json::array all = boost::json::parse(Read(summary)).at("launches").as_array();
+    CHECK(all.size() == launches);
+    for (const boost::json::value& launch : all) {
+      const boost::json::array& lines = launch.at("lines").as_array();
+      REQUIRE(!lines.empty());
+      for (const boost::json::value& line : lines)
+        CHECK(line.at("file").as_string().ends_with("scale_shift/op_kernel/scale_shift.cpp"));
+      const boost::json::value& dearest = std::ranges::max(
+          lines, {}, [](const boost::json::value& line) { return line.at("cycles").as_int64(); });
+      const std::string source = Read("scale_shift/op_kernel/scale_shift.cpp");
+      CHECK_CONTAINS(std::string(Split(source, '\n').at(dearest.at("line").as_int64() - 1)), "DataCopyPad");
+    }
+  }
+};
+
+TEST_CASE("the example installs where aclnn programs look, and runs with each type and tiling key") {
+  const Projects projects;
+  const std::string output = projects.Shell(R"(
+    pemsim op build scale_shift
+    api=$ASCEND_OPP_PATH/vendors/customize/op_api
+    pemsim cc scale_shift/main.cpp -I$api/include -L$api/lib -lcust_opapi -o demo
+    LD_LIBRARY_PATH=$api/lib:$LD_LIBRARY_PATH pemsim run --check=all --json out.json ./demo)");
+  CHECK_CONTAINS(output, "0 elements are wrong");
+  projects.CheckHotspots("out.json", 4);
+}
+
+TEST_CASE("op run needs no host program") {
+  const Projects projects;
+  const std::string run = "pemsim op run scale_shift ";
+  const std::string ragged =
+      run + "--input 'x=float16[67,1001]:=1,2,3,4,5,6,7' --input 'y=[67,1001]:=10' --attr scale=2 ";
+  const std::string first =
+      projects.Shell(ragged + "--expect z==12,14,16,18,20,22,24 --output z=z.npy --json out.json");
+  CHECK_CONTAINS(first, "tiling key 2");
+  CHECK_CONTAINS(first, "output z is float16[67, 1001], saved as z.npy, and matches");
+  projects.CheckHotspots("out.json", 1);
+  CHECK_CONTAINS(projects.Shell(run + "--input 'x=float[4,4096]:=3' --input 'y=[4,4096]:=1' --expect z==4"),
+                 "tiling key 1");
+  projects.Shell(run + "--input x=z.npy --input y=z.npy --attr scale=-1 --expect z==0 --output z=z.bin");
+  CHECK(projects.Read("z.bin") == std::string(size_t{2} * 67 * 1001, '\0'));
+  CHECK_CONTAINS(projects.Fail(1, ragged + "--expect z=z.bin"), "the first, [0, 0] is 12, not 0");
+
+  // Mistakes name the operator and the argument.
+  CHECK_CONTAINS(projects.Fail(2, run + "--input 'x=int8[4]' --input 'y=int8[4]'"),
+                 "ScaleShift: input x is int8, which is not supported");
+  CHECK_CONTAINS(projects.Fail(2, run + "--input 'x=z.bin:float[9]' --input 'y=[9]'"),
+                 "ScaleShift: input x: z.bin has 134,134 bytes");
+  const std::string refused = projects.Fail(2, run + "--input 'x=float[8]' --input 'y=[9]'");
+  CHECK_CONTAINS(refused, "x and y differ in shape");
+  CHECK_CONTAINS(refused, "ScaleShift: its tiling function failed, for x = float32[8], y = float32[9]");
+  CHECK_CONTAINS(projects.Fail(2, run + "--input x=z.npy --input y=z.npy --output z=z.npy"),
+                 "would overwrite z.npy");
+
+  // It is a case like any other, and a change of the kernel's source is noticed.
+  projects.Write("suite.toml", R"(
+    [[case]]
+    name = "ragged"
+    op = "scale_shift"
+    args = ["--input", "x=float16[67,1001]:=1", "--input", "y=[67,1001]:=2", "--expect", "z==3"])");
+  projects.Shell("pemsim check --update suite.toml; pemsim check suite.toml");
+  projects.Shell(
+      "pemsim sweep -P DDR.total_bandwidth_gbps=100,800 --csv sweep.csv op run scale_shift --input x=z.npy "
+      "--input y=z.npy");
+  CHECK(std::ranges::count(projects.Read("sweep.csv"), '\n') == 3);
+  projects.Fail(1,
+                "sed -i s/AscendC::Add/AscendC::Sub/ scale_shift/op_kernel/*.cpp; pemsim check suite.toml");
+}
+
+TEST_CASE("npu_op_package builds an installer, and the call takes lists, scalars and arrays") {
+  const Projects projects;
+  CHECK_CONTAINS(projects.Shell(R"(
+    cmake -S operators -B build; make -C build binary package; build/custom_opp_*.run
+    api=$ASCEND_OPP_PATH/vendors/tests/op_api
+    c++ -std=c++11 accumulate.cpp -Iprefix/include -I$api/include -L$api/lib -lcust_opapi -lnnopbase -lascendcl -o demo
+    mv operators moved
+    source $api/../bin/set_env.bash
+    ./demo)"),
+                 "5163.5 6186.5");
+  const std::string run =
+      "pemsim op run moved --input parts=int32:=1,2 --input parts==5,7 --input total==0,9 ";
+  CHECK_CONTAINS(projects.Shell(run + "--attr weights=1,10 --expect total==151,181"),
+                 "total is int32[2], and matches");
+  CHECK_CONTAINS(projects.Fail(2, run), "attribute weights is required");
+}
+
+}  // namespace
+}  // namespace pemsim

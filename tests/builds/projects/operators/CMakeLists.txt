@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(operators NONE)
+find_package(ASC REQUIRED)
+npu_op_package(tests TYPE RUN)
+npu_op_kernel_options(kernels ALL OPTIONS -DOFFSET=100)
