@@ -8,6 +8,11 @@ namespace {
 
 std::string Line(const std::string& text, size_t index) { return std::string(Split(text, '\n').at(index)); }
 
+// A sweep's first row, without spaces. On a slow host, lines of progress come before the table.
+std::string Winner(const std::string& output) {
+  return Line(ReplacedAll(output.substr(output.find("  rank")), " ", ""), 1);
+}
+
 // The row under a heading and its table's own.
 std::string TopRow(const std::string& text, const std::string& heading) {
   return Line(text.substr(text.find(heading)), 2);
@@ -23,7 +28,7 @@ TEST_CASE("a sweep has a row for each point, and wrong or faulty points never wi
   CHECK(std::ranges::count(csv, '\n') == 9);
   for (const char* row : {"\n1,racy,fault,,", "\n1,wrong,wrong,,", "\n1,idle,wrong,,", "\n2,fine,ok,"})
     CHECK_CONTAINS(csv, row);
-  CHECK_CONTAINS(Line(ReplacedAll(output, " ", ""), 1), "11fineok");
+  CHECK_CONTAINS(Winner(output), "11fineok");
   CHECK_CONTAINS(workspace.Read("page.html"), "<svg");
   workspace.Expect(4, Words("sweep -P VEC.repeat_cycles=1,2 SCALE racy"));
   CHECK_CONTAINS(workspace.Expect(2, Words("sweep -P VEC.repeat_cycels=1,2 SCALE")), "repeat_cycles");
@@ -32,7 +37,7 @@ TEST_CASE("a sweep has a row for each point, and wrong or faulty points never wi
 TEST_CASE("a sweep compiles each setting of a macro") {
   const Workspace workspace;
   const std::string output = workspace.Expect(0, Words("sweep -D COUNT=8192,64 " + SourceOf("scale")));
-  CHECK_CONTAINS(Line(ReplacedAll(output, " ", ""), 1), "164ok");
+  CHECK_CONTAINS(Winner(output), "164ok");
 }
 
 TEST_CASE("a larger UB is judged after re-tuning, over a weighted suite, against a cost") {
@@ -44,9 +49,9 @@ TEST_CASE("a larger UB is judged after re-tuning, over a weighted suite, against
   workspace.Expect(0, Words("sweep -P UB.total_size=16384,32768,65536 --ranking-csv ranks.csv suite.toml"));
   const std::string ranks = workspace.Read("ranks.csv");
   CHECK(Line(ranks, 1).starts_with("1,32768,ok,"));
-  CHECK_CONTAINS(Line(ranks, 1), ",32,yes,light: tile=8192; heavy: tile=8192,");
-  CHECK_CONTAINS(Line(ranks, 2), ",64,,light: tile=8192");
-  CHECK_CONTAINS(Line(ranks, 3), ",16,yes,light: tile=1024");
+  CHECK_CONTAINS(Line(ranks, 1), R"(,32,yes,"light: tile=8192; heavy: tile=8192",)");
+  CHECK_CONTAINS(Line(ranks, 2), R"(,64,,"light: tile=8192)");
+  CHECK_CONTAINS(Line(ranks, 3), R"(,16,yes,"light: tile=1024)");
 }
 
 TEST_CASE("re-timing gives exactly what full runs give, or is not used") {
