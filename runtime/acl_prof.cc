@@ -1,6 +1,7 @@
 #include "acl/acl_prof.h"
 
 #include <cstdio>
+#include <string_view>
 
 struct aclprofConfig {};
 
@@ -26,3 +27,9 @@ aclError aclprofSetConfig(aclprofConfigType /*configType*/, const char* /*config
 }
 aclError aclprofStart(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
 aclError aclprofStop(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
+
+uint64_t aclprofStr2Id(const char* message) {
+  return message == nullptr ? UINT64_MAX : std::hash<std::string_view>()(message);
+}
+aclError aclprofRangePushEx(aclprofEventAttributes* /*attr*/) { return ACL_SUCCESS; }
+aclError aclprofRangePop() { return ACL_SUCCESS; }

@@ -49,12 +49,12 @@ aclTensor* aclOpExecutor::AllocHostTensor(const op::Shape& shape, op::DataType t
   return tensor;
 }
 
-aclTensor* aclOpExecutor::ConvertToTensor(const aclScalar* scalar, op::DataType type) {
+const aclTensor* aclOpExecutor::ConvertToTensor(const aclScalar* scalar, op::DataType type) {
   const aclScalarList list(&scalar, 1);
   return scalar == nullptr ? nullptr : ConvertToTensor(&list, type);
 }
 
-aclTensor* aclOpExecutor::ConvertToTensor(const aclScalarList* scalars, op::DataType type) {
+const aclTensor* aclOpExecutor::ConvertToTensor(const aclScalarList* scalars, op::DataType type) {
   if (scalars == nullptr) return nullptr;
   aclTensor* tensor = AllocHostTensor({static_cast<int64_t>(scalars->Size())}, type);
   std::string& bytes = tensor->storage->host_bytes;

@@ -32,7 +32,7 @@ OPERATOR_HEADER_ALIASES = {
         _under(["", "op_host/", "op_common/op_host/"], "util/math_util util/platform_util util/shape_util util/fp16 util/bfloat16") +
         _under(["", "op_host/", "op_common/op_host/"], "infershape_elewise_util infershape_broadcast_util")
     ),
-    "aclnn/aclnn_base.h": ["aclnn_util.h"],
+    "aclnn/aclnn_base.h": _under(["", "aclnnop/"], "aclnn_util"),
     "opdev/bfloat16.h": ["aclnn/opdev/bfloat16.h"],
     "opdev/fp16_t.h": ["aclnn/opdev/fp16_t.h"],
     "tiling/platform/platform_ascendc.h": _under(["platform/"], "platform_ascendc soc_spec"),

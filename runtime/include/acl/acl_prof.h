@@ -57,3 +57,30 @@ ACL_FUNC_VISIBILITY aclError aclprofSetConfig(aclprofConfigType configType, cons
                                               size_t configLength);
 ACL_FUNC_VISIBILITY aclError aclprofStart(const aclprofConfig* profilerConfig);
 ACL_FUNC_VISIBILITY aclError aclprofStop(const aclprofConfig* profilerConfig);
+
+#define ACL_PROF_EVENT_ATTR_VERSION 1
+#define ACL_PROF_MESSAGE_TYPE_TENSOR_INFO 0
+
+typedef struct aclprofTensor {
+  uint32_t type, format, dataType, shapeDim;
+  uint32_t shape[8];
+} aclprofTensor;
+
+typedef struct aclprofTensorInfo {
+  uint64_t opNameId, opTypeId;
+  uint32_t resv, tensorNum, kernelType, blockNums;
+  void* stream;
+  aclprofTensor* tensors;
+} aclprofTensorInfo;
+
+typedef struct aclprofEventAttributes {
+  uint16_t version, size;
+  uint32_t messageType;
+  union {
+    aclprofTensorInfo* tensorInfo;
+  } message;
+} aclprofEventAttributes;
+
+ACL_FUNC_VISIBILITY uint64_t aclprofStr2Id(const char* message);
+ACL_FUNC_VISIBILITY aclError aclprofRangePushEx(aclprofEventAttributes* attr);
+ACL_FUNC_VISIBILITY aclError aclprofRangePop(void);

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 using Paths = Project::Paths;
 
 constexpr const char* kLibraryName = "libcust_opapi.so";
+constexpr const char* kStandard = "-std=gnu++17";
 
 void Warn(const std::string& text) { fmt::print(stderr, "pemsim: warning: {}\n", text); }
 
@@ -139,16 +140,30 @@ class LibraryBuild {
     objects_.push_back(embedder_.Embed("pemsim_kernel_sources", sized));
   }
 
+  // Projects are written for GCC, which takes much that clang would refuse.
+  Command Compiler() const {
+    return {{kCompiler, "-c", "-fPIC", "-Wno-everything", "-fno-strict-return", "-ferror-limit=5",
+             "-D__PEMSIM_OPERATOR_HOST__", "-isystem", installation_.Headers()}};
+  }
+
+  // The headers are most of the time that a host source takes.
+  fs::path Precompile() const {
+    const fs::path header = installation_.Headers() / "pemsim/operator/host.h";
+    return CachedFile(installation_, header, "host.pch", folder_.path(), [&](const fs::path& output) {
+      const Command command =
+          Compiler().Add({kStandard, "-fpch-instantiate-templates", "-xc++-header", header, "-o", output});
+      if (const Termination built = RunCaptured(command); !built.ok())
+        throw UserError("compilation failed\n" + built.output);
+      return std::set<std::string>{header, installation_.Libraries() / "libnnopbase.so"};
+    });
+  }
+
   Objects CompileAll(const Paths& sources) {
     CompileOptions options;
     options.generated_headers = ForwardingHeaders(project_.host_includes().Aliases());
     for (const auto& [name, text] : inner_headers_) options.generated_headers[name] = text;
     const Toolchain tools(installation_, options);
-    // Projects are written for GCC, which takes much that clang would refuse.
-    Command common{{kCompiler, "-c", "-fPIC", "-Wno-everything", "-fno-strict-return", "-ferror-limit=5",
-                    "-D__PEMSIM_OPERATOR_HOST__", "-I", tools.GeneratedHeaders(), "-isystem",
-                    installation_.Headers()}};
-    common.Add(project_.HostFlags());
+    const Command common = Compiler().Add({"-I", tools.GeneratedHeaders()}).Add(project_.HostFlags());
     const size_t first = std::exchange(compiled_, compiled_ + sources.size());
     const auto object = [&](size_t i) { return folder_.path() / fmt::format("{}.o", first + i); };
     std::vector<Termination> results(sources.size());
@@ -156,8 +171,10 @@ class LibraryBuild {
     const auto work = [&] {
       for (size_t i = next++; i < sources.size(); i = next++) {
         const bool is_c = sources[i].extension() == ".c";
-        results[i] =
-            RunCaptured(Command(common).Add({is_c ? "-xc" : "-std=gnu++17", sources[i], "-o", object(i)}));
+        const Command command = Command(common).Add({is_c ? "-xc" : kStandard, sources[i], "-o", object(i)});
+        // The precompiled header may be stale, or clash with a source that does not include it.
+        if (!is_c) results[i] = RunCaptured(Command(command).Add({"-include-pch", precompiled_}));
+        if (is_c || !results[i].ok()) results[i] = RunCaptured(command);
       }
     };
     std::vector<std::future<void>> workers(
@@ -185,6 +202,7 @@ class LibraryBuild {
   const Installation& installation_;
   Project& project_;
   TemporaryDirectory folder_;
+  fs::path precompiled_ = Precompile();
   Toolchain embedder_{installation_, {}};
   size_t compiled_ = 0;
   std::vector<std::string> objects_;

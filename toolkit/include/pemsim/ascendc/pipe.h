@@ -33,8 +33,8 @@ namespace AscendC {
 class TPipe {
  public:
   PEMSIM_INLINE TPipe() { Init(); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
+  TPipe(const TPipe&) = default;
+  TPipe& operator=(const TPipe&) = default;
   PEMSIM_INLINE ~TPipe() { Destroy(); }
 
   PEMSIM_INLINE void Init() {

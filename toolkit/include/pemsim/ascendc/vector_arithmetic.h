@@ -8,13 +8,18 @@ namespace AscendC {
 
 // Defines both forms of a call. `Tensors` are its leading parameters, and `call` its VectorCall.
 #define PEMSIM_UNPAREN(...) __VA_ARGS__
-#define PEMSIM_VECTOR_CALL(Name, opcode, Types, Dst, Src, Tensors, Params, ...)                        \
+// The signatures are exactly the documented ones, since kernels take these functions' addresses.
+#define PEMSIM_VECTOR_CALL(Name, opcode, Types, Dst, Src, Tensors, Params, ...)               \
+  template <PEMSIM_UNPAREN Types, bool isSetMask = true>                                      \
+  PEMSIM_INLINE void Name(PEMSIM_UNPAREN Tensors, const int32_t& count) {                     \
+    pemsim::OverCount<pemsim::Opcode::opcode, Dst, Src, isSetMask>({__VA_ARGS__}, count);     \
+  }                                                                                           \
+  PEMSIM_REPEATED_CALL(Name, opcode, Types, Dst, Src, Tensors, Params, uint64_t, __VA_ARGS__) \
+  PEMSIM_REPEATED_CALL(Name, opcode, Types, Dst, Src, Tensors, Params, pemsim::Mask, __VA_ARGS__)
+
+#define PEMSIM_REPEATED_CALL(Name, opcode, Types, Dst, Src, Tensors, Params, MaskType, ...)            \
   template <PEMSIM_UNPAREN Types, bool isSetMask = true>                                               \
-  PEMSIM_INLINE void Name(PEMSIM_UNPAREN Tensors, int32_t count) {                                     \
-    pemsim::OverCount<pemsim::Opcode::opcode, Dst, Src, isSetMask>({__VA_ARGS__}, count);              \
-  }                                                                                                    \
-  template <PEMSIM_UNPAREN Types, bool isSetMask = true>                                               \
-  PEMSIM_INLINE void Name(PEMSIM_UNPAREN Tensors, pemsim::Mask mask, uint8_t repeatTime,               \
+  PEMSIM_INLINE void Name(PEMSIM_UNPAREN Tensors, MaskType mask, uint8_t repeatTime,                   \
                           const Params& repeatParams) {                                                \
     pemsim::OverRepeats<pemsim::Opcode::opcode, Dst, Src, isSetMask>({__VA_ARGS__}, mask, repeatTime,  \
                                                                      pemsim::StridesOf(repeatParams)); \
@@ -30,10 +35,10 @@ namespace AscendC {
                      BinaryRepeatParams, dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr())
 
 // Callers may name the scalar's type as a second template argument.
-#define PEMSIM_WITH_SCALAR_AS(Name, opcode, Types, Scalar)                                       \
-  PEMSIM_VECTOR_CALL(                                                                            \
-      Name, opcode, Types, T, T,                                                                 \
-      (const LocalTensor<T>& dst, const LocalTensor<T>& src, pemsim::Given<Scalar> scalarValue), \
+#define PEMSIM_WITH_SCALAR_AS(Name, opcode, Types, Scalar)                                              \
+  PEMSIM_VECTOR_CALL(                                                                                   \
+      Name, opcode, Types, T, T,                                                                        \
+      (const LocalTensor<T>& dst, const LocalTensor<T>& src, const pemsim::Given<Scalar>& scalarValue), \
       UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf<T>(scalarValue))
 #define PEMSIM_WITH_SCALAR(Name, opcode)            \
   PEMSIM_WITH_SCALAR_AS(Name, opcode, (class T), T) \
@@ -61,7 +66,8 @@ PEMSIM_UNARY(Rsqrt, kVrsqrt)
 PEMSIM_UNARY(Sqrt, kVsqrt)
 
 PEMSIM_VECTOR_CALL(Axpy, kVaxpy, (class T, class U), T, U,
-                   (const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Given<U> scalarValue),
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                    const pemsim::Given<U>& scalarValue),
                    UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf(scalarValue))
 
 enum class RoundMode : uint8_t {

@@ -174,4 +174,12 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeIn
                                                          shapeInfo.srcK, dataTypeSize2, localWorkSpaceSize);
 }
 
+// Undocumented. The space is counted in floats.
+template <class... Flags>
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t dataTypeSize1,
+                                                     uint32_t dataTypeSize2, uint32_t space, Flags... flags) {
+  return SoftMaxFlashV2TilingFunc({srcM, srcK, srcM, srcK}, dataTypeSize1, dataTypeSize2,
+                                  space * sizeof(float), flags...);
+}
+
 }  // namespace AscendC

@@ -13,8 +13,8 @@ class LaidOut {
   using LiteLayoutType = Layout;
   static constexpr TPosition tPos = kPosition;
 
-  PEMSIM_INLINE constexpr LaidOut(const Layout& layout = {})
-      : layout_(layout) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  PEMSIM_INLINE constexpr LaidOut(const Layout& layout = {}) : layout_(layout) {}
 
   PEMSIM_INLINE Layout& GetLayout() { return layout_; }
   PEMSIM_INLINE const Layout& GetLayout() const { return layout_; }
@@ -31,8 +31,8 @@ struct Identity<LaidOut<T, kPosition, Layout>> : Identity<T> {};
 template <class Tensor, class Trait>
 class WithTrait : public Tensor {
  public:
-  PEMSIM_INLINE WithTrait(const Tensor& tensor = {})
-      : Tensor(tensor) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  PEMSIM_INLINE WithTrait(const Tensor& tensor = {}) : Tensor(tensor) {}
 
   PEMSIM_INLINE const Trait& GetTensorTrait() const { return trait_; }
   PEMSIM_INLINE void SetTensorTrait(const Trait& trait) { trait_ = trait; }

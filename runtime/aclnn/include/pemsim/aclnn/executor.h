@@ -59,15 +59,15 @@ struct aclOpExecutor {
   }
 
   template <class T>
-  aclTensor* ConvertToTensor(const T* values, uint64_t size, op::DataType type) {
+  const aclTensor* ConvertToTensor(const T* values, uint64_t size, op::DataType type) {
     return AllocHostTensor(values, size, type);
   }
   template <class T>
-  aclTensor* ConvertToTensor(const pemsim::aclnn::Array<T>* array, op::DataType type) {
+  const aclTensor* ConvertToTensor(const pemsim::aclnn::Array<T>* array, op::DataType type) {
     return array == nullptr ? nullptr : AllocHostTensor(array->GetData(), array->Size(), type);
   }
-  aclTensor* ConvertToTensor(const aclScalar* scalar, op::DataType type);
-  aclTensor* ConvertToTensor(const aclScalarList* scalars, op::DataType type);
+  const aclTensor* ConvertToTensor(const aclScalar* scalar, op::DataType type);
+  const aclTensor* ConvertToTensor(const aclScalarList* scalars, op::DataType type);
 
   aclTensor* CreateView(const aclTensor* tensor, const op::Shape& shape, int64_t offset);
   aclTensor* CreateView(const aclTensor* tensor, const op::Shape& viewShape, const op::Shape& storageShape,
