@@ -28,6 +28,7 @@ tree(
         "LICENSE": "",
         "//cli:completion/pemsim": "share/bash-completion/completions/",
         "//cli:pemsim": "bin/",
+        "//experiments/msprof:pemsim-launch": "bin/",
         "//isa:device_headers": "include/pemsim/isa/",
         "//runtime:libascendcl.so": "lib64/",
         "//runtime:public_headers": "include/ < runtime/include/",

@@ -12,6 +12,7 @@ pemsim_binary(
         "//config",
         "//experiments",
         "//experiments/calibration",
+        "//experiments/msprof",
         "//toolkit:driver",
         "//toolkit/operator:project",
     ],

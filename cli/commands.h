@@ -13,6 +13,9 @@ ExitStatus CompileCommand(const std::vector<std::string>& arguments);
 // `argv` starts at `op`, which has commands of its own.
 ExitStatus OperatorCommand(std::span<char*> argv);
 
+// `words` follow `msprof`, whose options are the vendor's.
+ExitStatus MsprofCommand(std::span<char*> words);
+
 Action RunCommand(Parser& parser);
 Action ReportCommand(Parser& parser);
 Action ConfigCommand(Parser& parser);

@@ -25,6 +25,7 @@ ExitStatus Main(std::span<char*> argv) {
     RunClusterJob(Installation::OfThisProgram(), argv[2]);
     return ExitStatus::kSuccess;
   }
+  if (argv.size() >= 2 && std::string_view(argv[1]) == "msprof") return MsprofCommand(argv.subspan(2));
   const std::vector<Subcommand> commands = {
       {"cc", "Builds a host program with its kernels", [](Parser&) { return Action(); }},
       {"run", "Runs a program, or a source file, and profiles every launch", RunCommand,
@@ -44,6 +45,7 @@ ExitStatus Main(std::span<char*> argv) {
       {"whatif", "Ranks config keys and source lines by their simulated gain", WhatIfCommand,
        "  pemsim whatif add.asc\n"},
       {"op", "Builds or runs an operator project", [](Parser&) { return Action(); }},
+      {"msprof", "Takes the command line of the vendor's msprof", [](Parser&) { return Action(); }},
       {"config", "Prints, explains, validates and compares chip configs", ConfigCommand,
        "  pemsim config explain core_ostd_num\n"
        "  pemsim config compare Ascend910B1 Ascend910B4\n"},

@@ -14,6 +14,7 @@ pemsim_library(
         "//profiler:metrics",
         "//profiler:sections",
         "//profiler:views",
+        "//profiler/page",
         "//runtime:run_folder",
         "//runtime:tape",
         "//toolkit:driver",

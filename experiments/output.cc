@@ -10,6 +10,7 @@
 #include "profiler/formats/json.h"
 #include "profiler/formats/report_file.h"
 #include "profiler/formats/trace.h"
+#include "profiler/page/html.h"
 #include "profiler/views/catalogue.h"
 #include "profiler/views/findings.h"
 #include "sim/files.h"
@@ -86,11 +87,11 @@ void CheckWritable(const std::string& path) {
     throw UserError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
 }
 
-void WriteOutput(const std::string& path, std::string_view contents) {
+void WriteOutput(const std::string& path, std::string_view contents, bool holds_source) {
   if (path == "-") {
     fmt::print("{}", contents);
   } else if (!IsStream(path)) {
-    ReplaceFile(path, contents);
+    ReplaceFile(path, contents, fs::perms(holds_source ? 0600 : 0644));
   } else if (!(std::ofstream(path, std::ios::app) << contents << std::flush)) {
     throw UserError(fmt::format("cannot write {}", path));
   }
@@ -124,9 +125,11 @@ void WriteOutputs(const Report& report, const OutputOptions& options) {
       options.baseline.empty() ? std::nullopt : std::optional(OpenReport(options.baseline));
   if (!options.report_name.empty()) SaveReport(report, ReportPath(options.report_name));
   if (!options.json.empty()) WriteOutput(options.json, ToJson(report));
+  if (!options.html.empty()) WriteOutput(options.html, ToHtml(report, baseline ? &*baseline : nullptr), true);
   if (!options.trace.empty()) WriteTrace(report, options);
   if (!options.log_file.empty()) {
-    WriteOutput(options.log_file, FormatPages(report, options.page, options.launch, {}, options.contents));
+    WriteOutput(options.log_file, FormatPages(report, options.page, options.launch, {}, options.contents),
+                true);
   } else if (std::ranges::count(Files(options), "-") == 0) {
     fmt::print("{}", FormatPages(report, options.page, options.launch, Terminal::Of(STDOUT_FILENO),
                                  options.contents));

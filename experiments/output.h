@@ -49,6 +49,7 @@ Report OpenReport(const std::string& name);
 
 // For any file that a user names, which may be "-", a device or a pipe. These throw UserError.
 void CheckWritable(const std::string& path);
-void WriteOutput(const std::string& path, std::string_view contents);
+// Only its owner can read a file that holds source.
+void WriteOutput(const std::string& path, std::string_view contents, bool holds_source = false);
 
 }  // namespace pemsim

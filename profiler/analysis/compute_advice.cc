@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "isa/instruction.h"
 #include "profiler/analysis/advice_rules.h"
@@ -54,12 +55,18 @@ std::string ScalarRemedy(Facts facts, const std::vector<Suspect>& sites) {
   double accessors = 0;
   double missing = 0;
   double library = 0;
-  for (const Suspect& suspect : sites) {
-    const std::string_view callee = Callee(facts.report.At(suspect.row->site));
-    const TimeSplit& time = suspect.counters().time;
+  // An accessor's latency is charged to the instruction that uses its value, so its whole line counts.
+  std::set<SourceLine> accessor_lines;
+  for (const SiteCounters& row : facts.launch.sites) {
+    const std::string_view callee = Callee(facts.report.At(row.site));
     if (callee.starts_with("GetValue") || callee.starts_with("SetValue") || callee.starts_with("operator()"))
-      accessors += suspect.gain;
-    if (!callee.empty()) library += suspect.gain;
+      accessor_lines.insert(LineOf(facts.report.At(row.site)));
+  }
+  for (const Suspect& suspect : sites) {
+    const CodeSite& site = facts.report.At(suspect.row->site);
+    const TimeSplit& time = suspect.counters().time;
+    if (accessor_lines.contains(LineOf(site))) accessors += suspect.gain;
+    if (!Callee(site).empty()) library += suspect.gain;
     if (suspect.counters()[Tally::kL2Hits] + suspect.counters()[Tally::kL2Misses] > 0)
       missing += suspect.gain * Ratio(Real(time[Wait::kCacheMiss]), Real(time.Active())).value_or(0);
   }

@@ -31,12 +31,11 @@ void Join(Clock& clock, const Clock& other) {
 }  // namespace
 
 void BarrierNeeds::History::Add(const Touch& touch) {
-  if (recent.size() < kKept) {
+  if (count++ < kKept) {
     recent.push_back(touch);
     return;
   }
-  const Touch oldest = std::exchange(recent[next], touch);
-  next = (next + 1) % kKept;
+  const Touch oldest = std::exchange(recent[(count - 1) % kKept], touch);
   Touch& hull = older[Index(oldest.space)][oldest.writes ? 1 : 0];
   const Touch before = std::exchange(hull, oldest);
   if (before.id == InstructionId::kNone) return;
@@ -49,9 +48,13 @@ bool BarrierNeeds::History::Conflicts(const Touch& touch, InstructionId known, I
     return earlier.id > known && earlier.space == touch.space && (earlier.writes || touch.writes) &&
            earlier.begin < touch.end && touch.begin < earlier.end;
   };
-  return std::ranges::any_of(older[Index(touch.space)], conflicts) ||
-         std::ranges::any_of(
-             recent, [&](const Touch& earlier) { return earlier.id < barrier && conflicts(earlier); });
+  // Newest first, since flags have ordered all but the last few.
+  for (size_t back = 1; back <= recent.size(); ++back) {
+    const Touch& earlier = recent[(count - back) % kKept];
+    if (earlier.id <= known) return false;
+    if (earlier.id < barrier && conflicts(earlier)) return true;
+  }
+  return std::ranges::any_of(older[Index(touch.space)], conflicts);
 }
 
 void BarrierNeeds::OnLaunchStart(const LaunchEvent& event) {
@@ -130,11 +133,13 @@ void BarrierNeeds::OnIssue(const IssueEvent& event) {
       break;
   }
   if (UsesVectorRegisters(event.instruction.info->opcode)) Need(core, event.pipe);
-  for (const Access& access : event.footprint)
-    Check(core, event.pipe, {event.id, access.base, access.End(), access.space, access.writes()});
-  for (const Access& access : event.footprint)
-    core.histories[Index(event.pipe)].Add(
-        {event.id, access.base, access.End(), access.space, access.writes()});
+  const auto touch = [&](const Access& access) {
+    return Touch{event.id, access.base, access.End(), access.space, access.writes()};
+  };
+  if (core.pending[Index(event.pipe)].site != kNoSite || core.pending[kAll].site != kNoSite) {
+    for (const Access& access : event.footprint) Check(core, event.pipe, touch(access));
+  }
+  for (const Access& access : event.footprint) core.histories[Index(event.pipe)].Add(touch(access));
   core.latest[Index(event.pipe)] = event.id;
 }
 

@@ -38,9 +38,9 @@ class BarrierNeeds : public Probe {
 
   // The latest touches of a pipe, and one that stands for all older ones in each space and direction.
   struct History {
-    static constexpr size_t kKept = 48;
-    std::vector<Touch> recent;
-    size_t next = 0;
+    static constexpr size_t kKept = 64;
+    std::vector<Touch> recent;  // A ring, which grows as it is first filled.
+    size_t count = 0;
     std::array<std::array<Touch, 2>, kSpaceCount> older{};
 
     void Add(const Touch& touch);

@@ -8,6 +8,7 @@ pemsim_library(
     deps = [
         "//config",
         "//isa",
+        "//profiler:views",
     ],
 )
 

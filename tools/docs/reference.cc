@@ -4,6 +4,7 @@
 
 #include "config/describe.h"
 #include "isa/disassemble.h"
+#include "profiler/views/catalogue.h"
 #include "sim/counters.h"
 #include "sim/files.h"
 
@@ -21,11 +22,18 @@ std::string CounterReferenceMarkdown() {
   return out;
 }
 
+std::string MetricReferenceMarkdown() {
+  return fmt::format("## Advice\n\n{}\n## Sections\n\n{}\n## Sets\n\n{}\n## Metrics\n\n{}",
+                     CatalogueMarkdown(AdviceCatalogue()), CatalogueMarkdown(SectionCatalogue()),
+                     CatalogueMarkdown(SetCatalogue()), CatalogueMarkdown(MetricCatalogue({})));
+}
+
 }  // namespace
 
 std::map<std::string, std::string> CurrentPages() {
   std::map<std::string, std::string> pages = {{"docs/config.md", KeyReferenceMarkdown()},
                                               {"docs/isa.md", IsaReferenceMarkdown()},
+                                              {"docs/metrics.md", MetricReferenceMarkdown()},
                                               {"docs/reports.md", CounterReferenceMarkdown()}};
   for (auto& [path, page] : pages) {
     const std::string written = ReadFile(path);

@@ -1,0 +1,319 @@
+#include "profiler/page/page_data.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profiler/collect/thinning.h"
+#include "profiler/formats/trace.h"
+#include "profiler/sections/sections.h"
+#include "sim/text.h"
+
+namespace pemsim {
+namespace {
+
+constexpr int64_t kMostSetCells = 150'000;
+constexpr int64_t kMostHostRanges = 2'000;
+constexpr std::array<std::string_view, 3> kBetterNames = {"lower", "higher", "neither"};
+
+void Append(json::array& flat, std::initializer_list<int64_t> values) {
+  for (const int64_t value : values) flat.emplace_back(value);
+}
+
+json::array Texts(const auto& names) {
+  json::array array(names.begin(), names.end());
+  return array;
+}
+
+// Joins neighbouring sets until few enough cells are left, and returns how many sets each has.
+int32_t JoinSets(std::vector<L2Cell>& cells) {
+  int32_t sets = 1;
+  for (; std::ssize(cells) > kMostSetCells && sets < (1 << 30); sets *= 2) {
+    std::vector<L2Cell> joined;
+    for (const L2Cell& cell : cells) {
+      if (joined.empty() || joined.back().site != cell.site || joined.back().set != cell.set / 2)
+        joined.push_back({cell.site, cell.set / 2});
+      joined.back().counts += cell.counts;
+    }
+    cells = std::move(joined);
+  }
+  return sets;
+}
+
+json::array Cores(const LaunchReport& launch) {
+  json::array cores;
+  for (const CoreCounters& core : launch.cores)
+    cores.push_back({{"kind", Name(core.kind)}, {"index", core.index}, {"end", core.last_end.count()}});
+  return cores;
+}
+
+// The host's ranges that overlap the launch, cut to it.
+void AddHostRegions(const Report& report, const LaunchReport& launch, json::array& regions) {
+  int64_t count = 0;
+  for (const HostRange& range : report.host_ranges) {
+    const Cycles start = std::max(range.start - launch.start, Cycles());
+    const Cycles end = std::min(range.end - launch.start, launch.cycles);
+    if (range.process != launch.process || start >= end || ++count > kMostHostRanges) continue;
+    regions.push_back(json::array{ValidUtf8(range.name), -1, range.depth, start.count(), end.count()});
+  }
+}
+
+json::array Sections() {
+  json::array sections;
+  for (const Section& section : AllSections())
+    sections.push_back({{"name", section.name}, {"meaning", section.meaning}});
+  return sections;
+}
+
+json::array Waits() {
+  json::array waits;
+  for (const WaitInfo& wait : kWaits) waits.push_back({{"name", wait.name}, {"meaning", wait.meaning}});
+  return waits;
+}
+
+}  // namespace
+
+PageData::PageData(const Report& report) : report_(report), metrics_(MetricsOf(report)) {}
+
+int64_t PageData::FileNumber(const std::string& path) {
+  if (path.empty()) return -1;
+  const auto [entry, added] = file_numbers_.try_emplace(path, std::ssize(files_));
+  if (added) {
+    const auto source = report_.sources.find(path);
+    const Cell text = source == report_.sources.end() ? Cell() : Cell(source->second);
+    files_.push_back({{"path", ValidUtf8(path)}, {"text", JsonOf(text)}});
+  }
+  return entry->second;
+}
+
+int64_t PageData::FrameNumber(const Frame& frame) {
+  const auto [entry, added] =
+      frame_numbers_.try_emplace({frame.function, frame.file, frame.line}, std::ssize(frames_));
+  if (added) frames_.push_back(json::array{ValidUtf8(frame.function), FileNumber(frame.file), frame.line});
+  return entry->second;
+}
+
+int64_t PageData::SiteNumber(Site site) {
+  if (site == kNoSite) return -1;
+  const auto [entry, added] = site_numbers_.try_emplace(site, std::ssize(sites_));
+  if (!added) return entry->second;
+  const CodeSite& code = report_.At(site);
+  const SourceLine where = LineOf(code);
+  json::array stack;
+  for (const Frame& frame : code.stack) stack.emplace_back(FrameNumber(frame));
+  sites_.push_back(json::array{HexText(code.pc), ValidUtf8(code.name), ValidUtf8(code.text), Index(code.pipe),
+                               FileNumber(where.file), where.line, std::move(stack)});
+  return entry->second;
+}
+
+json::object PageData::Place(const SourceLine& where, Site site) {
+  return {{"file", FileNumber(where.file)}, {"line", where.line}, {"site", SiteNumber(site)}};
+}
+
+json::array PageData::Places(const std::vector<Mention>& mentions) {
+  json::array places;
+  for (const Mention& mention : mentions) {
+    json::object place = Place(LineOf(report_.At(mention.site)), mention.site);
+    place["note"] = ValidUtf8(mention.note);
+    places.push_back(std::move(place));
+  }
+  return places;
+}
+
+json::object PageData::Table(const Sheet& sheet) {
+  json::array columns;
+  for (const Column& column : sheet.columns) {
+    columns.push_back({{"key", ValidUtf8(column.key)},
+                       {"heading", ValidUtf8(column.heading)},
+                       {"kind", kColumnKindNames[Index(column.kind)]},
+                       {"unit", ValidUtf8(column.unit)}});
+  }
+  json::array rows;
+  for (const Row& row : sheet.rows) {
+    json::object object = Place(row.where, row.site);
+    object["depth"] = row.depth;
+    json::array& cells = object["cells"].emplace_array();
+    for (const Cell& cell : row.cells) cells.push_back(JsonOf(cell));
+    rows.push_back(std::move(object));
+  }
+  return {{"key", sheet.key},
+          {"caption", sheet.caption},
+          {"ifEmpty", sheet.if_empty},
+          {"columns", std::move(columns)},
+          {"rows", std::move(rows)}};
+}
+
+json::array PageData::CodeValues(const Counters& counters, const std::vector<double>& custom) const {
+  json::array values;
+  for (const Metric& metric : metrics_) {
+    if (metric.of_code) values.push_back(JsonOf(metric.of_code(counters, custom)));
+  }
+  return values;
+}
+
+json::array PageData::Advices(const LaunchFacts& facts) {
+  json::array all;
+  for (const Advice& advice : Advise(facts)) {
+    all.push_back({{"rule", advice.rule},
+                   {"gain", advice.gain.count()},
+                   {"problem", ValidUtf8(advice.problem)},
+                   {"remedy", ValidUtf8(advice.remedy)},
+                   {"places", Places(advice.places)}});
+  }
+  return all;
+}
+
+json::array PageData::Findings() {
+  json::array all;
+  for (const auto& [finding, launch, count] : report_.findings) {
+    all.push_back({{"kind", Name(finding.kind)},
+                   {"severity", Name(finding.severity)},
+                   {"message", ValidUtf8(finding.message)},
+                   {"launch", launch},
+                   {"count", count},
+                   {"places", Places(finding.mentions)}});
+  }
+  return all;
+}
+
+json::object PageData::Heat(const LaunchReport& launch) {
+  const Heatmaps& heatmaps = launch.profile.heatmaps;
+  const auto add = [&](json::array& flat, Site site, int32_t position, const HitsAndMisses& counts) {
+    Append(flat, {SiteNumber(site), position, counts.hits, counts.misses});
+  };
+  std::vector<L2Cell> cells = launch.l2;
+  const int32_t sets_in_cell = JoinSets(cells);
+  json::array sets;
+  for (const L2Cell& cell : cells) add(sets, cell.site, cell.set, cell.counts);
+  json::array periods;
+  for (const PeriodCell& cell : heatmaps.periods) add(periods, cell.site, cell.period, cell.counts);
+  json::array allocations;
+  for (const AllocationUse& use : heatmaps.allocations) {
+    allocations.push_back({{"name", AllocationName(use)},
+                           {"bytes", use.size.count()},
+                           {"range", use.range.count()},
+                           {"cells", json::array()}});
+  }
+  for (const RangeCell& cell : heatmaps.ranges)
+    add(allocations[cell.allocation].at("cells").as_array(), cell.site, cell.range, cell.counts);
+  json::object traffic;
+  for (const PeriodTraffic& moved : heatmaps.traffic) {
+    const PathInfo& path = kDataPaths[Index(moved.path)];
+    json::value& series =
+        traffic.emplace(fmt::format("{} → {}", path.from, path.to), json::array()).first->value();
+    Append(series.as_array(), {moved.period, moved.bytes.count()});
+  }
+  return {{"setsInCell", sets_in_cell},
+          {"sets", std::move(sets)},
+          {"period", heatmaps.period.count()},
+          {"periods", std::move(periods)},
+          {"allocations", std::move(allocations)},
+          {"traffic", std::move(traffic)}};
+}
+
+// Times are relative to the slice before on the same lane, which halves their digits.
+json::object PageData::Lanes(const LaunchReport& launch, int64_t slices) {
+  const Timeline& whole = launch.profile.timeline;
+  const bool fits = std::ssize(whole.slices) <= slices;
+  const Timeline thinned = fits ? Timeline() : Thinned(whole, launch.cores, launch.cycles, slices);
+  const Timeline& timeline = fits ? whole : thinned;
+  std::vector<Cycles> ends(launch.cores.size() * kPipeCount);
+  json::array flat;
+  int64_t index = 0;
+  for (const Slice& slice : timeline.slices) {
+    const auto lane = static_cast<int64_t>(slice.core * kPipeCount + Index(slice.pipe));
+    Append(flat, {lane, (slice.start - std::exchange(ends[lane], slice.end)).count(),
+                  (slice.end - slice.start).count(), SiteNumber(slice.site),
+                  static_cast<int64_t>(slice.kind) * 2 + (slice.critical ? 1 : 0), slice.count, slice.bytes,
+                  slice.set_by < 0 ? 0 : index - slice.set_by});
+    ++index;
+  }
+  json::array regions;
+  for (const Region& region : timeline.regions) {
+    regions.push_back(json::array{ValidUtf8(region.name), region.core, region.depth, region.start.count(),
+                                  region.end.count()});
+  }
+  AddHostRegions(report_, launch, regions);
+  return {{"cores", Cores(launch)},
+          {"slices", std::move(flat)},
+          {"regions", std::move(regions)},
+          {"losses", TimelineLosses(timeline.merged, timeline.dropped)}};
+}
+
+json::object PageData::Launch(size_t index, int64_t slices) {
+  const LaunchReport& launch = report_.launches[index];
+  const LaunchFacts facts(report_, launch);
+  json::array values;
+  for (const Metric& metric : metrics_) values.push_back(JsonOf(metric.of_launch(facts)));
+  json::array sections;
+  for (const Section& section : AllSections()) {
+    json::array& sheets = sections.emplace_back(json::array()).as_array();
+    for (const auto make : section.sheets) sheets.push_back(Table(make(facts)));
+  }
+  json::array lines;
+  for (const LineTotal& line : LineTotals(report_, launch)) {
+    json::object row = Place(line.where, line.site);
+    row["values"] = CodeValues(line.counters, line.custom);
+    lines.push_back(std::move(row));
+  }
+  json::object out{{"index", index},
+                   {"kernel", ValidUtf8(launch.kernel)},
+                   {"type", ValidUtf8(launch.type)},
+                   {"cycles", launch.cycles.count()},
+                   {"build", ValidUtf8(Join({launch.compiler, launch.optimization, launch.flags}, " "))},
+                   {"ending", launch.interrupted ? "interrupted"
+                              : facts.Faulted()  ? "stopped by a fault"
+                                                 : ""},
+                   {"verdict", VerdictOf(facts)},
+                   {"values", std::move(values)},
+                   {"advice", Advices(facts)},
+                   {"sections", std::move(sections)},
+                   {"lines", std::move(lines)}};
+  if (slices == 0) return out;
+  json::array instructions;
+  for (const auto& [site, counters, custom] : InstructionTotals(report_, launch))
+    instructions.push_back({{"site", SiteNumber(site)}, {"values", CodeValues(counters, custom)}});
+  out["detail"] = json::object{
+      {"instructions", std::move(instructions)}, {"heat", Heat(launch)}, {"timeline", Lanes(launch, slices)}};
+  return out;
+}
+
+json::object PageData::Head(const std::vector<size_t>& launches) {
+  json::array metrics;
+  for (const Metric& metric : metrics_) {
+    metrics.push_back({{"name", ValidUtf8(metric.name)},
+                       {"unit", ValidUtf8(metric.unit)},
+                       {"meaning", ValidUtf8(metric.meaning)},
+                       {"better", kBetterNames[Index(metric.better)]},
+                       {"ofCode", metric.of_code != nullptr},
+                       {"custom", metric.is_custom}});
+  }
+  json::array shown;
+  for (const size_t index : launches) {
+    const LaunchReport& launch = report_.launches[index];
+    shown.push_back(
+        {{"index", index}, {"kernel", ValidUtf8(launch.kernel)}, {"cycles", launch.cycles.count()}});
+  }
+  json::object head{{"command", ValidUtf8(report_.command)},
+                    {"soc", ValidUtf8(report_.soc)},
+                    {"config", ValidUtf8(report_.config)},
+                    {"modelVersion", report_.model_version},
+                    {"exitStatus", report_.exit_status},
+                    {"megahertz", report_.frequency_mhz},
+                    {"l2Sets", report_.l2_sets},
+                    {"launchCount", report_.launches.size()},
+                    {"launches", std::move(shown)},
+                    {"kernels", Table(KernelSheet(report_))},
+                    {"findings", Findings()},
+                    {"metrics", std::move(metrics)},
+                    {"sections", Sections()},
+                    {"waits", Waits()},
+                    {"pipes", Texts(kPipeNames)},
+                    {"sliceKinds", Texts(kSliceKindNames)}};
+  head["sites"] = std::move(sites_);
+  head["frames"] = std::move(frames_);
+  head["files"] = std::move(files_);
+  return head;
+}
+
+}  // namespace pemsim

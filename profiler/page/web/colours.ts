@@ -1,0 +1,41 @@
+// One colour for each pipe and each cause of waiting, in every view.
+
+const PIPES: Record<string, string> = {
+  SCALAR: "#8792a5",
+  VECTOR: "#2f9e6b",
+  CUBE: "#7a5bd6",
+  MTE1: "#1c9fb0",
+  MTE2: "#3479dd",
+  MTE3: "#dd7f23",
+  FIXP: "#d0558f",
+};
+
+const CAUSES: Record<string, string> = {
+  busy: "#2f9e6b",
+  flag: "#e6c25a",
+  barrier: "#dd8a3c",
+  queue_full: "#b4a58f",
+  bus_limit: "#7a5bd6",
+  l2: "#5ab4d8",
+  hbm: "#3468c4",
+  bank_conflict: "#d64550",
+  cache_miss: "#d078ae",
+  no_work: "#8792a533",
+};
+
+export const HIT = "#3479dd";
+export const MISS = "#e8590c";
+
+/** The name may start with a kind of core, as in "cube MTE2". */
+export function pipeColour(name: string): string {
+  return PIPES[name.replace(/^.* /, "")] ?? "#b4a58f";
+}
+
+export function causeColour(name: string): string {
+  return CAUSES[name] ?? "#8792a5";
+}
+
+/** A variable of the style sheet, for a canvas. */
+export function themed(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}

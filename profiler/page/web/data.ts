@@ -1,0 +1,148 @@
+// The data that page_data.cc writes into the page.
+
+export type Value = number | null;
+
+/** `file` and `site` are -1, and `line` is 0, where there is none. */
+export interface Place {
+  file: number;
+  line: number;
+  site: number;
+}
+
+export interface Mention extends Place {
+  note: string;
+}
+
+export interface Column {
+  key: string;
+  heading: string;
+  kind: "name" | "text" | "count" | "real" | "percent" | "bar";
+  unit: string;
+}
+
+export interface Row extends Place {
+  depth: number;
+  cells: (Value | string)[];
+}
+
+export interface Sheet {
+  key: string;
+  caption: string;
+  ifEmpty: string;
+  columns: Column[];
+  rows: Row[];
+}
+
+export interface Metric {
+  name: string;
+  unit: string;
+  meaning: string;
+  better: "lower" | "higher" | "neither";
+  ofCode: boolean;
+  custom: boolean;
+}
+
+export interface Advice {
+  rule: string;
+  gain: number;
+  problem: string;
+  remedy: string;
+  places: Mention[];
+}
+
+export interface Finding {
+  kind: string;
+  severity: string;
+  message: string;
+  launch: number;
+  count: number;
+  places: Mention[];
+}
+
+/** `values` follows the metrics that code has. */
+export interface Measured {
+  site: number;
+  values: Value[];
+}
+
+export type Line = Measured & Place;
+
+/** Site, position, hits and misses, one after another. */
+export type Cells = number[];
+
+export interface Heat {
+  setsInCell: number;
+  sets: Cells;
+  period: number;
+  periods: Cells;
+  allocations: { name: string; bytes: number; range: number; cells: Cells }[];
+  /** By path: period and bytes, one after another. */
+  traffic: Record<string, number[]>;
+}
+
+/** The host's regions have core -1. */
+export type Region = [name: string, core: number, depth: number, start: number, end: number];
+
+export interface Timeline {
+  cores: { kind: string; index: number; end: number }[];
+  /** Eight numbers for each; lanes.ts unpacks them. */
+  slices: number[];
+  regions: Region[];
+  losses: string;
+}
+
+export interface LaunchData {
+  index: number;
+  kernel: string;
+  type: string;
+  cycles: number;
+  build: string;
+  ending: string;
+  verdict: string;
+  values: Value[];
+  advice: Advice[];
+  sections: Sheet[][];
+  lines: Line[];
+  /** A baseline has none. */
+  detail?: { instructions: Measured[]; heat: Heat; timeline: Timeline };
+}
+
+export interface LaunchHead {
+  index: number;
+  kernel: string;
+  cycles: number;
+}
+
+export type PackedSite = [
+  pc: string,
+  name: string,
+  text: string,
+  pipe: number,
+  file: number,
+  line: number,
+  stack: number[],
+];
+export type Frame = [name: string, file: number, line: number];
+
+export interface ReportData {
+  command: string;
+  soc: string;
+  config: string;
+  modelVersion: number;
+  exitStatus: number;
+  megahertz: number;
+  l2Sets: number;
+  launchCount: number;
+  /** Those that the page has, the most important first. */
+  launches: LaunchHead[];
+  kernels: Sheet;
+  findings: Finding[];
+  metrics: Metric[];
+  sections: { name: string; meaning: string }[];
+  waits: { name: string; meaning: string }[];
+  pipes: string[];
+  sliceKinds: string[];
+  sites: PackedSite[];
+  frames: Frame[];
+  files: { path: string; text: string | null }[];
+}

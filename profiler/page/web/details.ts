@@ -1,0 +1,87 @@
+// The views that are tables: the sections, every metric, the launches, and the run's own settings.
+import type { Sheet } from "./data";
+import { type Child, div, html, note, panel, replace } from "./dom";
+import { counted, figure, title, whole } from "./format";
+import type { Launch } from "./report";
+import { address } from "./route";
+import { bar, cell, sheetTable, table } from "./tables";
+
+export function detailsView(launch: Launch): Child {
+  const sheet = (one: Sheet): Child => [
+    one.caption && one.rows.length > 0 && note(one.caption),
+    sheetTable(one, launch),
+  ];
+  return launch.report.data.sections.map(({ name, meaning }, index) =>
+    panel(title(name), meaning, launch.data.sections[index].map(sheet)),
+  );
+}
+
+export function metricsView(launch: Launch): Child {
+  const holder = div("");
+  const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
+  const draw = (): void => {
+    const rows = launch.report.data.metrics
+      .filter(({ name, meaning }) => `${name} ${meaning}`.toLowerCase().includes(filter.value.toLowerCase()))
+      .map(({ name, unit, meaning }) =>
+        html(
+          "tr",
+          { "data-metric": name },
+          cell("mono", name),
+          cell("num", figure(launch.value(name), unit) || "n/a"),
+          cell("dim", unit),
+          cell("wide text", meaning.replace(/`/g, "")),
+        ),
+      );
+    replace(holder, table(["metric", ">value", "unit", "meaning"], rows));
+  };
+  filter.addEventListener("input", draw);
+  draw();
+  return panel("Metrics", "By the names that --metrics takes", div("toolbar", filter), holder);
+}
+
+export function sessionView(launch: Launch): Child {
+  const report = launch.report.data;
+  const longest = Math.max(...report.launches.map(({ cycles }) => cycles));
+  const launches = [...report.launches]
+    .sort((a, b) => a.index - b.index)
+    .map(({ index, kernel, cycles }) =>
+      html(
+        "tr",
+        {},
+        cell("num", String(index)),
+        cell("name", html("a", { href: address(index, "summary") }, kernel)),
+        cell("num", whole(cycles)),
+        cell("num", (cycles / report.megahertz).toFixed(2)),
+        cell("wide", bar((100 * cycles) / longest)),
+      ),
+    );
+  const missing = report.launchCount - report.launches.length;
+  const settings = [
+    ["Command", report.command],
+    ["Exit status", String(report.exitStatus)],
+    ["Chip", `${report.soc} at ${whole(report.megahertz)} MHz`],
+    ["Timing model", String(report.modelVersion)],
+    ["Kernel type", launch.data.type],
+    ["Built with", launch.data.build],
+  ];
+  return [
+    panel("Kernels", report.kernels.caption, sheetTable(report.kernels, null)),
+    panel(
+      "Launches",
+      missing > 0
+        ? `${whole(missing)} more are left out of this page; -k, -s and -c choose others`
+        : counted(report.launchCount, "launch").replace("launchs", "launches"),
+      div("limited", table([">launch", "kernel", ">cycles", ">µs", ""], launches)),
+    ),
+    panel(
+      "Run",
+      "",
+      html(
+        "dl",
+        {},
+        settings.map(([name, value]) => [html("dt", {}, name), html("dd", { class: "mono" }, value)]),
+      ),
+    ),
+    panel("Config", "Every key, as the run had it", html("pre", { class: "limited" }, report.config)),
+  ];
+}

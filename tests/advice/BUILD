@@ -1,0 +1,21 @@
+load("//tools/build:cc.bzl", "pemsim_test")
+load("//tools/build:lint.bzl", "device_lint")
+
+pemsim_test(
+    name = "advice",
+    srcs = glob(["*.cc"]),
+    data = [
+        "pairs.asc",
+        "//examples",
+    ],
+    deps = [
+        "//profiler:formats",
+        "//tests/support:workspace",
+    ],
+)
+
+device_lint(
+    name = "lint",
+    srcs = ["pairs.asc"],
+    hdrs = ["//examples"],
+)
