@@ -74,7 +74,10 @@ void WriteTrace(const Report& report, const OutputOptions& options) {
 
 Detail OutputOptions::NeededDetail() const {
   const bool wanted = !report_name.empty() || !html.empty() || !trace.empty() || page == Page::kCache;
-  return wanted ? Detail::kTimeline : Detail::kSummary;
+  if (wanted) return Detail::kTimeline;
+  // With nothing asked for, only the longest launch is shown, and a run of any length takes little memory.
+  const bool plain = json.empty() && !page && !launch && !contents.csv && !contents.ChoosesContents();
+  return plain ? Detail::kLongest : Detail::kSummary;
 }
 
 void CheckWritable(const std::string& path) {

@@ -98,7 +98,13 @@ LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<L
   Interruption interruption;
   probes.Add(interruption);
   LaunchResult result = run(probes);
-  if (profiler) profiler->Finish(result, record, slices);
+  if (settings_.detail == Detail::kLongest && result.cycles <= longest_ && result.findings.empty()) {
+    result.sites.clear();
+    result.cores.clear();
+  } else if (profiler) {
+    longest_ = std::max(longest_, result.cycles);
+    profiler->Finish(result, record, slices);
+  }
   if (slices > 0) counts().slices += std::max(std::ssize(record.profile.timeline.slices), kLeastCharged);
   if (!result.printed.empty() || !result.findings.empty() || result.interrupted || done_) progress_.Clear();
   record.process = getpid();

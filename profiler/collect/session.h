@@ -72,6 +72,7 @@ class ProfileSession {
   std::map<std::string, Kernel> kernels_;
   HostLog host_;
   ProgressLine progress_;
+  Cycles longest_{-1};
   bool done_ = false;
 };
 

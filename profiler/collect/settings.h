@@ -10,6 +10,7 @@ namespace pemsim {
 
 // Each level adds to the one before.
 enum class Detail : uint8_t {
+  kLongest,   // Each launch's duration, and the next level for those that outlast all before them.
   kSummary,   // Counters, traffic, the critical path, and L2 by set.
   kTimeline,  // Slices, host calls, and L2 by address and over time.
   kCores,     // The counters of each instruction on each core.
