@@ -84,7 +84,9 @@ std::string ScalarRemedy(Facts facts, const std::vector<Suspect>& sites) {
 }  // namespace
 
 std::optional<Advice> BankConflicts(Facts facts) {
-  const std::vector<Suspect> suspects = Suspects(facts, [](const SiteCounters& row, const CodeSite&) {
+  const std::vector<Suspect> suspects = Suspects(facts, [](const SiteCounters& row, const CodeSite& site) {
+    // Copies collide in L1 too, but no placement avoids that.
+    if (site.pipe != kVector) return 0.0;
     const TimeSplit& time = row.counters.time;
     return Critical(row.counters) * Ratio(Real(time[Wait::kBankConflict]), Real(time.Active())).value_or(0);
   });

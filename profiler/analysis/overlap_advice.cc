@@ -108,9 +108,22 @@ bool Remedy(Facts facts, const std::vector<Suspect>& copies, Advice& advice) {
   return true;
 }
 
+// What a pipe of copies would save if two of them could wait for memory at once.
+double ExposedLatency(Facts facts, Pipe pipe) {
+  double streaming = 0;
+  for (const Traffic& moved : facts.launch.profile.traffic) {
+    const CodeSite& site = facts.report.At(moved.site);
+    if (site.pipe != pipe) continue;
+    streaming += Real(moved.bytes) / facts.peaks.path_rates[Index(moved.path)] /
+                 Real(facts.cores[Index(CoreOf(site))]);
+  }
+  const double active = Longest(facts, pipe);
+  return std::clamp(active - streaming, 0.0, active / 2);
+}
+
 // What the other pipes add to the longest one, less the first and last tiles, which have nothing to hide
 // behind.
-double OverlapGain(Facts facts, Pipe longest, double tiles) {
+double OverlapGain(Facts facts, Pipe longest, double tiles, bool single_buffered) {
   double exposed = 0;
   double others = 0;
   for (const Pipe pipe : kQueuedPipes) {
@@ -118,7 +131,8 @@ double OverlapGain(Facts facts, Pipe longest, double tiles) {
     exposed += Real(facts.critical[Index(pipe)]);
     others += Longest(facts, pipe);
   }
-  return std::min(exposed, Room(facts, {})) - others / tiles;
+  const double latency = single_buffered ? ExposedLatency(facts, longest) : 0;
+  return std::min({exposed + latency, Room(facts, {}) + latency, Room(facts, {longest})}) - others / tiles;
 }
 
 // A block with one large tile can cut it up.
@@ -151,7 +165,10 @@ std::optional<Advice> NoOverlap(Facts facts) {
                 .places = {{copies.front().row->site, "this copy is not hidden"}}};
   const double tiles = std::min(PerBlock(facts, *copies.front().row), PerBlock(facts, *exposed.front().row));
   if (PerBlock(facts, *copies.front().row) < 2) return SingleTile(facts, std::move(advice));
-  advice.gain = Gain(OverlapGain(facts, longest, std::max(tiles, 1.0)));
+  const bool single_buffered =
+      IsCopy(longest) &&
+      !SingleBuffers(facts, CriticalOn(facts, [&](Pipe pipe) { return pipe == longest; })).empty();
+  advice.gain = Gain(OverlapGain(facts, longest, std::max(tiles, 1.0), single_buffered));
   if (!Remedy(facts, copies, advice)) return std::nullopt;
   return advice;
 }

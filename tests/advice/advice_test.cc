@@ -50,6 +50,7 @@ TEST_CASE("each rule has a kernel that earns it, and a faster one that is silent
       0, {"cc", "-g", "-I" + examples.string(), Workspace::Data("tests/advice/pairs.asc"), "-o", "pairs"});
   for (const AdviceRule& rule : AdviceRules()) CheckPair(workspace, std::string(rule.name));
   CheckPair(workspace, "idle_cores:few_blocks");
+  CheckPair(workspace, "no_overlap:latency");
 }
 
 TEST_CASE("each edit of the tutorial follows a piece of advice, and the last leaves none") {

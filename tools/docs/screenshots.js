@@ -4,11 +4,12 @@ import { launchBrowser, openPage, openView } from "../../tests/exports/browser.j
 import { root, Workspace } from "../../tests/exports/workspace.js";
 
 const workspace = new Workspace();
+fs.cpSync(`${root}/examples`, workspace.path("examples"), { recursive: true });
 const browser = await launchBrowser();
 
 /** Runs an example, and takes a picture of a view of its page. */
 async function picture(name, view, height, example, options, prepare) {
-  workspace.pemsim("run", "-o", name, "--html", "page.html", ...options, `${root}/examples/${example}.asc`);
+  workspace.pemsim("run", "-o", name, "--html", "page.html", ...options, `examples/${example}.asc`);
   const page = await openPage(browser, workspace.path("page.html"), { viewport: { width: 1200, height } });
   await openView(page, view);
   await prepare?.(page);

@@ -1,7 +1,7 @@
 // The views that are tables: the sections, every metric, the launches, and the run's own settings.
 import type { Sheet } from "./data";
 import { type Child, div, html, note, panel, replace } from "./dom";
-import { counted, figure, title, whole } from "./format";
+import { figure, title, whole } from "./format";
 import type { Launch } from "./report";
 import { address } from "./route";
 import { bar, cell, sheetTable, table } from "./tables";
@@ -68,9 +68,7 @@ export function sessionView(launch: Launch): Child {
     panel("Kernels", report.kernels.caption, sheetTable(report.kernels, null)),
     panel(
       "Launches",
-      missing > 0
-        ? `${whole(missing)} more are left out of this page; -k, -s and -c choose others`
-        : counted(report.launchCount, "launch").replace("launchs", "launches"),
+      missing > 0 ? `${whole(missing)} more are left out of this page; -k, -s and -c choose others` : "",
       div("limited", table([">launch", "kernel", ">cycles", ">µs", ""], launches)),
     ),
     panel(

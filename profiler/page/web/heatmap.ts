@@ -69,7 +69,7 @@ function draw(canvas: HTMLCanvasElement, width: number, grid: Grid, mode: Mode):
       const cell = cells[column];
       const value = cell ? amount(cell, mode) : 0;
       const left = Math.round(column * step);
-      context.globalAlpha = value > 0 ? 0.2 + (0.8 * value) / peak : 1;
+      context.globalAlpha = value > 0 ? 0.3 + (0.7 * value) / peak : 1;
       context.fillStyle =
         !cell || value === 0
           ? empty
@@ -99,18 +99,22 @@ function draw(canvas: HTMLCanvasElement, width: number, grid: Grid, mode: Mode):
 }
 
 function scaleLegend(grid: Grid, mode: Mode): HTMLElement {
-  const ramp = (name: string, colour: string): HTMLElement =>
+  const ramp = (from: string, colours: string[], to: string): HTMLElement =>
     span(
       "",
-      html("i", { class: "ramp", style: `background:linear-gradient(to right,${colour}33,${colour})` }),
-      name,
+      from,
+      html("i", { class: "ramp", style: `background:linear-gradient(to right,${colours.join()})` }),
+      to,
     );
-  const what = mode === "both" ? "accesses" : mode;
+  const strongest = { both: "#5f6b7d", misses: MISS, hits: HIT }[mode];
   return div(
     "legend",
-    mode !== "misses" && ramp("hits", HIT),
-    mode !== "hits" && ramp("misses", MISS),
-    `Strongest at ${whole(peakOf(grid, mode))} ${what} in a cell`,
+    mode === "both" && ramp("all hit", [0, 0.5, 1].map(mixed), "all miss"),
+    ramp(
+      "1",
+      [`${strongest}33`, strongest],
+      `${whole(peakOf(grid, mode))} ${mode === "both" ? "accesses" : mode} in a cell`,
+    ),
   );
 }
 

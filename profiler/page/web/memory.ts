@@ -237,7 +237,7 @@ function bufferMap(launch: Launch): Child {
         const piece = html(
           "i",
           { style: `left:${share(start)};width:${share(size)};background:${schemeTableau10[index % 10]}` },
-          buffer.row.line > 0 && `line ${buffer.row.line}`,
+          buffer.row.line > 0 && size > space.number("capacity_bytes") / 20 && `line ${buffer.row.line}`,
         );
         piece.addEventListener("click", () => openSource(launch, buffer.row));
         return withTooltip(piece, () =>

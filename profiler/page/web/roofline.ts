@@ -38,7 +38,8 @@ function axis(
   return group;
 }
 
-function roof(point: NamedRow, x: Scale, y: Scale): Child {
+/** Labels go on alternate sides, since two roofs may lie close together. */
+function roof(point: NamedRow, below: boolean, x: Scale, y: Scale): Child {
   const rate = point.number("memory_gbps") / 1000;
   const from = Math.max(x.domain()[0], y.domain()[0] / rate);
   const [start, end] = [from, ridge(point)].map((intensity) => [x(intensity), y(intensity * rate)]);
@@ -49,7 +50,7 @@ function roof(point: NamedRow, x: Scale, y: Scale): Child {
       "text",
       {
         x: 24,
-        y: -6,
+        y: below ? 15 : -6,
         transform: `translate(${start.join()}) rotate(${angle})`,
         style: `fill:${levelColour(point)}`,
       },
@@ -58,12 +59,13 @@ function roof(point: NamedRow, x: Scale, y: Scale): Child {
   ];
 }
 
-function marker(point: NamedRow, isBaseline: boolean, x: Scale, y: Scale): Child {
+/** Later ones are smaller, so that points in one place all show. */
+function marker(point: NamedRow, index: number, isBaseline: boolean, x: Scale, y: Scale): Child {
   const [cx, cy, colour] = [x(point.number("intensity")), y(point.number("tops")), levelColour(point)];
   const circle = svg("circle", {
     cx,
     cy,
-    r: 6,
+    r: 9 - 2 * index,
     "stroke-width": 2,
     stroke: isBaseline ? colour : "var(--panel)",
     fill: isBaseline ? "var(--panel)" : colour,
@@ -114,7 +116,7 @@ function chart(points: NamedRow[], before: NamedRow[]): SVGElement {
       { transform: `translate(14,${(HEIGHT - BOTTOM) / 2}) rotate(-90)`, class: "dim middle" },
       "TOP/s",
     ),
-    points.map((point) => roof(point, x, y)),
+    [...points].sort((a, b) => ridge(a) - ridge(b)).map((point, index) => roof(point, index % 2 === 1, x, y)),
     svg("line", {
       x1: x(Math.min(...points.map(ridge))),
       x2: WIDTH - 20,
@@ -124,8 +126,8 @@ function chart(points: NamedRow[], before: NamedRow[]): SVGElement {
       "stroke-width": 2,
     }),
     svg("text", { x: WIDTH - 26, y: y(peak) - 7, class: "end" }, `Peak ${real(peak)} TOP/s`),
-    before.map((point) => marker(point, true, x, y)),
-    points.map((point) => marker(point, false, x, y)),
+    before.map((point, index) => marker(point, index, true, x, y)),
+    points.map((point, index) => marker(point, index, false, x, y)),
   );
 }
 

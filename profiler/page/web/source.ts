@@ -41,7 +41,7 @@ export class SourceView {
 
   constructor(private readonly launch: Launch) {
     this.report = launch.report;
-    this.place = launch.data.advice[0]?.places[0] ?? launch.data.lines[0] ?? { file: -1, line: 0, site: -1 };
+    this.place = launch.data.lines[0] ?? { file: -1, line: 0, site: -1 };
     this.element.append(
       this.toolbar,
       div("panes", this.linePane, div("side", this.instructionPane, this.inspector)),
@@ -108,7 +108,10 @@ export class SourceView {
       files.length > 0 &&
         choice(
           "File",
-          files.map((file) => [String(file), this.report.data.files[file].path]),
+          files.map((file) => [
+            String(file),
+            this.report.data.files[file].path.split("/").slice(-2).join("/"),
+          ]),
           String(this.place.file),
           (file) => openSource(this.launch, lines.find((line) => line.file === Number(file)) ?? this.place),
         ),
@@ -161,7 +164,17 @@ export class SourceView {
       html(
         "table",
         {},
-        html("thead", {}, html("tr", {}, columns.map(heading), html("th"), html("th", {}, name))),
+        html(
+          "thead",
+          {},
+          html(
+            "tr",
+            {},
+            columns.map(heading),
+            html("th"),
+            html("th", { title: this.report.data.files[file].path }, name),
+          ),
+        ),
         html("tbody", {}, rows),
       ),
     );

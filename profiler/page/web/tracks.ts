@@ -75,8 +75,7 @@ function drawLane(launch: Launch, lane: Lane, painter: Painter, top: number, hei
     context.fillRect(left, top + inset, Math.max(width > 4 ? width - 1 : width, 0.6), height - 2 * inset);
     if (width < 24) return;
     context.globalAlpha = 1;
-    context.fillStyle =
-      works && context.globalAlpha === 1 && !(painter.critical && !slice.critical) ? "#fff" : dim;
+    context.fillStyle = works && !(painter.critical && !slice.critical) ? "#fff" : dim;
     write(painter, sliceName(launch, slice), left, right, top + height / 2);
   });
   context.globalAlpha = 1;
