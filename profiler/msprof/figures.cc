@@ -75,8 +75,9 @@ class Gatherer {
     of_[pipe + "_instructions"] += Real(counters.count);
     if (site.pipe != kVector && site.pipe != kCube) return;
     const std::string_view type = TypeClass(site);
-    of_[fmt::format("{}_{}_ratio", pipe, site.pipe == kVector && type == "int8" ? "misc" : type)] +=
-        Share(time.Active());
+    // A core's record of an instruction has all its latency, so the pipe's own time is shared out by these.
+    by_type_[site.pipe][fmt::format("{}_{}_ratio", pipe,
+                                    site.pipe == kVector && type == "int8" ? "misc" : type)] += time.Active();
     of_[pipe + "_fops"] += Real(counters[Tally::kOperations]);
     of_[pipe + "_total_instr_number"] += Real(counters.count);
     of_[pipe + (type.starts_with("fp") ? "_fp_instr_number" : "_int_instr_number")] += Real(counters.count);
@@ -91,6 +92,12 @@ class Gatherer {
       of_[pipe + "_time(us)"] = Us(time.Active());
       of_[pipe + "_ratio"] = Share(time.Active());
       of_[pipe + "_wait_ratio"] = Share(time[Wait::kFlag] + time[Wait::kBarrier]);
+    }
+    for (const auto& [pipe, types] : by_type_) {
+      Cycles all;
+      for (const auto& [name, time] : types) all += time;
+      for (const auto& [name, time] : types)
+        of_[name] = Share(core_.Time(pipe).Active()) * Ratio(Real(time), Real(all)).value_or(0);
     }
     // The model does not tell the two kinds of conflict apart, and those of a group are the costly ones.
     of_["vec_total_cflt_ratio"] = of_["vec_bankgroup_cflt_ratio"] =
@@ -157,6 +164,7 @@ class Gatherer {
   const LaunchFacts& facts_;
   const SubCore& core_;
   Figures of_;
+  std::map<Pipe, std::map<std::string, Cycles>> by_type_;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ async function clickPainted(page, canvas, label) {
   const x = await canvas.evaluate((element, top) => {
     const { data } = element.getContext("2d").getImageData(0, top, element.width, 1);
     const strong = (at) =>
-      data[4 * at + 3] > 110 &&
+      data[4 * at + 3] > 85 &&
       Math.max(...data.slice(4 * at, 4 * at + 3)) - Math.min(...data.slice(4 * at, 4 * at + 3)) > 80;
     return [...Array(element.width).keys()].findLast((at) => strong(at - 1) && strong(at) && strong(at + 1));
   }, y - area.y);
