@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint64_t kMaxBursts = 4095;
 constexpr uint64_t kMaxBurstBytes = 2097151;
+constexpr int64_t kRowsAhead = 4;
 
 int64_t ElementBytes(const Instruction& instruction) { return DivideUp(BitsOf(instruction.dst_type), 8); }
 
@@ -112,6 +113,11 @@ void MoveNd2Nz(const Instruction& instruction, const Route& route, const Machine
     for (int64_t row = 0; row < route.from.inner.count; ++row) {
       const std::byte* from = first_row + route.from.inner.pitch.count() * row;
       std::byte* to = first_column + row_pitch * row;
+      // Rows lie a page or more apart, where the host does not look ahead by itself.
+      if (row + kRowsAhead < route.from.inner.count) {
+        for (int64_t block = 0; block < whole_blocks; block += 2)
+          __builtin_prefetch(from + route.from.inner.pitch.count() * kRowsAhead + kBlockBytes * block);
+      }
       for (int64_t block = 0; block < whole_blocks; ++block) {
         std::memcpy(to + column_pitch * block, from + kBlockBytes * block, kBlockBytes);
       }
