@@ -2,7 +2,10 @@ load("//toolkit:header_aliases.bzl", "HEADER_ALIASES")
 load("//toolkit/operator:header_aliases.bzl", "OPERATOR_HEADER_ALIASES")
 load("//tools/build:tree.bzl", "tree")
 
-exports_files([".clang-tidy"])
+exports_files([
+    ".clang-tidy",
+    "tools/package",
+])
 
 # libascendcl.so holds the host's side, but for aclnn. The other names that projects link are linker scripts for it.
 LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split(" ")] + [

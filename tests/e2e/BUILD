@@ -4,7 +4,10 @@ load("//tools/build:lint.bzl", "device_lint")
 pemsim_test(
     name = "e2e",
     srcs = glob(["*.cc"]),
-    data = glob(["programs/*"]) + ["//examples"],
+    data = glob(["programs/*"]) + [
+        "//:tools/package",
+        "//examples",
+    ],
     deps = [
         "//tests/support:workspace",
         "//tools/build:boost_json",
