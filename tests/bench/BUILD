@@ -5,12 +5,23 @@ load("//tools/build:lint.bzl", "device_lint")
 generate(
     name = "workloads_program",
     srcs = [
+        "scalar_loop.h",
         "workloads.asc",
         "//examples",
     ],
     out = "workloads",
     command = "$(location //:home)/bin/pemsim cc -g -I. $(location workloads.asc) -o $OUT",
     tools = ["//:home"],
+)
+
+generate(
+    name = "scalar_loop_program",
+    srcs = [
+        "scalar_loop.h",
+        "scalar_loop_qemu.cpp",
+    ],
+    out = "scalar_loop",
+    command = "clang-19 --target=riscv64-linux-gnu -march=rv64imfd_zba_zbb -O2 -I. -ffreestanding -nostdlib -static -fuse-ld=lld -mno-relax $(location scalar_loop_qemu.cpp) -o $OUT",
 )
 
 pemsim_binary(
@@ -20,6 +31,7 @@ pemsim_binary(
         "*.h",
     ]),
     data = [
+        "scalar_loop",
         "workloads",
         "//:home",
     ],
@@ -29,5 +41,8 @@ pemsim_binary(
 device_lint(
     name = "lint",
     srcs = ["workloads.asc"],
-    hdrs = ["//examples"],
+    hdrs = [
+        "scalar_loop.h",
+        "//examples",
+    ],
 )

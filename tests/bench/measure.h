@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 
@@ -30,10 +31,31 @@ inline std::string Run(const std::vector<std::string>& command) {
   return termination.output;
 }
 
+struct Cost {
+  double seconds;  // Of the best launch.
+  double megabytes;
+  std::string cycles;
+};
+
+// For `pemsim run` on workloads.asc. Without values that fails its own check, so its status says nothing.
+inline Cost CostOf(const Command& command) {
+  const Termination termination = RunCaptured(command);
+  const std::string& output = termination.output;
+  const size_t cycles = output.find(" cycles");
+  const size_t peak = output.find("VmHWM:");
+  const bool checks_values = std::ranges::count(command.arguments, "--values=off") == 0;
+  if (cycles == std::string::npos || peak == std::string::npos || (checks_values && !termination.ok()))
+    throw UserError(output);
+  const size_t start = output.rfind(' ', cycles - 1);
+  return {std::stod(output), std::stod(output.substr(peak + 6)) * 1024 / 1e6,
+          output.substr(start, cycles - start)};
+}
+
 inline void Row(std::string_view workload, double seconds, std::string_view baseline, double baseline_seconds,
                 std::string_view target) {
   fmt::print("| {} | {:.1f} ms | {}: {:.1f} ms | {:.2f} | {} |\n", workload, 1e3 * seconds, baseline,
              1e3 * baseline_seconds, seconds / baseline_seconds, target);
+  std::fflush(stdout);
 }
 
 }  // namespace pemsim

@@ -6,21 +6,10 @@
 namespace pemsim {
 namespace {
 
-struct Cost {
-  double seconds;  // Of the best launch.
-  double megabytes;
-  std::string cycles;
-};
-
-// Without values the program fails its own check, so its status says nothing.
-Cost CostOf(const std::string& pemsim, const std::string& level, const std::vector<std::string>& arguments) {
-  const std::string output = RunCaptured(Command{{pemsim, "run", "--check=" + level}}.Add(arguments)).output;
-  const size_t cycles = output.find(" cycles");
-  const size_t peak = output.find("VmHWM:");
-  if (cycles == std::string::npos || peak == std::string::npos) throw UserError(output);
-  const size_t start = output.rfind(' ', cycles - 1);
-  return {std::stod(output), std::stod(output.substr(peak + 6)) * 1024 / 1e6,
-          output.substr(start, cycles - start)};
+Cost Checked(const std::string& pemsim, const std::string& level, const std::vector<std::string>& arguments) {
+  Command command{{pemsim, "run", "--check=" + level}};
+  command.environment["PEMSIM_THREADS"] = "1";
+  return CostOf(command.Add(arguments));
 }
 
 }  // namespace
@@ -31,8 +20,8 @@ void MeasureChecks(const std::string& pemsim, const std::string& workloads) {
            {"matmul 1024^3", {workloads, "matmul", "1024", "9"}},
            {"matmul 2048^3, timing only", {"--values=off", workloads, "matmul", "2048", "5"}},
            {"matmul 4096^3, timing only", {"--values=off", workloads, "matmul", "4096", "3"}}}) {
-    const Cost off = CostOf(pemsim, "off", arguments);
-    const Cost core = CostOf(pemsim, "core", arguments);
+    const Cost off = Checked(pemsim, "off", arguments);
+    const Cost core = Checked(pemsim, "core", arguments);
     if (core.cycles != off.cycles) throw UserError("the checks changed the cycles of " + name);
     Row(fmt::format("Default checks on {}; {:+.0f} MB", name, core.megabytes - off.megabytes), core.seconds,
         "`--check=off`", off.seconds, "ratio 1.5");

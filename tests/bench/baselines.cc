@@ -1,0 +1,28 @@
+#include "tests/bench/baselines.h"
+
+#include <eigen3/Eigen/Core>
+#include <vector>
+
+#include "tests/bench/measure.h"
+
+namespace pemsim {
+
+double EigenSeconds(int side, int tries) {
+  const Eigen::MatrixXf a = Eigen::MatrixXf::Random(side, side);
+  const Eigen::MatrixXf b = Eigen::MatrixXf::Random(side, side);
+  Eigen::MatrixXf c(side, side);
+  return BestSeconds([&] { c.noalias() = a * b; }, tries);
+}
+
+double NativeAddSeconds(size_t count) {
+  const std::vector<_Float16> x(count, 1);
+  const std::vector<_Float16> y(count, 2);
+  std::vector<_Float16> z(count);
+  return BestSeconds([&] {
+    for (size_t i = 0; i < count; ++i)
+      z[i] = static_cast<_Float16>(static_cast<float>(x[i]) + static_cast<float>(y[i]));
+    asm volatile("" : : "r"(z.data()) : "memory");
+  });
+}
+
+}  // namespace pemsim

@@ -1,0 +1,11 @@
+// What the host takes to do the kernels' arithmetic by itself, on one thread.
+#pragma once
+
+#include <cstddef>
+
+namespace pemsim {
+
+double EigenSeconds(int side, int tries);
+double NativeAddSeconds(size_t count);
+
+}  // namespace pemsim
