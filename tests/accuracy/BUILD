@@ -1,0 +1,23 @@
+load("//tools/build:cc.bzl", "pemsim_test")
+load("//tools/build:lint.bzl", "device_lint")
+
+HEADERS = glob(["kernels/*.h"]) + [
+    "//examples",
+    "//tests/kernels:helpers.h",
+]
+
+pemsim_test(
+    name = "accuracy",
+    srcs = glob(["*.cc"]),
+    data = glob(["kernels/*.asc"]) + HEADERS + [
+        "measurements.toml",
+        "//docs",
+    ],
+    deps = ["//tests/support:workspace"],
+)
+
+device_lint(
+    name = "lint",
+    srcs = glob(["kernels/*.asc"]),
+    hdrs = HEADERS,
+)

@@ -1,0 +1,70 @@
+// The rows that run quickly must stay as near to the card as docs/accuracy.md says.
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "sim/text.h"
+#include "tests/support/workspace.h"
+
+namespace pemsim {
+namespace {
+
+constexpr const char* kQuickRows =
+    "^(add_[3-6]|copy_ub_[2347]|copy_l1_[12367]|nd2nz|handoff|cube_peak|mte_|scalar_peak|vector_peak|sweep|"
+    "cat_|"
+    "empty|doc_mdl|.*_to_.*k$)";
+
+// The size of each case's error in percent, from the Markdown that calibrate writes.
+std::map<std::string, double> ErrorsIn(const std::string& markdown) {
+  std::map<std::string, double> errors;
+  for (const std::string_view line : Split(markdown, '\n')) {
+    const std::vector<std::string_view> cells = Split(line, '|');
+    if (cells.size() < 7 || Trimmed(cells[2]).size() != 1 || Trimmed(cells[5]).find_first_of("+-") != 0)
+      continue;
+    errors[ReplacedAll(std::string(Trimmed(cells[1])), "\\", "")] =
+        std::abs(std::stod(std::string(cells[5])));
+  }
+  return errors;
+}
+
+TEST_CASE("accuracy has not got worse") {
+  const Workspace workspace;
+  workspace.Expect(0, {"calibrate", "--no-fit", "--only", kQuickRows, "--markdown", "now.md",
+                       Workspace::Data("tests/accuracy/measurements.toml")});
+  const auto stated = ErrorsIn(ReadFile("docs/accuracy.md"));
+  const auto now = ErrorsIn(workspace.Read("now.md"));
+  REQUIRE(now.size() > 60);
+  double growth = 0;
+  for (const auto& [name, error] : now) {
+    CAPTURE(name);
+    REQUIRE(stated.contains(name));
+    CHECK(error <= stated.at(name) + 2);
+    growth += error - stated.at(name);
+  }
+  CHECK(growth / static_cast<double>(now.size()) <= 0.2);
+}
+
+TEST_CASE("every row that is more than 25% off has a cause in the docs") {
+  const std::string page = ReadFile("docs/accuracy.md");
+  for (const auto& [name, error] : ErrorsIn(page)) {
+    CAPTURE(name);
+    CHECK((error <= 25 || page.find("`" + name + "`") != std::string::npos));
+  }
+}
+
+TEST_CASE("the tiled product that stands for the matmul rows computes the right values") {
+  const Workspace workspace;
+  const std::string source = Workspace::Data("tests/accuracy/kernels/matmul_basic.asc");
+  const std::string root = std::filesystem::path(source).parent_path() / "../../..";
+  for (const std::string shape :
+       {"rectangles chunk_a=512 load_3d m=256 n=512 k=1024 core_m=128 core_n=256 cores=4",
+        "zigzag staggered m=160 n=576 k=768 cores=3", "zigzag m=20 n=640 k=512 row_major_b cores=2"}) {
+    std::vector<std::string> command = {"run", "-I", root, source};
+    for (const std::string_view word : Split(shape, ' ')) command.emplace_back(word);
+    command.emplace_back("verify");
+    CHECK_CONTAINS(workspace.Expect(0, command), "PASSED");
+  }
+}
+
+}  // namespace
+}  // namespace pemsim
