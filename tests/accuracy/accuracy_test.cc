@@ -57,7 +57,7 @@ TEST_CASE("the tiled product that stands for the matmul rows computes the right 
   const std::string source = Workspace::Data("tests/accuracy/kernels/matmul_basic.asc");
   const std::string root = std::filesystem::path(source).parent_path() / "../../..";
   for (const std::string shape :
-       {"rectangles chunk_a=512 load_3d m=256 n=512 k=1024 core_m=128 core_n=256 cores=4",
+       {"rectangles chunk_a=512 load_3d m=512 n=256 k=1024 core_m=128 core_n=256 cores=4",
         "zigzag staggered m=160 n=576 k=768 cores=3", "zigzag m=20 n=640 k=512 row_major_b cores=2"}) {
     std::vector<std::string> command = {"run", "-I", root, source};
     for (const std::string_view word : Split(shape, ' ')) command.emplace_back(word);

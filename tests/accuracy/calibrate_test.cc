@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
 
 double NumberAfter(const std::string& text, const std::string& pattern) {
   std::smatch match;
-  REQUIRE_MESSAGE(std::regex_search(text, match, std::regex(pattern + "([0-9.]+)")), text);
+  REQUIRE_MESSAGE(std::regex_search(text, match, std::regex(pattern + "([0-9.]+(E[0-9]+)?)")), text);
   return std::stod(match[1]);
 }
 
