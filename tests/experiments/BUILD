@@ -3,7 +3,6 @@ load("//tools/build:lint.bzl", "device_lint")
 
 pemsim_test(
     name = "experiments",
-    timeout = "long",
     srcs = glob([
         "*.cc",
         "*.h",

@@ -47,6 +47,7 @@ def pemsim_test(name, deps = [], **kwargs):
         name = name,
         copts = _COPTS + ["-O0"],
         linkstatic = True,
+        timeout = "long",
         deps = deps + _DEPS + ["//tests/support:doctest_main"],
         **kwargs
     )
