@@ -92,7 +92,8 @@ std::string SourcePage(const LaunchFacts& facts, const PageContents& contents, c
   std::string out =
       "  Cycles are summed over cores. Shares are of the time that pipes were active, and of the critical "
       "path.\n";
-  // Plain output is mostly read from a file or a pager, where whole lines of source matter more than a margin.
+  // Plain output is mostly read from a file or a pager, where whole lines of source matter more than a
+  // margin.
   const Terminal paper = terminal.color ? terminal : Terminal{.width = INT16_MAX};
   for (const auto& [file, its_lines] : files)
     out += Listing(facts.report, file, its_lines, {facts, contents}, paper);

@@ -16,8 +16,10 @@ std::string Build(const Workspace& workspace, const std::string& name) {
 }
 
 // The values are right, and no race check has anything to say, within a core or between cores.
-void CheckAllRight(const Workspace& workspace, const std::string& program) {
-  const std::string output = workspace.Expect(0, {"run", "--check=all", "--json", "checked.json", program});
+void CheckAllRight(const Workspace& workspace, const std::string& program, const std::string& chip = "") {
+  const std::string output =
+      workspace.Expect(0, {"run", "--check=all", "--json", "checked.json", "--pem-config",
+                           workspace.Write("chip.toml", chip), program});
   CHECK_CONTAINS(output, "all right");
   const boost::json::value findings = boost::json::parse(workspace.Read("checked.json")).at("findings");
   for (const boost::json::value& finding : findings.as_array())
@@ -26,7 +28,11 @@ void CheckAllRight(const Workspace& workspace, const std::string& program) {
 
 TEST_CASE("every type, transposition, tail and tiling gives the product, and buffers overlap the pipes") {
   const Workspace workspace;
-  CheckAllRight(workspace, Build(workspace, "types.asc"));
+  // One core of a real chip cannot load as fast as it multiplies. With this one, only Matmul can idle the
+  // cube.
+  CheckAllRight(workspace, Build(workspace, "types.asc"),
+                "MTE = { biu_to_l1_bandwidth = 256, nd2nz_bandwidth = 256 }\n"
+                "BIU.rd_ostd_water_line = 128\nL1.read_write_conflict = 0\n");
 }
 
 TEST_CASE("NZ, policies, callbacks, static tilings and matrices in L1") {
