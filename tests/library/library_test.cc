@@ -28,6 +28,34 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a lane-by-lane call works in what is left when a tiling hands out all of UB") {
+  const Workspace workspace;
+  const Termination result = BuildAndRun(workspace.Write("nearly_full.asc", R"(
+    #include "acl/acl.h"
+    #include "kernel_operator.h"
+    #include "tiling/platform/platform_ascendc.h"
+    __global__ __vector__ void kernel(uint32_t bytes) {
+      AscendC::TPipe pipe;
+      AscendC::TBuf<> all;
+      pipe.InitBuffer(all, bytes);
+      const AscendC::LocalTensor<half> x = all.Get<half>();
+      AscendC::CreateVecIndex(x, half(-99), 104);
+      AscendC::Sigmoid(x[128], x, 101);
+      AscendC::PipeBarrier<PIPE_ALL>();
+      AscendC::printf("%u: %f %f %f", bytes, x.GetValue(128), x.GetValue(227), x.GetValue(228));
+    }
+    int main() {
+      aclInit(nullptr);
+      aclrtSetDevice(0);
+      uint64_t bytes = 0;
+      platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+      kernel<<<1, nullptr, nullptr>>>(bytes);
+      return aclrtSynchronizeDevice() != ACL_SUCCESS;
+    })"));
+  CHECK(result.ok());
+  CHECK_CONTAINS(result.output, "196352: 0.000000 0.500000 0.73");
+}
+
 TEST_CASE("a call with too little space anywhere says so") {
   const Workspace workspace;
   const Termination result = BuildAndRun(workspace.Write("full.asc", R"(

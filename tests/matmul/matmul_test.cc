@@ -66,7 +66,7 @@ TEST_CASE("the platform and tilings follow the config") {
   const Workspace workspace;
   const std::string program = Build(workspace, "tiling.cc");
   const std::string usual = workspace.Run({program}).output;
-  CHECK_CONTAINS(usual, "24 cube and 48 vector cores, L1 524288, UB 196608");
+  CHECK_CONTAINS(usual, "24 cube and 48 vector cores, L1 524288, UB 196352");
   CHECK_CONTAINS(usual, "large: 24 cores, blocks of 128x256x64");
   CHECK_CONTAINS(usual, "0 of 500 tilings break a rule");
   CHECK_CONTAINS(usual, "Matmul tiling: no baseM x baseN block fits");

@@ -46,6 +46,12 @@ PEMSIM_INLINE LocalTensor<T> TensorAt(uint32_t address) {
   return LocalTensor<T>(Place{address, UbBytes() - address, TPosition::VECCALC, 0});
 }
 
+PEMSIM_INLINE void RefuseForLackOfScratch() {
+  Unsupported(
+      "this library call has too little temporary space. Pass a sharedTmpBuffer as large as its "
+      "Get...TmpSize function asks for, or leave that much UB free");
+}
+
 class Scratch {
  public:
   Scratch() = default;
@@ -53,16 +59,16 @@ class Scratch {
   PEMSIM_INLINE explicit Scratch(const LocalTensor<uint8_t>& buffer)
       : Scratch(buffer.place.address, buffer.place.bytes) {}
 
+  PEMSIM_INLINE bool CanClaim(uint32_t least) const {
+    return bytes >= least || next_address[static_cast<int>(Hardware::UB)] + least <= UbBytes();
+  }
+
   // The caller's buffer if it holds `least` bytes, and otherwise up to `wanted` from the top of the free UB.
   // Programs size their buffers for another implementation, which may need less.
   PEMSIM_INLINE Scratch Claim(uint32_t least, uint32_t wanted) const {
     if (bytes >= least) return *this;
+    if (!CanClaim(least)) RefuseForLackOfScratch();
     const uint32_t used = next_address[static_cast<int>(Hardware::UB)];
-    if (used + least > UbBytes()) {
-      Unsupported(
-          "this library call has too little temporary space. Pass a sharedTmpBuffer as large as its "
-          "Get...TmpSize function asks for, or leave that much UB free");
-    }
     // Without InitBuffer, nothing tells which part of UB is free.
     const uint32_t size = WholeBlocks(used == 0 ? least : Least(wanted, UbBytes() - used));
     return {UbBytes() - size, size};
@@ -118,11 +124,13 @@ PEMSIM_INLINE bool Apart(const LocalTensor<T>& /*a*/, uint32_t /*a_count*/, cons
 }
 
 // Calls `step(pool, first)` on each part of `count` elements that the scratch space holds at once.
-template <class Step>
+// Parts are whole repeats, or multiples of `kLeastLanes` if no repeat fits.
+template <uint32_t kLeastLanes = kFloatsPerRepeat, class Step>
 PEMSIM_INLINE void ForEachPart(Need need, const Scratch& given, uint32_t count, Step step) {
-  const Scratch scratch = given.Claim(need.Bytes(1), need.Bytes(count));
-  const uint32_t lanes =
-      Least(scratch.bytes / need.Bytes(1) * kFloatsPerRepeat, RoundUp(count, kFloatsPerRepeat));
+  const uint32_t unit = given.CanClaim(need.Bytes(1)) ? kFloatsPerRepeat : kLeastLanes;
+  const uint32_t least = need.tiles * unit * 4;
+  const Scratch scratch = given.Claim(least, need.Bytes(count));
+  const uint32_t lanes = Least(scratch.bytes / least * unit, RoundUp(count, kFloatsPerRepeat));
   for (uint32_t first = 0; first < count; first += lanes) {
     Pool pool{scratch.address, lanes * 4, (1U << need.tiles) - 1, 1, lanes, Least(lanes, count - first)};
     step(pool, first);

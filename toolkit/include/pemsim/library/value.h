@@ -138,6 +138,7 @@ class Value {
  private:
   // A comparison reads whole repeats, so it works on a copy of a caller's tensor.
   PEMSIM_INLINE Value<bool> Compared(AscendC::CMPMODE mode, T scalar) {
+    if (pool_->stride < kRepeatBytes) RefuseForLackOfScratch();
     if (outside_) *this = Then<Opcode::kVmuls>(BitsOf<T>(1));
     Value<bool> bits(*pool_);
     constexpr uint32_t kMostLanes = 248 * kLanesOf<T>;  // The bits of 248 repeats end on a whole block.
@@ -225,7 +226,9 @@ PEMSIM_INLINE Value<Working<T>> Operand(Pool& pool, const T& scalar, uint32_t /*
 template <class T, class Formula, class... Sources>
 PEMSIM_INLINE void Map(Need need, const Scratch& scratch, const LocalTensor<T>& dst, uint32_t count,
                        Formula formula, const Sources&... sources) {
-  ForEachPart(need, scratch, count, [&](Pool& pool, uint32_t first) PEMSIM_LAMBDA {
+  // A tiling that hands out all the UB that the platform reports leaves a single repeat.
+  constexpr uint32_t kLeastLanes = kBlock / sizeof(T);
+  ForEachPart<kLeastLanes>(need, scratch, count, [&](Pool& pool, uint32_t first) PEMSIM_LAMBDA {
     if ((Apart(dst, count, sources, count) && ...)) pool.EndIn(dst[first]);
     Store(dst[first], formula(Operand(pool, sources, first)...));
   });

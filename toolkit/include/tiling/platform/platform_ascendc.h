@@ -97,7 +97,7 @@ class PlatformAscendC {
 
  private:
   PemsimPlatform chip_ = {};
-  uint64_t reserved_ub_ = 0;
+  uint64_t reserved_ub_ = 256;  // A card reports 196,352 bytes.
 };
 
 class PlatformAscendCManager {
