@@ -31,7 +31,7 @@ class L2Tags {
 
   struct Lookup {
     bool hit;
-    bool evicts_dirty;
+    bool writes_back;  // One line goes to HBM.
   };
 
   // `line_size` must be a power of two, and `ways` at most 64.
@@ -61,7 +61,8 @@ class L2Tags {
   // Leaves the order of use alone.
   bool Holds(const Place& place) const { return WordOf(place) != 0; }
 
-  // Makes the line the most recently used of its set, allocating it on a miss.
+  // Makes the line the most recently used of its set, allocating it on a miss. A full set then
+  // writes back its oldest dirty line, which stays unless it is the oldest of all.
   Lookup Touch(const Place& place, bool dirties) {
     const uint32_t found = WordOf(place);
     const uint32_t touched = place.tag | (found & kDirty) | (dirties ? kDirty : 0) | ways_;
@@ -75,11 +76,12 @@ class L2Tags {
     }
     // A full set has one line of rank 1, and any other has an empty way before its padding.
     const uint32_t way = FirstWay(place, [](Words group) { return (group & kRank) <= 1; });
-    const bool evicts_dirty = (words[way / kLanes][way % kLanes] & kDirty) != 0;
+    const uint32_t victim = words[way / kLanes][way % kLanes];
+    const bool writes_back = (victim & kDirty) != 0 || (victim != 0 && CleanOldest(words));
     for (int64_t group = 0; group < groups_; ++group)
       words[group] = words[group] != 0 ? words[group] - 1 : words[group];
     words[way / kLanes][way % kLanes] = touched;
-    return {false, evicts_dirty};
+    return {false, writes_back};
   }
 
   // When the fill of a line that the set holds ends. A new line inherits that of the one it displaced.
@@ -110,6 +112,19 @@ class L2Tags {
     for (int64_t group = 0; group < groups_; ++group)
       found |= (words[group] & ~(kRank | kDirty)) == place.tag ? words[group] : 0;
     return __builtin_reduce_or(found);
+  }
+
+  // False if no line is dirty.
+  bool CleanOldest(Words* words) const {
+    constexpr uint32_t kState = kDirty | kRank;
+    Words least = UINT32_MAX;
+    for (int64_t group = 0; group < groups_; ++group)
+      least = __builtin_elementwise_min(least, (words[group] & kDirty) != 0 ? words[group] & kState : least);
+    const uint32_t oldest = __builtin_reduce_min(least);
+    if (oldest == UINT32_MAX) return false;
+    for (int64_t group = 0; group < groups_; ++group)
+      words[group] = (words[group] & kState) == oldest ? words[group] & ~kDirty : words[group];
+    return true;
   }
 
   template <class Chosen>

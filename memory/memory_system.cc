@@ -37,9 +37,9 @@ MemorySystem::Behind MemorySystem::Bypass(Cycles now, const Request& request, bo
 }
 
 MemorySystem::Behind MemorySystem::Replace(Cycles now, const Request& request, const L2Tags::Place& place,
-                                           bool evicts_dirty, Cycles past_l2, Counters& counters) {
+                                           bool writes_back, Cycles past_l2, Counters& counters) {
   Behind behind;
-  if (evicts_dirty) {
+  if (writes_back) {
     counters[Tally::kHbmWriteBytes] += chip_.l2_line.count();
     behind.served = hbm_.Write(now, {chip_.l2_line});
   }

@@ -59,7 +59,7 @@ class MemorySystem {
   };
 
   Behind Bypass(Cycles now, const Request& request, bool collides, Counters& counters);
-  Behind Replace(Cycles now, const Request& request, const L2Tags::Place& place, bool evicts_dirty,
+  Behind Replace(Cycles now, const Request& request, const L2Tags::Place& place, bool writes_back,
                  Cycles past_l2, Counters& counters);
 
   const Chip& chip_;
@@ -93,7 +93,7 @@ class MemorySystem {
   if (!chip_.l2_enabled || (request.bypasses_l2 && !l2_.Holds(place))) {
     behind = Bypass(now, request, collides, counters);
   } else if (const L2Tags::Lookup lookup = l2_.Touch(place, writes); !lookup.hit) {
-    behind = Replace(now, request, place, lookup.evicts_dirty, past_l2, counters);
+    behind = Replace(now, request, place, lookup.writes_back, past_l2, counters);
   } else {
     hit = true;
     if (!writes && set.filled > since_first) behind.served = l2_.FillEnd(place) - launch_start_;

@@ -51,10 +51,15 @@ TEST_CASE("L2's packed tags agree with the plain ones") {
         const bool held = packed.Holds(place);
         const L2Tags::Lookup actual = packed.Touch(place, writes);
         const CacheTags::Lookup expected = plain.Touch(address);
+        bool writes_back = expected.victim.dirty;
+        const auto set = plain.lines().subspan(plain.SetOf(address) * ways, ways);
+        for (auto line = set.rbegin(); expected.victim.valid && !writes_back && line != set.rend(); ++line) {
+          writes_back = line->dirty;
+          line->dirty = 0;
+        }
         if (writes) expected.line.dirty = 1;
         differences += held != expected.hit || actual.hit != expected.hit ||
-                       actual.evicts_dirty != expected.victim.dirty ||
-                       place.set_index != plain.SetOf(address);
+                       actual.writes_back != writes_back || place.set_index != plain.SetOf(address);
       }
       CHECK(differences == 0);
     }
