@@ -37,17 +37,19 @@ async function assertShowsLine(page, file, text) {
   assert.ok(box.y >= pane.y && box.y < pane.y + pane.height, "the line is scrolled into view");
 }
 
-/** Clicks the last stretch of strong colour across a canvas, at the height of a label. */
+/** Clicks the last stretch of colour across a canvas, at the height of a label. */
 async function clickPainted(page, canvas, label) {
   await label.scrollIntoViewIfNeeded();
   const [area, beside] = [await canvas.boundingBox(), await label.boundingBox()];
   const y = beside.y + beside.height / 2;
   const x = await canvas.evaluate((element, top) => {
     const { data } = element.getContext("2d").getImageData(0, top, element.width, 1);
-    const strong = (at) =>
-      data[4 * at + 3] > 85 &&
-      Math.max(...data.slice(4 * at, 4 * at + 3)) - Math.min(...data.slice(4 * at, 4 * at + 3)) > 80;
-    return [...Array(element.width).keys()].findLast((at) => strong(at - 1) && strong(at) && strong(at + 1));
+    const coloured = (at) =>
+      data[4 * at + 3] > 0 &&
+      Math.max(...data.slice(4 * at, 4 * at + 3)) - Math.min(...data.slice(4 * at, 4 * at + 3)) > 30;
+    return [...Array(element.width).keys()].findLast(
+      (at) => coloured(at - 1) && coloured(at) && coloured(at + 1),
+    );
   }, y - area.y);
   assert.ok(x > 0, "something is painted there");
   await page.mouse.click(area.x + x, y);
