@@ -98,6 +98,10 @@ Toolchain::Path Toolchain::NewFileWith(std::string_view suffix, std::string_view
 Command Toolchain::Frontend(Pass pass) const {
   Command command{{kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"}};
   if (isatty(STDERR_FILENO) != 0 && !Environment("NO_COLOR")) command.Add({"-fcolor-diagnostics"});
+#ifdef __x86_64__
+  // The runtime needs this anyway. Without it, each conversion of a half in a host's check is a library call.
+  if (!pass) command.Add({"-mf16c"});
+#endif
   if (!pass) return command.Add({"-fPIC"}).Add(options_.host);
   command.Add({"@" + installation_.DeviceFlags().string()});
   if (!options_.auto_sync) command.Add({"-D__PEMSIM_NO_AUTO_SYNC__"});
