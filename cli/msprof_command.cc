@@ -171,7 +171,6 @@ void CheckCombinations(const Options& options, const MsprofRequest& request) {
     throw UserError("--mstx-include needs --mstx=on");
   if (options.OneOf("replay-mode", {"kernel", "application", "range"}) == "range" && !options.IsOn("mstx"))
     throw UserError("--replay-mode=range needs --mstx=on");
-  if (options.IsOn("mstx")) throw UserError("--mstx=on is not supported by pemsim");
   options.IsOn("dump");
   options.Integer("warm-up", 0, 500, 0);
 }
@@ -192,8 +191,12 @@ MsprofRequest Request(const Options& options, bool simulator, std::vector<std::s
                         options.Text("output", "."),
                         {options.Text("soc-version")}};
   CheckCombinations(options, request);
-  request.profile.choice = {options.Integer("launch-skip-before-match", 0, 1000, 0), KernelPattern(options),
-                            0, options.Integer("launch-count", 1, 5000, 1)};
+  request.profile.choice = {options.Integer("launch-skip-before-match", 0, 1000, 0),
+                            KernelPattern(options),
+                            0,
+                            options.Integer("launch-count", 1, 5000, 1),
+                            options.IsOn("mstx"),
+                            options.Names("mstx-include", "")};
   request.profile.stops_when_done = options.IsOn("kill");
   request.timeout_minutes = options.Integer("timeout", 1, 2880, 0);
   request.results = {simulator, Metrics(options, simulator)};

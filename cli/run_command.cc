@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
+#include "experiments/declared_metrics.h"
 
 namespace pemsim {
 namespace {
@@ -14,7 +15,10 @@ struct Arguments {
 };
 
 ExitStatus Run(const Arguments& arguments) {
-  if (PrintCatalogues(arguments.output)) return ExitStatus::kSuccess;
+  Report declared;
+  if (arguments.output.lists_metrics)
+    declared.custom_metrics = DeclaredMetrics(arguments.run.Request({}).settings);
+  if (PrintCatalogues(arguments.output, declared)) return ExitStatus::kSuccess;
   if (arguments.command.empty()) throw UserError("run needs a program or a source file");
   return RunAndReport(arguments.run, arguments.choice, arguments.output, arguments.command);
 }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "experiments/declared_metrics.h"
+#include "sim/text.h"
+
 namespace pemsim {
 namespace {
 
@@ -25,6 +28,7 @@ Config ResolveAndNotify(const ChipOptions& options) {
 RunRequest RunOptions::Request(const std::vector<std::string>& command) const {
   RunRequest request{settings, command};
   request.settings.chip = ResolveAndNotify(chip).Validated();
+  for (std::string& path : request.settings.plugins) path = std::filesystem::absolute(path);
   if (max_cycles) request.settings.max_cycles = Cycles(*max_cycles);
   for (const std::string& define : defines) request.compiler_flags.push_back("-D" + define);
   for (const std::string& folder : include_folders) request.compiler_flags.push_back("-I" + folder);
@@ -47,11 +51,18 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
   parser.Choice("--values", kOffOn, run.settings.computes_values,
                 "off skips tensor arithmetic, for timing only");
   parser.Choice("--cache-control", kNoneAll, run.settings.empty_caches, "all empties L2 before each launch");
+  parser.Repeatable("--plugin", "LIB.so", run.settings.plugins,
+                    "Show it each launch, and report its metrics");
 }
 
 LaunchChoice ChoiceOptions::Choice() const {
   const Pattern checked(kernel);
-  return {skip_any.value_or(0), kernel, skip.value_or(0), count.value_or(INT64_MAX)};
+  LaunchChoice choice{skip_any.value_or(0), kernel, skip.value_or(0), count.value_or(INT64_MAX),
+                      needs_range || !ranges.empty()};
+  for (const std::string& names : ranges) {
+    for (const std::string_view name : Split(names, '|')) choice.ranges.emplace_back(name);
+  }
+  return choice;
 }
 
 void AddChoiceOptions(Parser& parser, ChoiceOptions& choice) {
@@ -59,6 +70,9 @@ void AddChoiceOptions(Parser& parser, ChoiceOptions& choice) {
   parser.Integer("-s,--launch-skip", 0, choice.skip, "Skip the first N of their launches");
   parser.Integer("-c,--launch-count", 1, choice.count, "Profile no more than N launches");
   parser.Integer("--launch-skip-before-match", 0, choice.skip_any, "Skip the first N launches of any kernel");
+  parser.Flag("--mstx", choice.needs_range, "Profile only the launches inside an mstx range");
+  parser.Repeatable("--mstx-include", "[DOMAIN@]NAME", choice.ranges,
+                    "Only those inside a range of this name");
 }
 
 void AddOutputOptions(Parser& parser, OutputOptions& output) {
@@ -88,8 +102,10 @@ ExitStatus RunAndReport(const RunOptions& run, const ChoiceOptions& choice, cons
   RunRequest request = run.Request(command);
   request.settings.profile = {choice.Choice(), output.NeededDetail(), CanShowProgress()};
   CheckOutputs(output);
-  CheckPageOptions({}, output.page, output.contents);
-  const RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
+  const Report declared{.custom_metrics = DeclaredMetrics(request.settings)};
+  CheckPageOptions(declared, output.page, output.contents);
+  RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
+  if (outcome.report.custom_metrics.empty()) outcome.report.custom_metrics = declared.custom_metrics;
   WriteOutputs(outcome.report, output);
   if (!outcome.failure.empty()) fmt::print(stderr, "pemsim: {}\n", outcome.failure);
   return static_cast<ExitStatus>(outcome.report.exit_status);

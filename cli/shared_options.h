@@ -31,6 +31,8 @@ struct ChoiceOptions {
   std::optional<int64_t> skip_any;
   std::optional<int64_t> skip;
   std::optional<int64_t> count;
+  bool needs_range = false;
+  std::vector<std::string> ranges;
 
   // Throws UserError for a malformed expression.
   LaunchChoice Choice() const;

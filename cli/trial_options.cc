@@ -17,6 +17,7 @@ Case CaseOptions::ToCase() const {
   trial.max_cycles = request.settings.max_cycles.value_or(Cycles()).count();
   trial.timeout_seconds = timeout.value_or(0);
   trial.check = request.settings.check;
+  trial.plugins = run.settings.plugins;
   trial.empty_caches = request.settings.empty_caches;
   trial.computes_values = request.settings.computes_values;
   if (!trial.computes_values && !(trial.verify + trial.expect + trial.reject).empty())

@@ -11,6 +11,8 @@
 namespace pemsim {
 namespace {
 
+constexpr Bytes kAddressesOfDevice(int64_t{1} << 42);
+
 void Simulate(Launch& launch, const std::deque<Core>& cores, std::vector<CorePlace>& places) {
   for (const Core& core : cores) places.push_back(core.place());
   const LaunchRequest& request = launch.request;
@@ -47,8 +49,10 @@ void Collect(Launch& launch, std::deque<Core>& cores) {
 
 }  // namespace
 
-Device::Device(Chip chip)
-    : chip_(std::move(chip)), global_memory_(Address(kGmBase), chip_.hbm_size), memory_system_(chip_) {}
+Device::Device(Chip chip, int32_t number)
+    : chip_(std::move(chip)),
+      global_memory_(Address(kGmBase) + kAddressesOfDevice * number, chip_.hbm_size),
+      memory_system_(chip_) {}
 
 Device::~Device() = default;
 

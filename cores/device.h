@@ -18,7 +18,8 @@ inline constexpr int kTimingModelVersion = 2;
 
 class Device {
  public:
-  explicit Device(Chip chip);
+  // Devices with different numbers share no address.
+  explicit Device(Chip chip, int32_t number = 0);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();

@@ -80,6 +80,14 @@ template <class T, Direction kDirection>
   return Outcome::kDone;
 }
 
+// Naming a region must not move code between cache lines. A program that names any comes here for each
+// instruction, which keeps that question off the path of the others.
+void Interpreter::Fetch(Address pc) {
+  const Address place = program_.WithoutRegions(pc);
+  uint64_t& last = program_.has_regions() ? piece_without_regions_ : fetched_piece_;
+  if (std::exchange(last, memory_.PieceOf(place)) != memory_.PieceOf(place)) memory_.Fetch(place);
+}
+
 Outcome Interpreter::Run() {
   using namespace scalar_math;  // NOLINT(google-build-using-namespace): the rows of the table call these.
   const Launch& launch = core_.launch;
@@ -87,9 +95,8 @@ Outcome Interpreter::Run() {
   Cursor at = Restore();
   while (true) {
     if (memory_.PieceOf(at.pc) != fetched_piece_) [[unlikely]] {
-      fetched_piece_ = memory_.PieceOf(at.pc);
       Save(at);
-      memory_.Fetch(at.pc);
+      Fetch(at.pc);
       at.time = clock_.time;
     }
     const ScalarOp& op = *at.op;

@@ -50,6 +50,7 @@ class Interpreter {
   Outcome AccessMemory(Cursor& at);
 
   // These work on the saved state.
+  void Fetch(Address pc);
   Outcome RunPipeInstruction();
   // Returns false when the kernel itself returns.
   bool Jump(Address target);
@@ -73,6 +74,7 @@ class Interpreter {
   int64_t position_ = 0;
   std::vector<const Routine*> callers_;
   uint64_t fetched_piece_ = 0;
+  uint64_t piece_without_regions_ = 0;
 };
 
 }  // namespace pemsim

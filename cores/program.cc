@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/finding.h"
 
 namespace pemsim {
@@ -26,6 +28,20 @@ ScalarOp DecodeWord(DecodedFunction& decoded, std::span<const uint32_t> words, A
 
 }  // namespace
 
+Program::Program(const std::string& elf) : image_(elf) {
+  using enum NoteKind;
+  for (const auto& [pc, note] : image_.notes()) {
+    if (note.kind == kRegionName || note.kind == kRegionBegin || note.kind == kRegionEnd)
+      region_notes_.push_back(pc);
+  }
+}
+
+Address Program::WithoutRegions(Address pc) const {
+  constexpr int64_t kWordsInNote = 2;
+  const int64_t before = std::ranges::lower_bound(region_notes_, pc) - region_notes_.begin();
+  return pc + kWordSize * (-kWordsInNote * before);
+}
+
 const DecodedFunction* Program::FunctionAt(Address pc) {
   const Function* function = image_.FunctionAt(pc);
   if (function == nullptr || pc.value() % kWordSize.count() != 0) return nullptr;
@@ -46,6 +62,11 @@ Module::Module(std::string_view bytes) : bundle_(ParseBundle(bytes)) {
     const std::string& elf = bundle_.elf[Index(kind)];
     if (!elf.empty()) programs_[Index(kind)] = std::make_unique<Program>(elf);
   }
+}
+
+bool Module::HasRegions() const {
+  return std::ranges::any_of(programs_,
+                             [](const auto& program) { return program && program->has_regions(); });
 }
 
 const KernelEntry& Module::Kernel(std::string_view symbol) const {

@@ -25,15 +25,20 @@ struct DecodedFunction {
 
 class Program {
  public:
-  explicit Program(const std::string& elf) : image_(elf) {}
+  explicit Program(const std::string& elf);
 
   const Image& image() const { return image_; }
 
   // Null unless `pc` is the address of a word in some function.
   const DecodedFunction* FunctionAt(Address pc);
 
+  bool has_regions() const { return !region_notes_.empty(); }
+  // Where the instruction would lie if regions took no room in the code.
+  Address WithoutRegions(Address pc) const;
+
  private:
   Image image_;
+  std::vector<Address> region_notes_;
   std::map<const Function*, DecodedFunction> decoded_;
 };
 
@@ -44,6 +49,7 @@ class Module {
 
   const Bundle& bundle() const { return bundle_; }
   Program& program(CoreKind kind) { return *programs_[Index(kind)]; }
+  bool HasRegions() const;
 
   // Throws UserError if there is none.
   const KernelEntry& Kernel(std::string_view symbol) const;

@@ -15,6 +15,7 @@ pemsim_library(
         "//profiler:sections",
         "//profiler:views",
         "//profiler/page",
+        "//profiler/plugins",
         "//runtime:run_folder",
         "//runtime:tape",
         "//toolkit:driver",

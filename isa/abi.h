@@ -49,12 +49,15 @@ enum class KernelType : uint8_t { kVectorOnly, kCubeOnly, kMixVectorOnly, kMixCu
 
 // What a NOTE instruction says, with its operands.
 enum class NoteKind : uint8_t {
-  kKernel,      // This function is a kernel.
-  kKernelType,  // type
-  kBuffer,      // space, address, bytes in each buffer, number of buffers
-  kBuffersEnd,  // The buffers so far no longer say how memory is used.
-  kSignal,      // address, bytes: cores signal to each other through this global memory
-  kPipeSetup,   // Where the vendor's TPipe does the bookkeeping of an InitBuffer.
+  kKernel,       // This function is a kernel.
+  kKernelType,   // type
+  kBuffer,       // space, address, bytes in each buffer, number of buffers
+  kBuffersEnd,   // The buffers so far no longer say how memory is used.
+  kSignal,       // address, bytes: cores signal to each other through this global memory
+  kPipeSetup,    // Where the vendor's TPipe does the bookkeeping of an InitBuffer.
+  kRegionName,   // 32 bytes of the name of the region that is about to begin
+  kRegionBegin,  // The last 32 bytes of its name, filled with zeros.
+  kRegionEnd,
 };
 
 }  // namespace pemsim

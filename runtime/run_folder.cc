@@ -22,6 +22,7 @@ struct Stored {
   CheckLevel check = CheckLevel::kCore;
   bool computes_values = true;
   bool records_tape = false;
+  std::vector<std::string> plugins;
 };
 
 }  // namespace
@@ -30,7 +31,7 @@ void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& se
   std::string bytes;
   Pack(Stored{settings.chip.name, PlainToml(settings.chip), settings.max_cycles.value_or(Cycles()).count(),
               settings.empty_caches, settings.profile, settings.check, settings.computes_values,
-              settings.records_tape},
+              settings.records_tape, settings.plugins},
        bytes);
   ReplaceFile(folder / "settings", bytes);
 }
@@ -46,7 +47,7 @@ RunSettings ReadRunSettings(const std::filesystem::path& folder) {
       config.Validated(),  stored.max_cycles > 0 ? std::optional(Cycles(stored.max_cycles)) : std::nullopt,
       stored.empty_caches, stored.profile,
       stored.check,        stored.computes_values,
-      stored.records_tape};
+      stored.records_tape, stored.plugins};
 }
 
 bool IsSystemFile(std::string_view path) {

@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "config/chip.h"
 #include "profiler/collect/settings.h"
@@ -20,7 +22,8 @@ struct RunSettings {
   ProfileSettings profile;
   CheckLevel check = CheckLevel::kCore;
   bool computes_values = true;
-  bool records_tape = false;  // See tape.h.
+  bool records_tape = false;         // See tape.h.
+  std::vector<std::string> plugins;  // Absolute paths.
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);

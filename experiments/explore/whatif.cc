@@ -24,7 +24,8 @@ std::vector<const Key*> KeysToTry(const std::vector<std::string>& names) {
           fmt::format("{} is not a key of the model; did you mean {}?", name, NearestKeyName(name)));
   }
   for (const Key& key : AllKeys()) {
-    if (names.empty() && !IsStructural(key) && key.unit != "MHz") keys.push_back(&key);
+    if (names.empty() && !IsStructural(key) && key.unit != "MHz" && key.section != "HCCS")
+      keys.push_back(&key);
   }
   return keys;
 }

@@ -54,7 +54,7 @@ void ForEachFigure(const CaseResults& results, Visit visit) {
   for (const CaseResult& result : results) {
     for (const std::string& name : result.metrics) {
       const std::optional<double> value = FigureNamed(result.measurement.summary.all.metrics, name);
-      if (value && result.measurement.ok()) visit(result, FindMetric(BuiltinMetrics(), name), Number(*value));
+      if (value && result.measurement.ok()) visit(result, LimitedMetric(name), Number(*value));
     }
   }
 }

@@ -24,7 +24,7 @@ void HoldToLimit(const Limit& limit, const KernelSummary& before, const KernelSu
     return result.Fail("no_baseline", ExitStatus::kBadUsage,
                        fmt::format("its baseline has no {}; {}", limit.metric, kRemedy));
   const Change change{limit.metric, *old, *now};
-  const Better better = FindMetric(BuiltinMetrics(), limit.metric).better;
+  const Better better = LimitedMetric(limit.metric).better;
   const double loss = better == Better::kLower    ? change.Percent()
                       : better == Better::kHigher ? -change.Percent()
                                                   : std::abs(change.Percent());
@@ -52,6 +52,11 @@ std::optional<std::pair<std::string_view, std::string>> Mismatch(const Baseline&
 }
 
 }  // namespace
+
+Metric LimitedMetric(const std::string& name) {
+  const auto found = std::ranges::find(BuiltinMetrics(), name, &Metric::name);
+  return found != BuiltinMetrics().end() ? *found : Metric{.name = name, .better = Better::kLower};
+}
 
 void CaseResult::Fail(std::string_view word, ExitStatus how, const std::string& why) {
   if (!passes()) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiments/gate/baseline.h"
+#include "profiler/metrics/metrics.h"
 
 namespace pemsim {
 
@@ -19,6 +20,9 @@ struct CaseResult {
   // The first failure stands.
   void Fail(std::string_view word, ExitStatus how, const std::string& why);
 };
+
+// A metric that is not built in is a plug-in's, and is taken for a cost.
+Metric LimitedMetric(const std::string& name);
 
 // What needs no baseline: how the run ended, and the absolute limits.
 CaseResult JudgeAlone(const Case& one, Measurement measurement);

@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 // Calls `visit(text, is_script)` for each text that may have placeholders.
 template <class OneCase, class Visit>
 void ForEachText(OneCase& one, Visit visit) {
-  for (auto* words : {&one.trial.command, &one.trial.compiler_flags, &one.trial.environment, &one.inputs,
-                      &one.chip.files, &one.chip.assignments}) {
+  for (auto* words : {&one.trial.command, &one.trial.compiler_flags, &one.trial.environment,
+                      &one.trial.plugins, &one.inputs, &one.chip.files, &one.chip.assignments}) {
     for (auto& word : *words) visit(word, false);
   }
   for (auto* word :
@@ -127,6 +127,12 @@ Trial Case::ToTrial(const Chip& resolved) const {
     made.inputs.push_back(InputAt(folder, input));
     if (!fs::exists(made.inputs.back().path, missing))
       throw UserError(fmt::format("the input {} does not exist", made.inputs.back().path));
+  }
+  for (std::string& plugin : made.plugins) {
+    const Input& input = made.inputs.emplace_back(InputAt(folder, plugin));
+    if (!fs::exists(input.path, missing))
+      throw UserError(fmt::format("the plug-in {} does not exist", input.path));
+    plugin = input.name;
   }
   AddScripts(folder, made);
   return made;

@@ -74,6 +74,7 @@ class Attempt {
                          .check = trial_.check,
                          .computes_values = trial_.computes_values,
                          .records_tape = records};
+    for (const std::string& name : trial_.plugins) settings.plugins.push_back(fs::absolute(work_ / name));
     if (trial_.max_cycles > 0) settings.max_cycles = Cycles(trial_.max_cycles);
     const Termination ending = Start(
         trial_.command, PrepareRun(installation_, {settings, trial_.command}, scratch_.path()).environment);

@@ -89,7 +89,7 @@ struct Recording::Code {
 
 bool IsStructural(const Key& key) {
   return key.name == "total_size" || key.name == "reserved_size" || key.name == "stack_size" ||
-         key.name.ends_with("_core_num");
+         key.name.ends_with("_core_num") || key.name == "device_num";
 }
 
 Recording::Recording(const std::filesystem::path& folder, Chip chip, Measurement measured)

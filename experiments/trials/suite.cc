@@ -114,20 +114,21 @@ Limit& LimitOn(Case& one, const std::string& metric) {
   return found != one.limits.end() ? *found : one.limits.emplace_back(Limit{metric});
 }
 
-void ReadLimits(Node table, Case& one) {
+// `unknown` gets the error for a name that is not built in, which stands unless the case has a plug-in.
+void ReadLimits(Node table, Case& one, std::string& unknown) {
   if (table.kind != TomlValue::Kind::kTable) Reject(table, "a table");
   for (Node entry : table.children) {
     if (entry.kind != TomlValue::Kind::kTable) Reject(entry, "a table with max_regression, min or max");
-    const Metric* metric = nullptr;
+    bool is_share = false;
     try {
-      metric = &FindMetric(BuiltinMetrics(), Lowercase(entry.name));
+      is_share = FindMetric(BuiltinMetrics(), Lowercase(entry.name)).unit == "%";
     } catch (const UserError& error) {
-      throw UserError(fmt::format("{}: {}", entry.where, error.what()));
+      if (unknown.empty()) unknown = fmt::format("{}: {}", entry.where, error.what());
     }
-    Limit& limit = LimitOn(one, metric->name);
+    Limit& limit = LimitOn(one, Lowercase(entry.name));
     ReadTable(entry, {{"max_regression", [&](Node node) { limit.max_regression = Number(node, true); }},
-                      {"min", [&](Node node) { limit.min = Number(node, metric->unit == "%"); }},
-                      {"max", [&](Node node) { limit.max = Number(node, metric->unit == "%"); }}});
+                      {"min", [&](Node node) { limit.min = Number(node, is_share); }},
+                      {"max", [&](Node node) { limit.max = Number(node, is_share); }}});
   }
 }
 
@@ -150,6 +151,7 @@ struct Draft {
   Words program;
   Words arguments;
   std::vector<Axis> matrix;
+  std::string unknown_metric;
 };
 
 void ReadDraft(Node table, Draft& draft) {
@@ -204,7 +206,8 @@ void ReadDraft(Node table, Draft& draft) {
           {"allow_idle", [&](Node node) { one.allows_idle = Switch(node); }},
           {"weight", [&](Node node) { one.weight = Number(node); }},
           {"max_regression", [&](Node node) { LimitOn(one, "cycles").max_regression = Number(node, true); }},
-          {"limits", [&](Node node) { ReadLimits(node, one); }},
+          {"limits", [&](Node node) { ReadLimits(node, one, draft.unknown_metric); }},
+          {"plugins", [&](Node node) { append(trial.plugins, node); }},
           {"matrix", [&](Node node) { ReadAxes(node, draft.matrix); }},
           {"tune", [&](Node node) { ReadAxes(node, one.tunings); }},
       });
@@ -228,6 +231,7 @@ void Classify(Node table, const Case& one, std::vector<Axis>& axes) {
 void AddCases(Node table, Draft draft, Suite& suite) {
   ReadDraft(table, draft);
   Case& one = draft.one;
+  if (!draft.unknown_metric.empty() && one.trial.plugins.empty()) throw UserError(draft.unknown_metric);
   if (draft.program.empty())
     throw UserError(fmt::format("{}: the case needs a program, or an op", table.where));
   if (one.name.empty()) one.name = fs::path(draft.program.back()).stem();

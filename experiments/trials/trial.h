@@ -24,6 +24,7 @@ struct Trial {
   std::vector<std::string> command;
   std::vector<std::string> compiler_flags;
   std::vector<Input> inputs;
+  std::vector<std::string> plugins;      // The names of some of the inputs.
   std::string directory;                 // Where it runs, within its folder.
   std::vector<std::string> environment;  // NAME=VALUE.
   std::string setup;                     // Shell commands for before and after it.

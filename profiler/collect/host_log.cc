@@ -28,12 +28,22 @@ void HostLog::Close() {
   if (thread.open.empty()) return;
   now_ += Cycles(kCallTime.count() / 2);
   thread.open.back().end = now_;
-  if (++count_ <= kMaxRanges) {
-    closed_.ranges.push_back(std::move(thread.open.back()));
-  } else if (count_ == kMaxRanges + 1) {
+  Keep(std::move(thread.open.back()), calls_);
+  thread.open.pop_back();
+}
+
+void HostLog::AddNamed(HostRange range) {
+  range.thread = ThisThread().number;
+  range.process = process_;
+  Keep(std::move(range), named_);
+}
+
+void HostLog::Keep(HostRange range, int64_t& count) {
+  if (++count <= kMaxRanges) {
+    closed_.ranges.push_back(std::move(range));
+  } else if (count == kMaxRanges + 1) {
     closed_.truncated = true;
   }
-  thread.open.pop_back();
 }
 
 }  // namespace pemsim

@@ -24,6 +24,8 @@ class HostLog {
   // Ranges nest within a thread. Closing with none open does nothing.
   void Open(std::string_view name);
   void Close();
+  // What the program has named. Its process and thread are filled in.
+  void AddNamed(HostRange range);
 
   Cycles now() const { return now_; }
   void Advance(Cycles time) { now_ += time; }
@@ -39,10 +41,12 @@ class HostLog {
   };
 
   Thread& ThisThread();
+  void Keep(HostRange range, int64_t& count);
 
   Cycles now_;
   int64_t process_ = 0;
-  int64_t count_ = 0;
+  int64_t calls_ = 0;
+  int64_t named_ = 0;
   std::map<std::thread::id, Thread> threads_;
   HostRecord closed_;
 };

@@ -30,6 +30,12 @@ int64_t ActiveLanes(LaneMask mask) {
   return std::popcount(static_cast<uint64_t>(mask)) + std::popcount(static_cast<uint64_t>(mask >> 64));
 }
 
+int64_t ActiveLanes(const VectorLayout& layout) {
+  if (layout.repeats == 0 || layout.lanes == 0) return 0;
+  const LaneMask all = FirstLanes(layout.lanes);
+  return ActiveLanes(layout.mask & all) * (layout.repeats - 1) + ActiveLanes(layout.last_mask & all);
+}
+
 // The block stride of the operand that an access belongs to.
 Bytes BlockStride(const Instruction& instruction, const Access& access) {
   if (instruction.info->semantics.layout == nullptr) return {};
@@ -46,6 +52,17 @@ Bytes BlockStride(const Instruction& instruction, const Access& access) {
 std::optional<DataPath> TransferPath(const InstructionEvent& event) {
   if (event.instruction.info->cost != CostClass::kTransfer || event.footprint.empty()) return std::nullopt;
   return kPathBetween[Index(event.footprint.begin()->space)][Index(std::prev(event.footprint.end())->space)];
+}
+
+int64_t OperationsOf(const InstructionEvent& event) {
+  const Instruction& instruction = event.instruction;
+  if (event.footprint.empty() || instruction.info->cost == CostClass::kTransfer) return 0;
+  if (instruction.info->cost == CostClass::kMatrix) {
+    const auto shape = instruction.As<MmadOperands>();
+    return static_cast<int64_t>(2 * shape.m * shape.n * shape.k);
+  }
+  const auto layout = instruction.info->semantics.layout;
+  return layout == nullptr ? 0 : ActiveLanes(layout(instruction));
 }
 
 InstructionTally::Entry& InstructionTally::EntryOf(const InstructionEvent& event) {
@@ -108,7 +125,7 @@ void InstructionTally::CountTransfer(const InstructionEvent& event, Entry& entry
 void InstructionTally::CountMatrix(const InstructionEvent& event, Entry& entry) {
   const Instruction& instruction = event.instruction;
   const auto shape = instruction.As<MmadOperands>();
-  const auto operations = static_cast<int64_t>(2 * shape.m * shape.n * shape.k);
+  const int64_t operations = OperationsOf(event);
   int64_t as_half = operations * BitsOf(instruction.src_type) / 16;
   if (instruction.src_type == DataType::kF32)
     as_half = operations * peaks_.cube_fp32_slowdown / (instruction.control[Control::kHf32] != 0 ? 2 : 1);
@@ -137,9 +154,7 @@ void InstructionTally::CountVector(const InstructionEvent& event, Entry& entry) 
   if (event.instruction.info->semantics.layout == nullptr) return;
   const VectorLayout layout = event.instruction.info->semantics.layout(event.instruction);
   if (layout.repeats == 0 || layout.lanes == 0) return;
-  const LaneMask all = FirstLanes(layout.lanes);
-  const int64_t active =
-      ActiveLanes(layout.mask & all) * (layout.repeats - 1) + ActiveLanes(layout.last_mask & all);
+  const int64_t active = ActiveLanes(layout);
   entry[Tally::kLanes] += layout.lanes * layout.repeats;
   entry[Tally::kActiveLanes] += active;
   entry[Tally::kOperations] += active;

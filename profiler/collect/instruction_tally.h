@@ -12,6 +12,9 @@ namespace pemsim {
 // The path of a transfer; empty for any other instruction.
 std::optional<DataPath> TransferPath(const InstructionEvent& event);
 
+// As Tally::kOperations counts them.
+int64_t OperationsOf(const InstructionEvent& event);
+
 class InstructionTally : public Probe {
  public:
   explicit InstructionTally(const Peaks& peaks) : peaks_(peaks) {}

@@ -3,6 +3,7 @@
 #include "profiler/collect/barrier_needs.h"
 #include "profiler/collect/core_recorder.h"
 #include "profiler/collect/l2_refetches.h"
+#include "profiler/collect/region_recorder.h"
 #include "profiler/collect/timeline_recorder.h"
 
 namespace pemsim {
@@ -18,6 +19,7 @@ struct LaunchProfiler::Parts {
   std::optional<HeatmapRecorder> heatmaps;
   std::optional<TimelineRecorder> timeline;
   std::optional<CoreRecorder> cores;
+  std::optional<RegionRecorder> regions;
 };
 
 LaunchProfiler::LaunchProfiler(const Peaks& peaks, Detail detail, FindAllocation find_allocation,
@@ -32,6 +34,8 @@ LaunchProfiler::LaunchProfiler(const Peaks& peaks, Detail detail, FindAllocation
 
 LaunchProfiler::~LaunchProfiler() = default;
 
+void LaunchProfiler::RecordRegions() { parts_->regions.emplace(parts_->timeline.has_value()); }
+
 void LaunchProfiler::Attach(Probes& probes) {
   Parts& parts = *parts_;
   for (Probe* probe : std::initializer_list<Probe*>{&parts.tally, &parts.refetches, &parts.sets, &parts.path,
@@ -41,6 +45,7 @@ void LaunchProfiler::Attach(Probes& probes) {
   if (parts.heatmaps) probes.Add(*parts.heatmaps);
   if (parts.timeline) probes.Add(*parts.timeline);
   if (parts.cores) probes.Add(*parts.cores);
+  if (parts.regions) probes.Add(*parts.regions);
 }
 
 void LaunchProfiler::Finish(LaunchResult& result, LaunchRecord& record, int64_t max_slices) {
@@ -59,6 +64,7 @@ void LaunchProfiler::Finish(LaunchResult& result, LaunchRecord& record, int64_t 
   if (parts.heatmaps) profile.heatmaps = parts.heatmaps->Take();
   if (parts.timeline) profile.timeline = parts.timeline->Take(result, code, path, max_slices);
   if (parts.cores) parts.cores->Describe(result, profile);
+  if (parts.regions) parts.regions->Describe(result.cycles, profile);
 }
 
 }  // namespace pemsim

@@ -21,6 +21,8 @@ class LaunchProfiler {
   LaunchProfiler& operator=(const LaunchProfiler&) = delete;
   ~LaunchProfiler();
 
+  // For a kernel that names some. Call it first.
+  void RecordRegions();
   void Attach(Probes& probes);
 
   // Adds the probes' tallies to `result`, and everything else that they found to `record`.

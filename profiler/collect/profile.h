@@ -127,6 +127,17 @@ struct Region {
   Cycles end;
 };
 
+// A region that a kernel names, as reached through the regions round it, summed over visits and cores.
+struct RegionTotal {
+  std::string name;
+  int32_t depth = 0;    // Rows are in the order of a tree, so its parent is the last row above with less.
+  Site site = kNoSite;  // Where it first began.
+  int64_t count = 0;
+  Cycles scalar;   // From its beginning to its end, on the scalar unit.
+  Cycles elapsed;  // Until what was issued in it has ended too.
+  Cycles pipes;    // From start to end of each instruction that was issued in it.
+};
+
 struct Timeline {
   std::vector<Slice> slices;
   std::vector<Region> regions;
@@ -154,6 +165,7 @@ struct Profile {
   std::vector<Traffic> traffic;
   std::vector<OperandUse> operands;
   std::vector<PlannedBuffer> buffers;
+  std::vector<RegionTotal> regions;
   std::array<Arithmetic, kCoreKinds.size()> arithmetic{};
 
   // These are gathered on request.
@@ -170,6 +182,7 @@ struct Profile {
     each(traffic);
     each(operands);
     each(buffers);
+    each(regions);
     each(heatmaps.ranges);
     each(heatmaps.periods);
     each(timeline.slices);
@@ -177,14 +190,21 @@ struct Profile {
   }
 };
 
-// A call of the runtime, or a range that the program named, on its process's clock.
+// A mark or range on a stream appears twice: as the host made it, and as the stream came to it.
+enum class HostRangeKind : uint8_t { kCall, kMark, kRange, kStreamMark, kStreamRange };
+inline constexpr std::array<std::string_view, 5> kHostRangeKindNames = {"call", "mark", "range",
+                                                                        "stream_mark", "stream_range"};
+
+// A call of the runtime, or what the program named with mstx, on its process's clock.
 struct HostRange {
   std::string name;
   int64_t process = 0;
   int32_t thread = 0;  // Numbered from 0 within the process.
-  int32_t depth = 0;
+  int32_t depth = 0;   // Ranges of one kind and depth do not overlap.
   Cycles start;
   Cycles end;
+  HostRangeKind kind = HostRangeKind::kCall;
+  std::string domain;
 };
 
 // A figure for each site that is declared at run time. It adds up over lines, functions and launches.

@@ -49,8 +49,7 @@ ProfileSession::Call::Call(ProfileSession* session, std::string_view name) : ses
 ProfileSession::Call::~Call() {
   if (session_ == nullptr) return;
   session_->progress_.Clear();
-  if (session_->settings_.detail < Detail::kTimeline) return;
-  session_->host_.Close();
+  if (session_->settings_.detail >= Detail::kTimeline) session_->host_.Close();
   try {
     const HostRecord record = session_->host_.TakeClosed();
     if (!record.ranges.empty() || record.truncated) SpoolHostRanges(session_->spool_, record);
@@ -66,10 +65,10 @@ ProfileSession::Kernel& ProfileSession::KernelOf(const std::string& symbol) {
   return entry->second;
 }
 
-bool ProfileSession::Chooses(const Kernel& kernel) {
+bool ProfileSession::Chooses(const Kernel& kernel, const std::vector<RangeName>& ranges) {
   const LaunchChoice& choice = settings_.choice;
   if (choice.ChoosesAll()) return true;
-  if (counts().launches++ < choice.skip_any || !kernel.matches) return false;
+  if (counts().launches++ < choice.skip_any || !kernel.matches || !choice.Admits(ranges)) return false;
   const int64_t before = counts().matches++;
   done_ = choice.Takes(before) && !choice.Takes(before + 1);
   return choice.Takes(before);
@@ -85,13 +84,14 @@ int64_t ProfileSession::SlicesFor(Kernel& kernel) {
 LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
                                      LaunchRecord& record) {
   Kernel& kernel = KernelOf(launch.symbol);
-  record.profiled = Chooses(kernel);
+  record.profiled = Chooses(kernel, record.ranges);
   const int64_t slices = record.profiled ? SlicesFor(kernel) : 0;
   std::optional<LaunchProfiler> profiler;
   Probes probes;
   if (record.profiled) {
     profiler.emplace(peaks_, slices > 0 ? settings_.detail : Detail::kSummary, launch.find_allocation,
                      launch.arguments);
+    if (launch.has_regions) profiler->RecordRegions();
     profiler->Attach(probes);
   }
   if (settings_.shows_progress) probes.Add(progress_);

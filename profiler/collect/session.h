@@ -36,9 +36,11 @@ class ProfileSession {
     std::string_view arguments;
     Cycles submitted;  // On the host's clock.
     FindAllocation find_allocation;
+    bool has_regions = false;
   };
 
-  // Calls `run` with the probes that the launch needs, if any, and describes it in `record`.
+  // Calls `run` with the probes that the launch needs, if any, and describes it in `record`, which
+  // already has its ranges.
   LaunchResult Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
                        LaunchRecord& record);
 
@@ -60,7 +62,7 @@ class ProfileSession {
 
   Counts& counts();
   Kernel& KernelOf(const std::string& symbol);
-  bool Chooses(const Kernel& kernel);
+  bool Chooses(const Kernel& kernel, const std::vector<RangeName>& ranges);
   // 0 for no timeline.
   int64_t SlicesFor(Kernel& kernel);
 

@@ -1,8 +1,10 @@
 // What to profile, and in how much detail.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "profiler/collect/pattern.h"
 
@@ -16,14 +18,33 @@ enum class Detail : uint8_t {
   kCores,     // The counters of each instruction on each core.
 };
 
+// An mstx range that was open when a launch was submitted.
+struct RangeName {
+  std::string domain;
+  std::string name;
+
+  auto operator<=>(const RangeName&) const = default;
+};
+
 // The filters apply in this order. Launches that they pass over still run, and are still checked.
 struct LaunchChoice {
   int64_t skip_any = 0;
   std::string kernel;  // A Pattern, for its name or its symbol.
   int64_t skip = 0;
   int64_t count = INT64_MAX;
+  // These go with `kernel`: it must lie in an mstx range, and in one of these if there are any.
+  bool needs_range = false;
+  std::vector<std::string> ranges;  // NAME or DOMAIN@NAME.
 
-  bool ChoosesAll() const { return skip_any == 0 && kernel.empty() && skip == 0 && count == INT64_MAX; }
+  bool ChoosesAll() const {
+    return skip_any == 0 && kernel.empty() && skip == 0 && count == INT64_MAX && !needs_range;
+  }
+  bool Admits(const std::vector<RangeName>& open) const {
+    return !needs_range || std::ranges::any_of(open, [&](const RangeName& range) {
+      return ranges.empty() || std::ranges::count(ranges, range.name) > 0 ||
+             std::ranges::count(ranges, range.domain + "@" + range.name) > 0;
+    });
+  }
   // `pattern` is `kernel`, compiled. A mangled symbol spells out types too, so it counts only if one is asked
   // for.
   bool Matches(const Pattern& pattern, const std::string& name, const std::string& symbol) const {

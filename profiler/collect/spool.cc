@@ -63,6 +63,7 @@ void AddResult(const LaunchResult& result, LaunchRecord& record) {
   record.interrupted = result.interrupted;
   std::set<Site> notes;
   for (const PlannedBuffer& buffer : record.profile.buffers) notes.insert(buffer.site);
+  for (const RegionTotal& region : record.profile.regions) notes.insert(region.site);
   if (record.profiled || !result.findings.empty()) record.sites = ReachedSites(result, std::move(notes));
   record.cores = result.cores;
 }

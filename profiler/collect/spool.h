@@ -9,6 +9,7 @@
 
 #include "profiler/collect/host_log.h"
 #include "profiler/collect/l2_heatmap.h"
+#include "profiler/collect/settings.h"
 #include "sim/launch_result.h"
 
 namespace pemsim {
@@ -38,6 +39,8 @@ struct LaunchRecord {
   int64_t process = 0;
   Cycles start;  // On that process's clock.
   Cycles submitted{-1};
+  int32_t device = 0;
+  std::vector<RangeName> ranges;
 };
 
 // With those in `also`, whether or not they counted anything.

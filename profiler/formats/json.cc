@@ -86,6 +86,28 @@ json::array Cores(const LaunchReport& launch) {
   return rows;
 }
 
+json::array Ranges(const LaunchReport& launch) {
+  json::array rows;
+  for (const RangeName& range : launch.ranges)
+    rows.push_back(json::object{{"domain", ValidUtf8(range.domain)}, {"name", ValidUtf8(range.name)}});
+  return rows;
+}
+
+json::array Regions(const Report& report, const LaunchReport& launch) {
+  json::array rows;
+  for (const RegionTotal& region : launch.profile.regions) {
+    json::object row{{"region", ValidUtf8(region.name)},
+                     {"depth", region.depth},
+                     {"count", region.count},
+                     {"elapsed_cycles", region.elapsed.count()},
+                     {"scalar_cycles", region.scalar.count()},
+                     {"pipe_cycles", region.pipes.count()}};
+    AddLine(row, LineOf(report.At(region.site)));
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
 void AddAnalyses(const LaunchFacts& facts, const std::vector<Metric>& metrics, json::object& out) {
   json::object values;
   for (const Metric& metric : metrics)
@@ -109,8 +131,11 @@ json::object Launch(const Report& report, const LaunchReport& launch, const std:
                    {"compiler", launch.compiler},
                    {"optimization", launch.optimization},
                    {"flags", ValidUtf8(launch.flags)},
-                   {"interrupted", launch.interrupted}};
+                   {"interrupted", launch.interrupted},
+                   {"device", launch.device}};
   AddAnalyses({report, launch}, metrics, out);
+  out["ranges"] = Ranges(launch);
+  out["regions"] = Regions(report, launch);
   out["pipes"] = Pipes(launch);
   out["cores"] = Cores(launch);
   out["l2"] = L2(launch);
@@ -141,7 +166,8 @@ std::string ToJson(const Report& report) {
                           {"frequency_mhz", report.frequency_mhz},
                           {"exit_status", report.exit_status},
                           {"skipped_launches", report.skipped_launches},
-                          {"kernels", SheetRows(KernelSheet(report))}};
+                          {"kernels", SheetRows(KernelSheet(report))},
+                          {"ranges", SheetRows(RangeSheet(report))}};
   // Launches are written one by one, since their objects take ten times the room of their text.
   std::string text = json::serialize(head);
   text.back() = ',';

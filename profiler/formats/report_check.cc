@@ -48,6 +48,11 @@ void CheckTimeline(const LaunchReport& launch) {
     RequireBelow(region.core, cores);
     RequireBelow(region.depth, kDeepestRegion);
   }
+  int32_t deepest = 0;
+  for (const RegionTotal& region : profile.regions) {
+    RequireBelow(region.depth, std::min(deepest + 1, kDeepestRegion));
+    deepest = region.depth + 1;
+  }
   for (const CoreSite& row : profile.core_sites) RequireBelow(row.core, cores);
   for (const CoreTraffic& row : profile.core_traffic) RequireBelow(row.core, cores);
 }
@@ -77,6 +82,7 @@ void CheckReport(Report& report) {
     CheckHeatmaps(launch);
     CheckTimeline(launch);
   }
+  for (const HostRange& range : report.host_ranges) RequireBelow(range.depth, kDeepestRegion);
   for (const ReportedFinding& reported : report.findings) {
     for (const Mention& mention : reported.finding.mentions) known(mention.site);
   }

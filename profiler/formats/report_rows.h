@@ -94,6 +94,7 @@ void Columns(LaunchReport& launch, auto& column) {
   column("process", launch.process);
   column("start_cycle", launch.start);
   column("submitted_cycle", launch.submitted);
+  column("device", launch.device);
   Profile& profile = launch.profile;
   column("vector_operations", profile.arithmetic[Index(CoreKind::kVector)].operations);
   column("vector_operations_as_half", profile.arithmetic[Index(CoreKind::kVector)].as_half);
@@ -201,6 +202,21 @@ void Columns(Region& region, auto& column) {
   column("end_cycle", region.end);
 }
 
+void Columns(RegionTotal& region, auto& column) {
+  column("name", region.name);
+  column("depth", region.depth);
+  column("site", region.site);
+  column("count", region.count);
+  column("scalar_cycles", region.scalar);
+  column("elapsed_cycles", region.elapsed);
+  column("pipe_cycles", region.pipes);
+}
+
+void Columns(RangeName& range, auto& column) {
+  column("domain", range.domain);
+  column("name", range.name);
+}
+
 void Columns(CoreSite& row, auto& column) {
   column("core", row.core);
   column("site", row.site);
@@ -222,6 +238,8 @@ void Columns(HostRange& range, auto& column) {
   column("depth", range.depth);
   column("start_cycle", range.start);
   column("end_cycle", range.end);
+  column("kind", range.kind, kHostRangeKindNames);
+  column("domain", range.domain);
 }
 
 void Columns(CustomMetric& metric, auto& column) {
@@ -266,6 +284,8 @@ void ForEachList(const auto& visit) {
   PEMSIM_LIST("region", profile.timeline.regions);
   PEMSIM_LIST("core_site", profile.core_sites);
   PEMSIM_LIST("core_traffic", profile.core_traffic);
+  PEMSIM_LIST("region_total", profile.regions);
+  PEMSIM_LIST("launch_range", ranges);
 #undef PEMSIM_LIST
 }
 

@@ -20,6 +20,9 @@ constexpr int64_t kMemory = 2;
 constexpr int64_t kFirstCore = 100;
 constexpr int64_t kFirstHost = 100'000;
 constexpr int64_t kTracksInProcess = 1000;
+// A host process has its threads, then tracks for mstx as the host saw it, and then as streams did.
+constexpr int64_t kRangeTracks = 100;
+constexpr int64_t kFirstRangeTrack = kTracksInProcess - 2 * kRangeTracks;
 // Of a budget of events, the host's, the launches and the counters may each take this share.
 constexpr int64_t kMinorShare = 8;
 
@@ -89,6 +92,21 @@ class TraceWriter {
     return track;
   }
 
+  void WriteNamedRange(const HostRange& range) {
+    const bool on_stream = range.kind >= HostRangeKind::kStreamMark;
+    const Track track{kFirstHost + range.process,
+                      kFirstRangeTrack + (on_stream ? kRangeTracks : 0) + range.depth % kRangeTracks};
+    NameTrack(track, fmt::format("Host process {}", range.process), on_stream ? "mstx on streams" : "mstx",
+              -3);
+    const std::string fields = fmt::format(R"("name":{},"cat":"mstx","args":{{"domain":{}}})",
+                                           JsonString(range.name), JsonString(range.domain));
+    if (range.kind == HostRangeKind::kMark || range.kind == HostRangeKind::kStreamMark) {
+      Event('i', track, Nanoseconds(range.start), R"("s":"t",)" + fields);
+    } else {
+      Span(track, Nanoseconds(range.start), Nanoseconds(range.end), fields);
+    }
+  }
+
   void WriteHost() {
     std::vector<HostRange> ranges = report_.host_ranges;
     std::ranges::stable_sort(ranges, {}, &HostRange::start);
@@ -96,7 +114,11 @@ class TraceWriter {
     lost_calls_ = std::ssize(ranges) - kept;
     used_ += kept;
     for (const HostRange& range : std::span(ranges).first(kept)) {
-      const Track track{kFirstHost + range.process, range.thread % kTracksInProcess};
+      if (range.kind != HostRangeKind::kCall) {
+        WriteNamedRange(range);
+        continue;
+      }
+      const Track track{kFirstHost + range.process, range.thread % kFirstRangeTrack};
       NameTrack(track, fmt::format("Host process {}", range.process), fmt::format("thread {}", range.thread),
                 -3);
       Span(track, Nanoseconds(range.start), Nanoseconds(range.end),
@@ -131,9 +153,10 @@ class TraceWriter {
 
   void WriteKernel(const LaunchReport& launch, Cycles start) {
     Span({kDevice, 0}, Nanoseconds(start), Nanoseconds(start + launch.cycles),
-         fmt::format(R"("name":{},"cat":"kernel","args":{{"launch":{},"cycles":{},"block_dim":{}}})",
-                     JsonString(launch.kernel), &launch - report_.launches.data(), launch.cycles.count(),
-                     launch.block_dim));
+         fmt::format(
+             R"("name":{},"cat":"kernel","args":{{"launch":{},"cycles":{},"block_dim":{},"device":{}}})",
+             JsonString(launch.kernel), &launch - report_.launches.data(), launch.cycles.count(),
+             launch.block_dim, launch.device));
     const auto call = calls_.upper_bound({launch.process, launch.submitted});
     if (call != calls_.end() && call->first.first == launch.process &&
         call->second.second <= launch.submitted)

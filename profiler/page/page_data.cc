@@ -47,14 +47,18 @@ json::array Cores(const LaunchReport& launch) {
   return cores;
 }
 
-// The host's ranges that overlap the launch, cut to it.
+// The mstx ranges that the launch was submitted in, and then the host's calls that overlap it, cut to it.
 void AddHostRegions(const Report& report, const LaunchReport& launch, json::array& regions) {
   int64_t count = 0;
+  for (const RangeName& range : launch.ranges)
+    regions.push_back(json::array{ValidUtf8(range.name), -1, count++, 0, launch.cycles.count()});
   for (const HostRange& range : report.host_ranges) {
+    if (range.kind != HostRangeKind::kCall) continue;
     const Cycles start = std::max(range.start - launch.start, Cycles());
     const Cycles end = std::min(range.end - launch.start, launch.cycles);
     if (range.process != launch.process || start >= end || ++count > kMostHostRanges) continue;
-    regions.push_back(json::array{ValidUtf8(range.name), -1, range.depth, start.count(), end.count()});
+    regions.push_back(json::array{ValidUtf8(range.name), -1, std::ssize(launch.ranges) + range.depth,
+                                  start.count(), end.count()});
   }
 }
 

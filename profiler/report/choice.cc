@@ -19,7 +19,7 @@ void KeepChosen(Report& report, const LaunchChoice& choice) {
   int64_t matches = 0;
   for (LaunchReport& launch : all) {
     kernels.insert(launch.kernel);
-    const bool chosen = std::ssize(numbers) >= choice.skip_any &&
+    const bool chosen = std::ssize(numbers) >= choice.skip_any && choice.Admits(launch.ranges) &&
                         choice.Matches(pattern, launch.kernel, launch.symbol) && choice.Takes(matches++);
     numbers.push_back(chosen ? std::ssize(report.launches) : -1);
     if (chosen) report.launches.push_back(std::move(launch));
@@ -37,6 +37,11 @@ std::string NothingChosen(const LaunchChoice& choice, const std::set<std::string
   if (launches == 0) return "no launch was chosen, since the program launched no kernel";
   const Pattern pattern(choice.kernel);
   if (std::ranges::any_of(kernels, [&](const std::string& name) { return pattern.FoundIn(name); })) {
+    if (choice.needs_range) {
+      return fmt::format("no launch was chosen: all {} were skipped, or lie in no mstx range{}",
+                         Grouped(launches),
+                         choice.ranges.empty() ? "" : " named " + Join(choice.ranges, " or "));
+    }
     return fmt::format("no launch was chosen: all that match were skipped, of {} in all", Grouped(launches));
   }
   const int64_t shown = std::min(std::ssize(kernels), kMostNames);

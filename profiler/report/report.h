@@ -8,6 +8,7 @@
 #include "isa/binary/line_table.h"
 #include "profiler/collect/l2_heatmap.h"
 #include "profiler/collect/peaks.h"
+#include "profiler/collect/settings.h"
 #include "sim/counters.h"
 #include "sim/finding.h"
 
@@ -50,6 +51,8 @@ struct LaunchReport {
   int64_t process = 0;       // Numbered from 0.
   Cycles start;              // On the clock of Report::host_ranges.
   Cycles submitted{-1};      // When the host queued it, if host ranges were recorded.
+  int32_t device = 0;
+  std::vector<RangeName> ranges;
 };
 
 struct ReportedFinding {

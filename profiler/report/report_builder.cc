@@ -124,16 +124,20 @@ void ReportBuilder::AddHostRanges(HostRecord record) {
 void ReportBuilder::AddCustom(const std::vector<CustomSeries>& custom, const std::vector<Site>& resolved,
                               LaunchReport& launch) {
   std::vector<CustomMetric>& metrics = report_.custom_metrics;
+  if (custom.empty()) return;
+  std::map<Site, SiteCounters*> rows;
+  for (SiteCounters& row : launch.sites) rows.emplace(row.site, &row);
   for (const CustomSeries& series : custom) {
     const size_t index =
         std::ranges::find(metrics, series.metric.name, &CustomMetric::name) - metrics.begin();
     if (index == metrics.size()) metrics.push_back(series.metric);
     for (const SiteValue& value : series.values) {
       if (Index(value.site) >= resolved.size()) continue;
-      const auto row = std::ranges::find(launch.sites, resolved[Index(value.site)], &SiteCounters::site);
-      if (row == launch.sites.end()) continue;
-      row->custom.resize(std::max(row->custom.size(), index + 1));
-      row->custom[index] += value.value;
+      const auto row = rows.find(resolved[Index(value.site)]);
+      if (row == rows.end()) continue;
+      std::vector<double>& sums = row->second->custom;
+      sums.resize(std::max(sums.size(), index + 1));
+      sums[index] += value.value;
     }
   }
 }
@@ -159,7 +163,9 @@ LaunchReport ReportBuilder::Describe(LaunchRecord& record, const Symbols& symbol
       .interrupted = record.interrupted,
       .process = process.number,
       .start = record.start + process.offset,
-      .submitted = record.submitted + (record.submitted < Cycles() ? Cycles() : process.offset)};
+      .submitted = record.submitted + (record.submitted < Cycles() ? Cycles() : process.offset),
+      .device = record.device,
+      .ranges = std::move(record.ranges)};
   latest_ = std::max(latest_, launch.start + launch.cycles);
   launch.sites.reserve(record.sites.size());
   for (const auto& [site, origin, counters] : record.sites) {

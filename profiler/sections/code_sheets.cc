@@ -156,6 +156,23 @@ Sheet ScalarCacheSheet(const LaunchFacts& facts) {
   return sheet;
 }
 
+Sheet RegionSheet(const LaunchFacts& facts) {
+  Sheet sheet{"regions",
+              "Each region with those inside it, summed over cores",
+              {{"count", "times", kCount, "times"},
+               {"elapsed_cycles", "elapsed", kCount, "cycles"},
+               {"scalar_cycles", "scalar", kCount, "cycles"},
+               {"pipe_cycles", "in pipes", kCount, "cycles"},
+               {"region", "region", kName}}};
+  for (const RegionTotal& region : facts.launch.profile.regions) {
+    sheet.rows.push_back({{region.count, region.elapsed, region.scalar, region.pipes, region.name},
+                          LineOf(facts.report.At(region.site)),
+                          kNoSite,
+                          region.depth});
+  }
+  return sheet;
+}
+
 Sheet TopDownSheet(const LaunchFacts& facts) {
   return CallSheet(facts, {"top_down", "Active time, from the kernel down to what it calls"}, TopDown(facts));
 }

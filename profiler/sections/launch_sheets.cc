@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "profiler/sections/sheets.h"
 #include "sim/text.h"
@@ -68,6 +69,39 @@ Sheet KernelSheet(const Report& report) {
           report.Microseconds(kernel.cycles), kernel.cycles.count() / kernel.launches, kernel.shortest,
           kernel.longest, static_cast<int64_t>(kernel.longest_launch), kernel.kernel}});
   }
+  return sheet;
+}
+
+Sheet RangeSheet(const Report& report) {
+  struct Total {
+    int64_t count = 0;
+    int64_t launches = 0;
+    Cycles cycles;
+  };
+  std::map<RangeName, Total> totals;
+  for (const HostRange& range : report.host_ranges) {
+    if (range.kind == HostRangeKind::kMark || range.kind == HostRangeKind::kRange)
+      ++totals[{range.domain, range.name}].count;
+  }
+  for (const LaunchReport& launch : report.launches) {
+    for (const RangeName& range : launch.ranges) {
+      ++totals[range].launches;
+      totals[range].cycles += launch.cycles;
+    }
+  }
+  Sheet sheet{"ranges",
+              "Each mstx range or mark, with the launches in it",
+              {{"count", "times", kCount, "times"},
+               {"launches", "launches", kCount, "launches"},
+               {"cycles", "cycles", kCount, "cycles"},
+               {"duration_us", "us", kReal, "us"},
+               {"domain", "domain", kName},
+               {"name", "mstx range or mark", kName}}};
+  for (const auto& [range, total] : totals) {
+    sheet.rows.push_back({{total.count, total.launches, total.cycles, report.Microseconds(total.cycles),
+                           range.domain, range.name}});
+  }
+  std::ranges::stable_sort(sheet.rows, std::greater(), [](const Row& row) { return *row.cells[2].number(); });
   return sheet;
 }
 

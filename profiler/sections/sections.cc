@@ -43,6 +43,7 @@ std::span<const Section> AllSections() {
       {"PipeUtilization", "How active each pipe is", "default basic detailed", {PipeSheet}},
       {"WaitCauses", "Every cycle of each pipe, by cause", "detailed", {WaitSheet}},
       {"SourceCounters", "The lines that cost most", "default basic detailed", {HotLineSheet}},
+      {"Regions", "The regions that the kernel names, as a tree", "default detailed", {RegionSheet}},
       {"CriticalPath",
        "What decided the duration, by pipe and line",
        "detailed",

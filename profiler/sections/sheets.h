@@ -8,6 +8,7 @@
 namespace pemsim {
 
 Sheet KernelSheet(const Report& report);
+Sheet RangeSheet(const Report& report);
 
 // One row for each metric that applies to the launch.
 Sheet MetricSheet(const LaunchFacts& facts, const std::vector<Metric>& metrics);
@@ -29,6 +30,7 @@ Sheet CriticalLineSheet(const LaunchFacts& facts);
 Sheet TransferSheet(const LaunchFacts& facts);
 Sheet VectorSheet(const LaunchFacts& facts);
 Sheet ScalarCacheSheet(const LaunchFacts& facts);
+Sheet RegionSheet(const LaunchFacts& facts);
 Sheet TopDownSheet(const LaunchFacts& facts);
 Sheet BottomUpSheet(const LaunchFacts& facts);
 

@@ -30,7 +30,8 @@ std::string Heading(const LaunchFacts& facts, size_t index, const Terminal& term
       "{}{}: {} ({} on {} of {})\n", report.launches.size() > 1 ? fmt::format("[{}] ", index) : "",
       terminal.Styled(Terminal::Style::kBold, Clipped(Printable(launch.kernel), terminal.width / 2)),
       terminal.Styled(Terminal::Style::kBold, duration), Counted(launch.block_dim, "block"),
-      CoresUsed(launch), Printable(report.soc));
+      CoresUsed(launch),
+      Printable(report.soc) + (launch.device > 0 ? fmt::format(", device {}", launch.device) : ""));
 }
 
 std::string KernelOverview(const Report& report, const Terminal& terminal) {
@@ -40,6 +41,12 @@ std::string KernelOverview(const Report& report, const Terminal& terminal) {
       "{} launches of {}. The longest follows; --launch N or --page details shows others.\n{}\n",
       Grouped(std::ssize(report.launches)), Counted(std::ssize(sheet.rows), "kernel"),
       RenderSheet(report, sheet, terminal));
+}
+
+std::string RangeOverview(const Report& report, const Terminal& terminal, size_t rows) {
+  Sheet sheet = RangeSheet(report);
+  sheet.on_terminal = rows;
+  return sheet.rows.empty() ? "" : RenderSheet(report, sheet, terminal);
 }
 
 PageContents Resolve(const Report& report, Page page, const PageOptions& options) {
@@ -71,16 +78,24 @@ std::string FormatPages(const Report& report, std::optional<Page> page, std::opt
   }
   const PageContents contents = Resolve(report, page.value_or(Page::kDetails), options);
   std::string overview;
-  if (!page && !launch && !options.ChoosesContents() && !options.csv && launches.size() > 1) {
-    launch = std::ranges::max_element(launches, {}, &LaunchReport::cycles) - launches.begin();
-    overview = KernelOverview(report, terminal);
+  if (!page && !launch && !options.ChoosesContents() && !options.csv) {
+    constexpr size_t kBriefRanges = 6;
+    overview = RangeOverview(report, terminal, kBriefRanges);
+    if (!overview.empty()) overview += "\n";
+    if (launches.size() > 1) {
+      launch = std::ranges::max_element(launches, {}, &LaunchReport::cycles) - launches.begin();
+      overview += KernelOverview(report, terminal);
+    }
   }
   std::vector<size_t> shown;
   for (int64_t i = 0; i < std::ssize(launches); ++i) {
     if (launch.value_or(i) == i) shown.push_back(i);
   }
   if (options.csv) return CsvPage(report, page.value_or(Page::kDetails), shown, contents);
-  if (page == Page::kKernels) return RenderSheet(report, KernelSheet(report), terminal);
+  if (page == Page::kKernels) {
+    const std::string ranges = RangeOverview(report, terminal, SIZE_MAX);
+    return RenderSheet(report, KernelSheet(report), terminal) + (ranges.empty() ? "" : "\n" + ranges);
+  }
   constexpr std::array kBodies = {DetailsPage, SourcePage, InstructionPage, CachePage, RawPage};
   std::vector<std::string> pages;
   for (const size_t index : shown) {

@@ -16,13 +16,16 @@ namespace {
 
 std::string ArgumentRecord(const std::vector<std::string>& parameters) {
   std::string layout;
-  for (const std::string& parameter : parameters)
+  std::string kinds;
+  for (const std::string& parameter : parameters) {
     layout += fmt::format("sizeof({0}), alignof(decltype({0})), ", parameter);
+    kinds += fmt::format(" ::pemsim::ArgumentKind<__remove_cvref(decltype({}))>::kCode,", parameter);
+  }
   return fmt::format(
       " __attribute__((used, retain)) static const struct __attribute__((packed)) {{ uint64_t mark;"
       " char symbol[sizeof(__FUNCDNAME__)]; uint32_t layout[{}]; }}"
-      " __pemsim_record = {{::pemsim::kArgumentRecordMark, __FUNCDNAME__, {{{}0}}}};",
-      2 * parameters.size() + 1, layout);
+      " __pemsim_record = {{::pemsim::kArgumentRecordMark, __FUNCDNAME__, {{{}0,{}}}}};",
+      3 * parameters.size() + 1, layout, kinds);
 }
 
 class Rewriter {

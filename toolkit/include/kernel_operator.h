@@ -35,3 +35,4 @@
 #include "pemsim/ascendc/vector_sort.h"
 #include "pemsim/ascendc/vector_transpose.h"
 #include "pemsim/library/library.h"
+#include "pemsim/region.h"

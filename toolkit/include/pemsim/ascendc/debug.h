@@ -106,8 +106,13 @@ PEMSIM_INLINE void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
   AscendC::PrintTimeStamp(desc_id);
 #endif
 }
+#ifdef ASCENDC_TRACE_ON
+#define TRACE_START(id) ::pemsim::BeginRegion("Mark " #id)
+#define TRACE_STOP(id) ::pemsim::EndRegion()
+#else
 #define TRACE_START(...)
 #define TRACE_STOP(...)
+#endif
 
 #define PEMSIM_DUMP(Name, hardware)                                                                  \
   template <class T>                                                                                 \
