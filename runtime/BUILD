@@ -37,29 +37,65 @@ pemsim_library(
 )
 
 pemsim_library(
+    name = "observer",
+    hdrs = ["observer.h"],
+    deps = [
+        ":api",
+        "//sim",
+    ],
+)
+
+HEADERS = glob(
+    [
+        "*.h",
+        "hccl/*.h",
+    ],
+    exclude = [
+        "observer.h",
+        "run_folder.h",
+        "tape.h",
+    ],
+)
+
+# What host threads share.
+SHARED_STATE = glob(["hccl/*.cc"]) + [
+    "acl_device.cc",
+    "acl_memory.cc",
+    "acl_stream.cc",
+    "devices.cc",
+    "host_limits.cc",
+    "launch.cc",
+    "markers.cc",
+    "mstx.cc",
+    "runtime.cc",
+    "tape_recorder.cc",
+    "work_queue.cc",
+]
+
+DEPS = [
+    ":api",
+    ":observer",
+    ":run_folder",
+    ":tape",
+    "//cores",
+    "//profiler:collect",
+    "//profiler:views",
+    "//profiler/checks",
+    "//profiler/plugins",
+    "//tools/build:threads",
+]
+
+pemsim_library(
     name = "ascendcl",
-    srcs = glob(
+    srcs = SHARED_STATE + HEADERS + glob(
         ["*.cc"],
-        exclude = [
+        exclude = SHARED_STATE + [
             "run_folder.cc",
             "tape.cc",
         ],
-    ) + [
-        "host_limits.h",
-        "runtime.h",
-        "tape_recorder.h",
-    ],
+    ),
     linkopts = ["-ldl"],
-    deps = [
-        ":api",
-        ":run_folder",
-        ":tape",
-        "//cores",
-        "//profiler:collect",
-        "//profiler:views",
-        "//profiler/checks",
-        "//tools/build:threads",
-    ],
+    deps = DEPS,
     alwayslink = True,
 )
 
@@ -76,4 +112,46 @@ pemsim_binary(
         "exports.lds",
         ":ascendcl",
     ],
+)
+
+MSPTI = glob([
+    "mspti/*.cc",
+    "mspti/*.h",
+])
+
+pemsim_binary(
+    name = "libmspti.so",
+    srcs = MSPTI + [":libascendcl.so"],
+    linkopts = [
+        "-Wl,-soname,libmspti.so",
+        "-Wl,-rpath,$$ORIGIN",
+        "-Wl,-z,nodelete",
+        "-Wl,-z,defs",
+        "-Wl,--version-script=$(location mspti/exports.lds)",
+    ],
+    linkshared = True,
+    deps = [
+        "mspti/exports.lds",
+        ":observer",
+        "//tools/build:threads",
+    ],
+)
+
+# The same sources under ThreadSanitizer. The simulator behind them runs under one lock, and stays as it is.
+pemsim_library(
+    name = "thread_sanitized",
+    testonly = True,
+    srcs = SHARED_STATE + HEADERS + MSPTI,
+    copts = [
+        "-fsanitize=thread",
+        "-O1",
+        "-gline-tables-only",
+    ],
+    linkopts = [
+        "-fsanitize=thread",
+        "-fsanitize-link-c++-runtime",
+    ],
+    tags = ["linted-elsewhere"],
+    deps = DEPS,
+    alwayslink = True,
 )

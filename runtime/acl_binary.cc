@@ -11,6 +11,7 @@
 
 using pemsim::AclFailure;
 using pemsim::Out;
+using pemsim::Parameters;
 using pemsim::Runtime;
 
 namespace {
@@ -28,9 +29,13 @@ std::string SymbolOf(const std::string& binary, const std::string& name) {
   return std::ranges::find_if(kernels, is_named)->symbol;
 }
 
-// `value` gives the bytes of an argument from its index and size.
-std::string PackArguments(const Runtime::Function& function,
-                          const std::function<std::string(size_t, size_t)>& value) {
+struct Parameter {
+  uint32_t size = 0;
+  uint32_t alignment = 0;
+};
+
+// Reads them from the kernel's argument record, and leaves `rest` after them.
+std::vector<Parameter> ParametersOf(const Runtime::Function& function, std::string_view& rest) {
   std::string heading;
   pemsim::Pack(pemsim::kArgumentRecordMark, heading);
   heading += function.symbol + '\0';
@@ -38,26 +43,52 @@ std::string PackArguments(const Runtime::Function& function,
   if (at == std::string::npos)
     throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                      "the binary does not list its arguments; compile it again");
-  std::string_view record = std::string_view(*function.binary).substr(at + heading.size());
-  std::string packed;
-  for (size_t i = 0;; ++i) {
-    uint32_t size = 0;
-    uint32_t alignment = 0;
-    pemsim::Unpack(record, size);
-    if (size == 0) return packed;
-    pemsim::Unpack(record, alignment);
-    packed.resize(pemsim::AlignedOffset(packed.size(), alignment));
-    packed += value(i, size);
+  rest = std::string_view(*function.binary).substr(at + heading.size());
+  for (std::vector<Parameter> parameters;;) {
+    Parameter next;
+    pemsim::Unpack(rest, next.size);
+    if (next.size == 0) return parameters;
+    pemsim::Unpack(rest, next.alignment);
+    parameters.push_back(next);
   }
 }
 
-void Launch(Runtime& runtime, aclrtFuncHandle handle, uint32_t blocks, aclrtStream stream,
-            const std::string& arguments) {
-  const auto function = runtime.functions.Get(handle);
-  runtime.Submit(stream, {pemsim::DisplayName(function->symbol), [&runtime, function, blocks, arguments] {
-                            runtime.EnqueueLaunch(function->binary->data(), function->symbol.c_str(), blocks,
-                                                  arguments);
-                          }});
+// `value` gives the bytes of an argument from its index and size.
+std::string PackArguments(const Runtime::Function& function,
+                          const std::function<std::string(size_t, size_t)>& value) {
+  std::string_view rest;
+  std::string packed;
+  for (size_t i = 0; const Parameter& parameter : ParametersOf(function, rest)) {
+    packed.resize(pemsim::AlignedOffset(packed.size(), parameter.alignment));
+    packed += value(i++, parameter.size);
+  }
+  return packed;
+}
+
+// `pack` gives the kernel's arguments.
+aclError Launch(pemsim::HostCall call, aclrtFuncHandle handle, uint32_t blocks, aclrtStream stream,
+                const std::function<std::string(Runtime&)>& pack) {
+  std::string name;
+  if (Runtime::observer() != nullptr) {
+    Runtime::Call("pemsimKernelName", [&](Runtime& runtime) {
+      if (runtime.functions.Has(handle)) name = pemsim::DisplayName(runtime.functions.Get(handle)->symbol);
+    });
+    call.kernel = name.c_str();
+  }
+  return Runtime::Call(call, [&](Runtime& runtime) {
+    const auto function = runtime.functions.Get(handle);
+    const auto enqueue = [&runtime, function, blocks, arguments = pack(runtime)](pemsim::StreamPlace place) {
+      runtime.EnqueueLaunch(place, function->binary->data(), function->symbol.c_str(), blocks, arguments);
+    };
+    runtime.Submit(stream, {pemsim::DisplayName(function->symbol), enqueue});
+  });
+}
+
+std::string CheckedArguments(const void* bytes, size_t size) {
+  if (size > pemsim::kMaxArgumentBytes)
+    throw AclFailure(ACL_ERROR_INVALID_PARAM,
+                     fmt::format("argsSize is {}, and may be {}", size, pemsim::kMaxArgumentBytes));
+  return size == 0 ? "" : std::string(&Out(static_cast<const char*>(bytes), "the arguments"), size);
 }
 
 void RefuseConfig(const aclrtLaunchKernelCfg* cfg) {
@@ -99,16 +130,48 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binHandle, const char* kernelName
   });
 }
 
+aclError pemsimDescribeBinary(aclrtBinHandle binHandle, const char** text) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    thread_local auto& lines = *new std::string;
+    lines.clear();
+    const auto& binary = runtime.binaries.Get(binHandle);
+    for (const pemsim::KernelEntry& kernel : pemsim::ParseBundle(*binary).kernels) {
+      lines += kernel.symbol + "\t" + pemsim::DisplayName(kernel.symbol);
+      std::string_view kinds;
+      for (const Parameter& parameter : ParametersOf({binary, kernel.symbol}, kinds)) {
+        uint32_t kind = 0;
+        pemsim::Unpack(kinds, kind);
+        lines += fmt::format("\t{}:{}", parameter.size, kind);
+      }
+      lines += '\n';
+    }
+    Out(text, "text") = lines.c_str();
+  });
+}
+
 aclError aclrtLaunchKernelWithArgsArray(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
                                         aclrtLaunchKernelCfg* cfg, void** args) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
+  const Parameters parameters(funcHandle, numBlocks, stream, cfg, args);
+  return Launch(parameters.Of(__func__), funcHandle, numBlocks, stream, [&](Runtime& runtime) {
     RefuseConfig(cfg);
-    Launch(runtime, funcHandle, numBlocks, stream,
-           PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
-             if (args == nullptr || args[i] == nullptr)
-               throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} is null", i));
-             return std::string(static_cast<const char*>(args[i]), size);
-           }));
+    return PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
+      if (args == nullptr || args[i] == nullptr)
+        throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} is null", i));
+      return std::string(static_cast<const char*>(args[i]), size);
+    });
+  });
+}
+
+aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
+                                       aclrtLaunchKernelCfg* cfg, void* hostArgs, size_t argsSize,
+                                       aclrtPlaceHolderInfo* placeHolderArray, size_t placeHolderNum) {
+  const Parameters parameters(funcHandle, numBlocks, stream, cfg, hostArgs, argsSize, placeHolderArray,
+                              placeHolderNum);
+  return Launch(parameters.Of(__func__), funcHandle, numBlocks, stream, [&](Runtime& /*runtime*/) {
+    RefuseConfig(cfg);
+    if (placeHolderNum > 0)
+      throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "place holders are not supported");
+    return CheckedArguments(hostArgs, argsSize);
   });
 }
 
@@ -128,12 +191,12 @@ aclError aclrtBinaryLoadFromFile(const char* binPath, aclrtBinaryLoadOptions* op
 
 aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData,
                            size_t argsSize, aclrtStream stream) {
-  std::string arguments(std::min<size_t>(argsSize, pemsim::kMaxArgumentBytes), '\0');
-  const aclError error =
-      aclrtMemcpy(arguments.data(), arguments.size(), argsData, argsSize, ACL_MEMCPY_DEVICE_TO_HOST);
-  if (error != ACL_SUCCESS) return error;
-  return Runtime::Call(__func__,
-                       [&](Runtime& runtime) { Launch(runtime, funcHandle, numBlocks, stream, arguments); });
+  const Parameters parameters(funcHandle, numBlocks, argsData, argsSize, stream);
+  return Launch(parameters.Of(__func__), funcHandle, numBlocks, stream, [&](Runtime& runtime) {
+    runtime.Drain();
+    return CheckedArguments(argsSize == 0 ? nullptr : runtime.DeviceBytes("argsData", argsData, argsSize),
+                            argsSize);
+  });
 }
 
 aclError aclrtKernelArgsInit(aclrtFuncHandle funcHandle, aclrtArgsHandle* argsHandle) {
@@ -168,16 +231,15 @@ aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle) {
 }
 
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
-                                     aclrtLaunchKernelCfg* cfg, aclrtArgsHandle argsHandle,
-                                     void* /*reserve*/) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
+                                     aclrtLaunchKernelCfg* cfg, aclrtArgsHandle argsHandle, void* reserve) {
+  const Parameters parameters(funcHandle, numBlocks, stream, cfg, argsHandle, reserve);
+  return Launch(parameters.Of(__func__), funcHandle, numBlocks, stream, [&](Runtime& runtime) {
     RefuseConfig(cfg);
     const std::vector<std::string>& list = *ArgumentLists().Get(argsHandle);
-    Launch(runtime, funcHandle, numBlocks, stream,
-           PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
-             if (i >= list.size() || list[i].size() < size)
-               throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} needs {} bytes", i, size));
-             return list[i].substr(0, size);
-           }));
+    return PackArguments(*runtime.functions.Get(funcHandle), [&](size_t i, size_t size) {
+      if (i >= list.size() || list[i].size() < size)
+        throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("argument {} needs {} bytes", i, size));
+      return list[i].substr(0, size);
+    });
   });
 }

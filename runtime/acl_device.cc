@@ -1,6 +1,7 @@
 // AscendCL: initialisation, the device and contexts.
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "acl/acl.h"
@@ -8,17 +9,20 @@
 
 using pemsim::AclFailure;
 using pemsim::Out;
+using pemsim::Parameters;
 using pemsim::Runtime;
 
 namespace {
 
 thread_local aclrtContext current_context = nullptr;
 
-void RequireDeviceZero(int64_t id) {
-  if (id != 0) {
-    throw AclFailure(ACL_ERROR_RT_INVALID_DEVICEID,
-                     fmt::format("there is no device {}: the simulator has only device 0", id));
-  }
+void MakeCurrent(Runtime& runtime, aclrtContext context) {
+  Runtime::CurrentDevice() = runtime.contexts.Get(context)->device;
+  current_context = context;
+}
+
+void AwaitDevice(Runtime& runtime, int32_t device) {
+  runtime.Await([&] { return runtime.IsIdle(device); });
 }
 
 int64_t Attribute(const pemsim::Chip& chip, aclrtDevAttr attribute) {
@@ -44,46 +48,52 @@ aclError aclInit(const char* /*configPath*/) {
   return Runtime::Call(__func__, [](Runtime& /*runtime*/) {});
 }
 
-aclError aclFinalize() { return Runtime::Call(__func__, &Runtime::Drain); }
+aclError aclFinalize() {
+  return Runtime::Call(__func__, [](Runtime& runtime) {
+    for (int32_t device = 0; device < runtime.chip().devices; ++device) AwaitDevice(runtime, device);
+  });
+}
 
 const char* aclGetRecentErrMsg() { return Runtime::TakeErrorMessage(); }
 
 const char* aclrtGetSocName() {
   const char* name = nullptr;
-  Runtime::Call(__func__, [&](Runtime& runtime) { name = runtime.device().chip().name.c_str(); });
+  Runtime::Call(__func__, [&](Runtime& runtime) {
+    static auto& names = *new std::set<std::string>;
+    name = names.insert(runtime.chip().name).first->c_str();
+  });
   return name;
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
-    RequireDeviceZero(deviceId);
-    current_context = runtime.default_context;
+  return Runtime::Call(Parameters(deviceId).Of(__func__), [&](Runtime& runtime) {
+    MakeCurrent(runtime, runtime.DeviceAt(deviceId).default_context);
   });
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
-    RequireDeviceZero(deviceId);
-    runtime.Drain();
-    current_context = nullptr;
+  return Runtime::Call(Parameters(deviceId).Of(__func__), [&](Runtime& runtime) {
+    AwaitDevice(runtime, runtime.DeviceAt(deviceId).number);
+    if (Runtime::CurrentDevice() == deviceId) current_context = nullptr;
   });
 }
 
 aclError aclrtResetDeviceForce(int32_t deviceId) { return aclrtResetDevice(deviceId); }
 
 aclError aclrtGetDevice(int32_t* deviceId) {
-  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(deviceId, "deviceId") = 0; });
+  return Runtime::Call(__func__,
+                       [&](Runtime& /*runtime*/) { Out(deviceId, "deviceId") = Runtime::CurrentDevice(); });
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
-  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(count, "count") = 1; });
+  return Runtime::Call(__func__, [&](Runtime& runtime) { Out(count, "count") = runtime.chip().devices; });
 }
 
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    RequireDeviceZero(deviceId);
+    runtime.DeviceAt(deviceId);
     if (attr == ACL_DEV_ATTR_L2_CACHE_SIZE) runtime.NoteSectionRead("L2CACHE");
-    Out(value, "value") = Attribute(runtime.device().chip(), attr);
+    Out(value, "value") = Attribute(runtime.chip(), attr);
   });
 }
 
@@ -91,7 +101,12 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
   return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(runMode, "runMode") = ACL_HOST; });
 }
 
-aclError aclrtSynchronizeDevice() { return Runtime::Call(__func__, &Runtime::Synchronize); }
+aclError aclrtSynchronizeDevice() {
+  return Runtime::Call(__func__, [](Runtime& runtime) {
+    AwaitDevice(runtime, Runtime::CurrentDevice());
+    runtime.RequireNoFailure(Runtime::CurrentDevice());
+  });
+}
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeout*/) { return aclrtSynchronizeDevice(); }
 
@@ -102,16 +117,17 @@ aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
 aclError aclrtPeekAtLastError(aclrtLastErrLevel /*level*/) { return Runtime::LastError(); }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
-    RequireDeviceZero(deviceId);
-    current_context = Out(context, "context") = runtime.contexts.Create();
+  return Runtime::Call(Parameters(context, deviceId).Of(__func__), [&](Runtime& runtime) {
+    runtime.DeviceAt(deviceId);
+    runtime.contexts.Get(Out(context, "context") = runtime.contexts.Create())->device = deviceId;
+    MakeCurrent(runtime, *context);
   });
 }
 
 aclError aclrtDestroyContext(aclrtContext context) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
+  return Runtime::Call(Parameters(context).Of(__func__), [&](Runtime& runtime) {
     runtime.Drain();
-    if (context == runtime.default_context)
+    if (context == runtime.DeviceAt(runtime.contexts.Get(context)->device).default_context)
       throw AclFailure(ACL_ERROR_RT_PARAM_INVALID, "the default context cannot be destroyed");
     runtime.contexts.Destroy(context);
     if (current_context == context) current_context = nullptr;
@@ -119,10 +135,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.contexts.Get(context);
-    current_context = context;
-  });
+  return Runtime::Call(__func__, [&](Runtime& runtime) { MakeCurrent(runtime, context); });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {

@@ -1,13 +1,45 @@
 // AscendCL: streams and events.
+#include <algorithm>
+
 #include "acl/acl.h"
 #include "runtime/runtime.h"
 
 using pemsim::AclFailure;
 using pemsim::Out;
+using pemsim::Parameters;
 using pemsim::Runtime;
+using pemsim::StreamPlace;
+
+namespace {
+
+void AwaitStream(Runtime& runtime, StreamPlace place) {
+  runtime.Await([&] { return runtime.IsIdle(place.device, place.stream); });
+}
+
+// Whether the event's records so far have run.
+std::function<bool()> IsReached(const std::shared_ptr<Runtime::Event>& event) {
+  return [event, wanted = event->queued] { return event->reached >= wanted; };
+}
+
+void SubmitChange(Runtime& runtime, aclrtEvent handle, aclrtStream stream, bool records) {
+  const auto enqueue = [&runtime, records, event = runtime.events.Get(handle)](StreamPlace place) {
+    event->device = place.device;
+    runtime.Enqueue({place, [=, &runtime, number = ++event->queued] {
+                       event->time =
+                           records ? std::optional(runtime.DeviceAt(place.device).clock) : std::nullopt;
+                       event->reached = std::max(event->reached, number);
+                     }});
+  };
+  runtime.Submit(stream, {records ? "record event" : "reset event", enqueue});
+}
+
+}  // namespace
 
 aclError aclrtCreateStream(aclrtStream* stream) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) { Out(stream, "stream") = runtime.streams.Create(); });
+  return Runtime::Call(Parameters(stream).Of(__func__), [&](Runtime& runtime) {
+    runtime.streams.Get(Out(stream, "stream") = runtime.streams.Create())->place = {Runtime::CurrentDevice(),
+                                                                                    ++runtime.last_stream};
+  });
 }
 
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
@@ -15,19 +47,22 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
+  return Runtime::Call(Parameters(stream).Of(__func__), [&](Runtime& runtime) {
+    const StreamPlace place = runtime.streams.Get(stream)->place;
     runtime.streams.Destroy(stream);
-    runtime.Drain();
+    AwaitStream(runtime, place);
   });
 }
 
 aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream(stream); }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
+  return Runtime::Call(Parameters(stream).Of(__func__), [&](Runtime& runtime) {
     if (runtime.CaptureOf(stream))
       throw AclFailure(ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured");
-    runtime.Synchronize();
+    const StreamPlace place = runtime.PlaceOf(stream);
+    AwaitStream(runtime, place);
+    runtime.RequireNoFailure(place.device);
   });
 }
 
@@ -37,23 +72,28 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 }
 
 aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t /*mode*/) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.CheckStream(stream); });
+  return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.PlaceOf(stream); });
 }
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
-    runtime.Drain();
-    Out(status, "status") = ACL_STREAM_STATUS_COMPLETE;
+    const StreamPlace place = runtime.PlaceOf(stream);
+    runtime.Poll();
+    Out(status, "status") =
+        runtime.IsIdle(place.device, place.stream) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
   });
 }
 
-// Work runs in the order of submission, which already puts the record before the wait.
+// A graph replays on one stream, in the order of submission, which already puts the record before the wait.
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.CheckStream(stream);
+    const StreamPlace place = runtime.PlaceOf(stream);
     const auto graph = runtime.events.Get(event)->capture.lock();
-    if (graph && graph->capturing_stream != nullptr) runtime.streams.Get(stream)->capture = graph;
+    if (graph && graph->capturing_stream != nullptr) {
+      runtime.streams.Get(stream)->capture = graph;
+    } else {
+      runtime.Enqueue({.place = place, .try_finish = IsReached(runtime.events.Get(event))});
+    }
   });
 }
 
@@ -70,24 +110,20 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    const auto state = runtime.events.Get(event);
-    state->capture = runtime.CaptureOf(stream);
-    const auto record = [&runtime, state] { state->time = runtime.clock(); };
-    runtime.Submit(stream, {"record event", [&runtime, record] { runtime.Enqueue(record); }});
+    runtime.events.Get(event)->capture = runtime.CaptureOf(stream);
+    SubmitChange(runtime, event, stream, true);
   });
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) {
-    const auto reset = [state = runtime.events.Get(event)] { state->time.reset(); };
-    runtime.Submit(stream, {"reset event", [&runtime, reset] { runtime.Enqueue(reset); }});
-  });
+  return Runtime::Call(__func__, [&](Runtime& runtime) { SubmitChange(runtime, event, stream, false); });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.events.Get(event);
-    runtime.Synchronize();
+    const auto state = runtime.events.Get(event);
+    runtime.Await(IsReached(state));
+    runtime.RequireNoFailure(state->device);
   });
 }
 
@@ -97,9 +133,10 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/)
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
-    runtime.Drain();
-    Out(status, "status") = runtime.events.Get(event)->time ? ACL_EVENT_RECORDED_STATUS_COMPLETE
-                                                            : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    runtime.Poll();
+    const auto state = runtime.events.Get(event);
+    Out(status, "status") = state->time && IsReached(state)() ? ACL_EVENT_RECORDED_STATUS_COMPLETE
+                                                              : ACL_EVENT_RECORDED_STATUS_NOT_READY;
   });
 }
 
@@ -111,6 +148,6 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
     if (!start || !end)
       throw AclFailure(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "an event has not been recorded");
     runtime.NoteSectionRead("*");
-    Out(ms, "ms") = static_cast<float>(runtime.device().chip().Microseconds(*end - *start) / 1e3);
+    Out(ms, "ms") = static_cast<float>(runtime.chip().Microseconds(*end - *start) / 1e3);
   });
 }

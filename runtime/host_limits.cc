@@ -20,13 +20,13 @@ std::optional<int64_t> WholeNumber(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-std::optional<int64_t> FromEnvironment(const char* name) {
-  constexpr int64_t kMost = 1024;
+std::optional<int64_t> FromEnvironment(const char* name, int64_t least = 1, int64_t most = 1024) {
   const std::optional<std::string> text = Environment(name);
   if (!text) return std::nullopt;
-  const int64_t number = WholeNumber(Trimmed(*text)).value_or(0);
-  if (number >= 1 && number <= kMost) return number;
-  throw UserError(fmt::format("{} is {}, but must be a whole number from 1 to {}", name, *text, kMost));
+  const int64_t number = WholeNumber(Trimmed(*text)).value_or(-1);
+  if (number >= least && number <= most) return number;
+  throw UserError(
+      fmt::format("{} is {}, but must be a whole number from {} to {}", name, *text, least, most));
 }
 
 }  // namespace
@@ -44,6 +44,12 @@ Bytes DeviceMemoryLimit() {
       bytes = std::min(bytes, WholeNumber(Trimmed(ReadFile(path))).value_or(bytes));
   }
   return Bytes(bytes / 4 * 3);
+}
+
+std::chrono::seconds CollectiveTimeout() {
+  // As on a card, 0 means no limit.
+  const int64_t seconds = FromEnvironment("HCCL_EXEC_TIMEOUT", 0, INT32_MAX).value_or(60);
+  return std::chrono::seconds(seconds == 0 ? INT32_MAX : seconds);
 }
 
 }  // namespace pemsim

@@ -5,7 +5,7 @@
 
 void pemsimDescribePlatform(PemsimPlatform* platform) {
   pemsim::Runtime::Call(__func__, [&](pemsim::Runtime& runtime) {
-    const pemsim::Chip& chip = runtime.device().chip();
+    const pemsim::Chip& chip = runtime.chip();
     const auto size = [](pemsim::Bytes bytes) { return static_cast<uint64_t>(bytes.count()); };
     const auto share = [&](double gigabytes_per_second) {
       return static_cast<uint64_t>(

@@ -5,12 +5,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <iostream>
 
 #include "config/resolve.h"
 #include "profiler/checks/checker.h"
 #include "profiler/collect/session.h"
+#include "profiler/plugins/plugin.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "runtime/host_limits.h"
@@ -21,11 +23,38 @@ namespace pemsim {
 namespace {
 
 std::mutex runtime_mutex;
+std::atomic<int64_t> callers = 0;  // Threads that hold it, want it or wait for a collective.
+std::atomic<Observer*> current_observer = nullptr;
+std::atomic<PemsimWriter> embedder = nullptr;
+thread_local const HostCall* this_call = nullptr;
+
+void Print(FILE* file, std::string_view text) {
+  if (text.empty()) return;
+  if (const PemsimWriter writer = embedder) return writer(fileno(file), text.data(), text.size());
+  std::fwrite(text.data(), 1, text.size(), file);
+}
+
+std::unique_ptr<WorkQueue> NewQueue() {
+  return std::make_unique<WorkQueue>(runtime_mutex, [] { return callers.load(); });
+}
+
+std::string_view TaskType(KernelType type) {
+  return std::array{"KERNEL_AIVEC",   "KERNEL_AICORE",  "KERNEL_MIX_AIV",
+                    "KERNEL_MIX_AIC", "KERNEL_MIX_AIC", "KERNEL_MIX_AIC"}
+      .at(Index(type));
+}
 
 // Never destroyed: calls may come from the destructors of the user's own globals.
 std::string& ErrorMessage() {
   thread_local auto& message = *new std::string;
   return message;
+}
+
+aclError Fail(std::string_view function, aclError code, std::string_view message) {
+  ErrorMessage() = fmt::format("{}: {}", function, message);
+  if (embedder == nullptr || function == "<<<>>>")
+    Print(stderr, fmt::format("pemsim: {} (error {})\n", ErrorMessage(), code));
+  return Runtime::LastError() = code;
 }
 
 // Skips exit handlers, which would call back into a runtime that is in the middle of a launch.
@@ -65,23 +94,29 @@ RunSettings SettingsFromEnvironment() {
 
 }  // namespace
 
-Runtime::Runtime(std::optional<std::filesystem::path> run_folder, const RunSettings& settings)
-    : run_folder_(std::move(run_folder)), settings_(settings), device_(settings.chip) {
-  if (run_folder_)
-    session_ =
-        std::make_shared<ProfileSession>(SpoolIn(*run_folder_), settings.profile, PeaksOf(settings.chip));
-  if (run_folder_ && settings.records_tape) tape_ = std::make_shared<TapeRecorder>(*run_folder_);
+Runtime::Run Runtime::StartRun(const std::optional<std::filesystem::path>& folder) {
+  Run run{folder, folder ? ReadRunSettings(*folder) : SettingsFromEnvironment()};
+  const RunSettings& settings = run.settings;
+  run.plugins = std::make_shared<std::deque<Plugin>>(LoadPlugins(settings.plugins, settings.chip));
+  if (!folder) return run;
+  run.session = std::make_shared<ProfileSession>(SpoolIn(*folder), settings.profile, PeaksOf(settings.chip));
+  if (settings.records_tape) run.tape = std::make_shared<TapeRecorder>(*folder);
+  if (run.tape && !settings.plugins.empty()) run.tape->NoteObstacle("a plug-in listens");
+  return run;
 }
+
+Runtime::Runtime(const std::optional<std::filesystem::path>& run_folder)
+    : runs_{StartRun(run_folder)}, queue_(NewQueue()) {}
 
 Runtime& Runtime::Instance() {
   static Runtime& instance = []() -> Runtime& {
-    const std::optional<std::filesystem::path> folder = Environment(kRunFolderVariable);
-    Runtime& runtime = *new Runtime(folder, folder ? ReadRunSettings(*folder) : SettingsFromEnvironment());
-    std::atexit([] { Call("exit", &Runtime::Drain); });
-    // A child must not run its parent's queued work again.
+    Runtime& runtime = *new Runtime(Environment(kRunFolderVariable));
+    std::atexit([] { Call("exit", &Runtime::Finish); });
+    // A child must not run its parent's queued work again, and has none of the threads that waited for it.
     pthread_atfork([] { runtime_mutex.lock(); }, [] { runtime_mutex.unlock(); },
                    [] {
-                     Instance().queue_.clear();
+                     std::ignore = std::exchange(Instance().queue_, NewQueue()).release();
+                     callers = 0;
                      owes_fault_status = false;
                      runtime_mutex.unlock();
                    });
@@ -90,25 +125,49 @@ Runtime& Runtime::Instance() {
   return instance;
 }
 
-aclError Runtime::Call(const char* function, const std::function<void(Runtime&)>& body) {
+void Runtime::Finish() {
+  markers.EndAll();
+  for (Drain(); !queue_->empty(); Drain()) queue_->GiveUp("the process is ending");
+}
+
+aclError Runtime::CallLocked(HostCall& call, bool is_timed, const std::function<void(Runtime&)>& body) {
   const std::lock_guard lock(runtime_mutex);
+  this_call = &call;
+  Runtime* runtime = nullptr;
+  aclError result = ACL_SUCCESS;
   try {
-    Runtime& runtime = Instance();
-    const ProfileSession::Call logged(runtime.session_.get(), function);
-    body(runtime);
-    return ACL_SUCCESS;
+    runtime = &Instance();
+    if (is_timed) call.period.start = runtime->Now();
+    const std::shared_ptr<ProfileSession> session = runtime->session();
+    const ProfileSession::Call logged(session.get(), call.function);
+    body(*runtime);
   } catch (const AclFailure& failure) {
-    ErrorMessage() = fmt::format("{}: {}", function, failure.what());
-    fmt::print(stderr, "pemsim: {} (error {})\n", ErrorMessage(), failure.code());
-    return LastError() = failure.code();
+    result = Fail(call.function, failure.code(), failure.what());
   } catch (const UserError& error) {
+    if (embedder != nullptr) return Fail(call.function, ACL_ERROR_INVALID_PARAM, error.what());
     fmt::print(stderr, "pemsim: error: {}\n", error.what());
     EndProcess(ExitStatus::kBadUsage);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "pemsim: internal error in {}: {}\n", function, error.what());
+    fmt::print(stderr, "pemsim: internal error in {}: {}\n", call.function, error.what());
     EndProcess(ExitStatus::kProgramFailed);
   }
+  if (is_timed && runtime != nullptr) call.period.end = runtime->Now();
+  return result;
 }
+
+aclError Runtime::Call(HostCall call, const std::function<void(Runtime&)>& body) {
+  Observer* const tool = observer();
+  if (tool != nullptr) tool->OnEnter(call);
+  callers.fetch_add(1, std::memory_order_relaxed);
+  call.result = CallLocked(call, tool != nullptr, body);
+  callers.fetch_sub(1, std::memory_order_relaxed);
+  if (tool != nullptr) tool->OnExit(call);
+  return call.result;
+}
+
+const HostCall& Runtime::ThisCall() { return *this_call; }
+
+Observer* Runtime::observer() { return current_observer.load(std::memory_order_acquire); }
 
 const char* Runtime::TakeErrorMessage() {
   thread_local auto& taken = *new std::string;
@@ -121,34 +180,21 @@ aclError& Runtime::LastError() {
   return error;
 }
 
-void Runtime::CheckStream(aclrtStream stream) const {
-  if (stream != nullptr) streams.Get(stream);
-}
-
-std::shared_ptr<Runtime::Graph> Runtime::CaptureOf(aclrtStream stream) const {
-  const std::shared_ptr<Graph> graph = stream == nullptr ? nullptr : streams.Get(stream)->capture.lock();
-  return graph && graph->capturing_stream != nullptr ? graph : nullptr;
-}
-
-void Runtime::Submit(aclrtStream stream, const Task& task) const {
-  if (const auto graph = CaptureOf(stream)) {
-    graph->tasks.push_back(task);
-  } else {
-    task.enqueue();
-  }
-}
-
-void Runtime::Drain() {
-  for (; !queue_.empty(); queue_.pop_front()) queue_.front()();
-}
-
-void Runtime::Synchronize() {
+void Runtime::JoinRun(const std::filesystem::path& folder) {
   Drain();
-  if (const auto failure = std::exchange(failed_assertion_, std::nullopt))
-    throw AclFailure(ACL_ERROR_RT_AICORE_EXCEPTION, *failure);
+  runs_.push_back(StartRun(folder));
+  RenewDevices();
 }
 
-void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t blocks, std::string arguments) {
+void Runtime::LeaveRun() {
+  if (runs_.size() == 1) throw AclFailure(ACL_ERROR_INVALID_PARAM, "the process has joined no run");
+  Drain();
+  runs_.pop_back();
+  RenewDevices();
+}
+
+void Runtime::EnqueueLaunch(StreamPlace place, const void* bundle, const char* symbol, int64_t blocks,
+                            std::string arguments) {
   if (blocks < 1 || blocks > kMaxBlocks) {
     RefuseLaunch(fmt::format("{} is launched with {} blocks; the number must be from 1 to {}",
                              DisplayName(symbol), Grouped(blocks), Grouped(kMaxBlocks)));
@@ -158,50 +204,71 @@ void Runtime::EnqueueLaunch(const void* bundle, const char* symbol, int64_t bloc
   if (loaded == modules_.end())
     loaded = modules_.emplace(BundleFingerprint(bytes), LoadedModule{std::string(bytes)}).first;
   Module& module = loaded->second.module;
+  const RunSettings& settings = runs_.back().settings;
   LaunchRequest request{&module,
                         &module.Kernel(symbol),
                         blocks,
                         std::move(arguments),
-                        settings_.max_cycles,
-                        settings_.computes_values};
+                        settings.max_cycles,
+                        settings.computes_values};
   static const int64_t threads = ValueThreads();
   request.threads = threads;
-  request.counts_by_core = settings_.profile.detail == Detail::kCores;
-  Enqueue(
-      [this, loaded, request = std::move(request), submitted = session_ ? session_->host().now() : Cycles()] {
-        RunLaunch(loaded->second, request, submitted);
-      });
+  request.counts_by_core = settings.profile.detail == Detail::kCores;
+  Submission submission{place, ThisCall().correlation, session() ? session()->host().now() : Cycles(),
+                        markers.Around(place)};
+  Enqueue({place, [this, loaded, request = std::move(request), submission = std::move(submission)] {
+             RunLaunch(loaded->second, request, submission);
+           }});
 }
 
 void Runtime::RefuseLaunch(const std::string& why) {
+  if (embedder != nullptr) throw AclFailure(ACL_ERROR_INVALID_PARAM, why);
   Drain();
   Publish({.findings = {{FindingKind::kUnsupported, Severity::kError, why}}}, nullptr);
   EndProcess(ExitStatus::kKernelFault);
 }
 
-void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted) {
-  if (settings_.empty_caches) device_.EmptyL2();
-  Checker checker(settings_.check, written, std::string(BundleFingerprint(loaded.bytes)));
-  const auto run = [&](Probes probes) {
-    if (settings_.check != CheckLevel::kOff) probes.Add(checker);
-    if (tape_) tape_->Attach(probes);
-    return device_.Run(request, probes);
+void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission) {
+  const Run& run = runs_.back();
+  DeviceState& state = DeviceAt(submission.place.device);
+  Device& device = *state.device;
+  LaunchRecord record{.module = std::string(BundleFingerprint(loaded.bytes)),
+                      .symbol = request.kernel->symbol,
+                      .blocks = request.blocks,
+                      .device = state.number,
+                      .ranges = submission.ranges};
+  if (run.settings.empty_caches) device.EmptyL2();
+  Checker checker(run.settings.check, written, record.module);
+  const auto simulate = [&](Probes probes) {
+    if (run.settings.check != CheckLevel::kOff) probes.Add(checker);
+    if (run.tape) run.tape->Attach(probes);
+    for (Plugin& plugin : *run.plugins) {
+      if (record.profiled) probes.Add(plugin);
+    }
+    return device.Run(request, probes);
   };
-  const auto find = [this](Address address) {
-    const Allocation* found = device_.memory().Find(address);
+  const auto find = [&](Address address) {
+    const Allocation* found = device.memory().Find(address);
     return found != nullptr ? std::optional(std::pair(found->base, found->size)) : std::nullopt;
   };
-  LaunchRecord record{std::string(BundleFingerprint(loaded.bytes)), request.kernel->symbol, request.blocks};
   const LaunchResult result =
-      session_ ? session_->Profile({record.symbol, request.arguments, submitted, find}, run, record)
-               : run({});
-  clock_ += result.cycles;
-  if (tape_) tape_->Finish(request, loaded.bytes, device_.memory(), result);
-  std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
-  if (!session_ && result.findings.empty()) return;
+      run.session ? run.session->Profile(
+                        {record.symbol, request.arguments, submission.time, find, loaded.module.HasRegions()},
+                        simulate, record)
+                  : simulate({});
+  for (Plugin& plugin : *run.plugins)
+    std::ranges::move(plugin.TakeSeries(), std::back_inserter(record.custom));
+  state.clock += result.cycles;
+  if (Observer* tool = observer()) {
+    tool->OnKernel({submission.place, submission.correlation, Occupy(state.number, result.cycles)},
+                   DisplayName(record.symbol), TaskType(request.kernel->type));
+  }
+  if (run.tape) run.tape->Finish(request, loaded.bytes, device.memory(), result);
+  Print(stdout, result.printed);
+  if (!run.session && result.findings.empty()) return;
   AddResult(result, record);
   Publish(record, &loaded, checker.earlier_findings());
-  if (session_) session_->EndIfOver();
+  if (run.session) run.session->EndIfOver();
 }
 
 void Runtime::NoteFetch(const ByteRange& range) {
@@ -213,37 +280,64 @@ void Runtime::NoteFetch(const ByteRange& range) {
 }
 
 void Runtime::NoteSectionRead(const std::string& section) {
-  if (tape_) tape_->NoteSectionRead(section);
+  if (runs_.back().tape) runs_.back().tape->NoteSectionRead(section);
 }
 
-void Runtime::Warn(FindingKind kind, const std::string& message) {
-  Publish({.findings = {{kind, Severity::kWarning, message}}}, nullptr);
+void Runtime::AddFinding(FindingKind kind, Severity severity, const std::string& message) {
+  Publish({.findings = {{kind, severity, message}}}, nullptr, 0);
+}
+
+std::string Runtime::FindingsText(const LaunchRecord& record, const LoadedModule* loaded) const {
+  ReportBuilder builder(chip());
+  if (loaded != nullptr) builder.AddBundle(loaded->bytes);
+  builder.AddLaunch(record);
+  return FormatFindings(builder.report(), embedder != nullptr ? Terminal() : Terminal::Of(STDERR_FILENO));
 }
 
 void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults) {
-  if (run_folder_) {
-    if (loaded != nullptr && !std::exchange(loaded->spooled, true)) {
-      SpoolBundle(SpoolIn(*run_folder_), loaded->bytes);
-      NoteLoadedFiles(*run_folder_);
+  Run& run = runs_.back();
+  const bool raises =
+      embedder != nullptr && std::ranges::any_of(record.findings, [](const Finding& finding) {
+        return finding.severity == Severity::kError || finding.kind == FindingKind::kAssertion;
+      });
+  if (run.folder) {
+    if (loaded != nullptr && run.spooled.insert(loaded).second) {
+      SpoolBundle(SpoolIn(*run.folder), loaded->bytes);
+      NoteLoadedFiles(*run.folder);
     }
-    SpoolLaunch(SpoolIn(*run_folder_), record);
-  } else {
-    ReportBuilder builder(device_.chip());
-    if (loaded != nullptr) builder.AddBundle(loaded->bytes);
-    builder.AddLaunch(record);
-    const std::string text = FormatFindings(builder.report(), Terminal::Of(STDERR_FILENO));
+    SpoolLaunch(SpoolIn(*run.folder), record);
+  } else if (!raises) {
+    const std::string text = FindingsText(record, loaded);
     std::fflush(stdout);
-    if (printed_findings_.insert(text).second) fmt::print(stderr, "{}", text);
+    if (printed_findings_.insert(text).second) Print(stderr, text);
+  }
+  if (raises) {
+    if (loaded != nullptr)
+      DeviceAt(record.device).failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, FindingsText(record, loaded));
+    return;
   }
   for (const Finding& finding : record.findings) {
     if (finding.kind == FindingKind::kAssertion) {
-      failed_assertion_ = finding.message;
+      DeviceAt(record.device).failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, finding.message);
     } else if (finding.severity == Severity::kError) {
       if (std::cmp_less(&finding - record.findings.data(), faults))
         EndProcess(StatusOf(finding.kind, finding.severity));
-      owes_fault_status = !run_folder_;
+      owes_fault_status = !run.folder;
     }
   }
 }
 
 }  // namespace pemsim
+
+void pemsimObserve(pemsim::Observer* observer) { pemsim::current_observer = observer; }
+
+void pemsimRunQueuedWork() { pemsim::Runtime::Call(__func__, &pemsim::Runtime::Drain); }
+
+void pemsimEmbed(PemsimWriter writer) { pemsim::embedder = writer; }
+
+aclError pemsimJoinRun(const char* folder) {
+  return pemsim::Runtime::Call(
+      __func__, [&](pemsim::Runtime& runtime) { runtime.JoinRun(&pemsim::Out(folder, "folder")); });
+}
+
+aclError pemsimLeaveRun() { return pemsim::Runtime::Call(__func__, &pemsim::Runtime::LeaveRun); }

@@ -1,6 +1,8 @@
 // The state behind the AscendCL calls of one process.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <deque>
 #include <filesystem>
 #include <functional>
@@ -15,8 +17,11 @@
 #include "acl/acl_base.h"
 #include "cores/device.h"
 #include "memory/zero_pages.h"
+#include "pemsim/embedding.h"
 #include "profiler/checks/written_memory.h"
+#include "runtime/markers.h"
 #include "runtime/run_folder.h"
+#include "runtime/work_queue.h"
 
 namespace pemsim {
 
@@ -44,6 +49,7 @@ class Handles {
     objects_[handle] = std::make_shared<Object>();
     return handle;
   }
+  bool Has(void* handle) const { return objects_.contains(handle); }
   // Queued work shares the object, so that it may outlive its handle.
   const std::shared_ptr<Object>& Get(void* handle) const {
     const auto found = objects_.find(handle);
@@ -63,16 +69,43 @@ class Handles {
   std::map<void*, std::shared_ptr<Object>> objects_;
 };
 
+// A call's parameters as a struct would hold them, for callbacks.
+class Parameters {
+ public:
+  template <class... Values>
+  explicit Parameters(const Values&... values) {
+    static_assert(sizeof...(Values) <= kMost && ((sizeof(Values) <= sizeof(uint64_t)) && ...));
+    size_t end = 0;
+    const auto append = [&]<class Value>(const Value& value) {
+      const size_t at = AlignedOffset(end, alignof(Value));
+      new (&bytes_[at]) Value(value);
+      end = at + sizeof(Value[1]);
+    };
+    (append(values), ...);
+  }
+
+  // It must be used within the same full expression.
+  HostCall Of(const char* function) const { return {function, bytes_.data()}; }
+
+ private:
+  static constexpr size_t kMost = 10;
+
+  alignas(uint64_t) std::array<std::byte, kMost * sizeof(uint64_t)> bytes_{};
+};
+
+class Plugin;
 class TapeRecorder;
 
 class Runtime {
  public:
-  struct Opaque {};
+  struct Context {
+    int32_t device = 0;
+  };
   // An asynchronous call. `enqueue` checks its operands and queues its work, each time that a graph replays
   // it.
   struct Task {
     std::string name;
-    std::function<void()> enqueue;
+    std::function<void(StreamPlace)> enqueue;
   };
   struct Graph {
     void* handle = nullptr;
@@ -80,11 +113,15 @@ class Runtime {
     std::vector<Task> tasks;
   };
   struct Stream {
+    StreamPlace place;
     std::weak_ptr<Graph> capture;
   };
   struct Event {
     std::optional<Cycles> time;
     std::weak_ptr<Graph> capture;  // That it was last recorded in.
+    int32_t device = 0;
+    uint64_t queued = 0;  // Its records are numbered: the last to be queued, and the last to have run.
+    uint64_t reached = 0;
   };
   struct Function {
     std::shared_ptr<std::string> binary;
@@ -98,31 +135,73 @@ class Runtime {
     size_t size;
     std::byte* device;
   };
+  struct DeviceState {
+    int32_t number = 0;
+    std::unique_ptr<Device> device;
+    Cycles clock;         // The simulated time of its kernels and collectives so far, which events read.
+    Nanoseconds free_at;  // When its last work ended, on the clock of Now().
+    aclrtContext default_context = nullptr;
+    void* hardware_sync_address = nullptr;
+    std::optional<AclFailure> failure;  // Of queued work. The next synchronisation returns it.
+  };
 
   // Runs `body` under the runtime's lock, setting the runtime up first if need be. A bad config ends the
   // process with status 2.
-  static aclError Call(const char* function, const std::function<void(Runtime&)>& body);
+  static aclError Call(HostCall call, const std::function<void(Runtime&)>& body);
+  // The call that this thread is in.
+  static const HostCall& ThisCall();
   // Takes this thread's last error message; null if there is none.
   static const char* TakeErrorMessage();
   // The code of this thread's last failed call.
   static aclError& LastError();
+  // Null unless a tool has subscribed.
+  static Observer* observer();
+  // Of this thread's context.
+  static int32_t& CurrentDevice();
 
-  Device& device() { return device_; }
-  // The simulated time that all launches so far have taken.
-  Cycles clock() const { return clock_; }
+  const Chip& chip() const { return runs_.back().settings.chip; }
+  // Null unless `pemsim run` started the process.
+  const std::shared_ptr<ProfileSession>& session() const { return runs_.back().session; }
+  // Throws AclFailure if the chip's config has no such device.
+  DeviceState& DeviceAt(int64_t number);
+  // The device that has, or once had, memory at the address; or null.
+  DeviceState* OwnerOf(Address address);
+  Bytes DeviceMemoryUsed() const;
+  // The contents of a range of any device's memory. Throws AclFailure, in which `name` stands for the
+  // pointer.
+  std::byte* DeviceBytes(std::string_view name, const void* pointer, size_t size);
+  // The host or another device has written these bytes, which may be device memory, perhaps copying them from
+  // `from`.
+  void NoteWrite(const void* pointer, size_t size, const void* from = nullptr);
 
-  // Null is the default stream.
-  void CheckStream(aclrtStream stream) const;
+  // The host's own time, moved on whenever a device has got ahead of it. No two readings are equal.
+  Nanoseconds Now();
+  // Work that is being run takes a device for that long, from the start of the drain or else once it is free.
+  Period Occupy(int32_t device, Cycles duration);
+  void KeepBusy(int32_t device, Nanoseconds until);
+  Nanoseconds ToNanoseconds(Cycles duration) const;
+
+  // Null is the default stream of the thread's device. Throws AclFailure.
+  StreamPlace PlaceOf(aclrtStream stream) const;
   // Null unless the stream is being captured.
   std::shared_ptr<Graph> CaptureOf(aclrtStream stream) const;
   void Submit(aclrtStream stream, const Task& task) const;
-  void Enqueue(std::function<void()> work) { queue_.push_back(std::move(work)); }
-  // Runs everything that has been queued. A kernel fault ends the process, unless it is an assertion.
+  // An AclFailure from its start becomes the device's.
+  void Enqueue(Work work);
+  // Runs everything that has been queued and waits for no other rank. A kernel fault ends the process, unless
+  // it is an assertion.
   void Drain();
-  // Drains, and then fails if an assertion has failed since the last time.
-  void Synchronize();
+  // Drains until `is_done`. Other threads can make calls meanwhile.
+  void Await(const std::function<bool()>& is_done);
+  // Drains, for a caller that asks again if work is left.
+  void Poll();
+  // With no stream, for all of the device's.
+  bool IsIdle(int32_t device, std::optional<uint32_t> stream = std::nullopt) const;
+  // Fails if the device's queued work has since the last time.
+  void RequireNoFailure(int32_t device);
 
-  void EnqueueLaunch(const void* bundle, const char* symbol, int64_t blocks, std::string arguments);
+  void EnqueueLaunch(StreamPlace place, const void* bundle, const char* symbol, int64_t blocks,
+                     std::string arguments);
   // `<<<>>>` returns nothing, so a launch that cannot start ends the process as a fault does.
   [[noreturn]] void RefuseLaunch(const std::string& why);
 
@@ -132,46 +211,70 @@ class Runtime {
   // The host has learnt something that depends on this section of the config; "*" is all of them. Counts of
   // cores and sizes of memories need no note.
   void NoteSectionRead(const std::string& section);
-  // A finding about the host's own calls.
-  void Warn(FindingKind kind, const std::string& message);
+  // A finding about the host's own calls. An error decides the exit status, but the program goes on.
+  void AddFinding(FindingKind kind, Severity severity, const std::string& message);
+
+  // See pemsim/embedding.h.
+  void JoinRun(const std::filesystem::path& folder);
+  void LeaveRun();
 
   WrittenMemory written;
-  Handles<Opaque> contexts{"context", ACL_ERROR_RT_CONTEXT_NULL};
+  Markers markers{*this};
+  Handles<Context> contexts{"context", ACL_ERROR_RT_CONTEXT_NULL};
   Handles<Stream> streams{"stream", ACL_ERROR_RT_STREAM_CONTEXT};
   Handles<Event> events{"event", ACL_ERROR_RT_PARAM_INVALID};
   Handles<Graph> graphs{"graph", ACL_ERROR_RT_PARAM_INVALID};
   Handles<std::string> binaries{"binary", ACL_ERROR_RT_PARAM_INVALID};
   Handles<Function> functions{"function", ACL_ERROR_RT_PARAM_INVALID};
-  aclrtContext default_context = contexts.Create();
+  uint32_t last_stream = StreamPlace::kDefault;
   std::map<const std::byte*, HostBlock> host_blocks;
   std::map<const std::byte*, SharedBlock> shared_blocks;
-  void* hardware_sync_address = nullptr;
 
  private:
   struct LoadedModule {
     std::string bytes;
     Module module{bytes};
-    bool spooled = false;
   };
 
-  Runtime(std::optional<std::filesystem::path> run_folder, const RunSettings& settings);
-  static Runtime& Instance();
+  // What `pemsim run` has asked of the process, or else what its environment says.
+  struct Run {
+    std::optional<std::filesystem::path> folder;
+    RunSettings settings;
+    std::shared_ptr<ProfileSession> session;
+    std::shared_ptr<TapeRecorder> tape;  // Null unless it asked for one.
+    std::shared_ptr<std::deque<Plugin>> plugins;
+    std::set<const LoadedModule*> spooled;
+  };
 
-  void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, Cycles submitted);
+  struct Submission {
+    StreamPlace place;
+    uint64_t correlation;
+    Cycles time;  // On the session's clock.
+    std::vector<RangeName> ranges;
+  };
+
+  explicit Runtime(const std::optional<std::filesystem::path>& run_folder);
+  static Runtime& Instance();
+  static Run StartRun(const std::optional<std::filesystem::path>& folder);
+  static aclError CallLocked(HostCall& call, bool is_timed, const std::function<void(Runtime&)>& body);
+  // Gives each device the chip of the present run.
+  void RenewDevices();
+  void Finish();
+
+  void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission);
   // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among the
   // first `faults`. The others did not stop the launch, and only decide the exit status.
   void Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults = SIZE_MAX);
+  std::string FindingsText(const LaunchRecord& record, const LoadedModule* loaded) const;
 
-  std::optional<std::filesystem::path> run_folder_;
-  RunSettings settings_;
-  Device device_;
-  std::shared_ptr<ProfileSession> session_;  // Null unless `pemsim run` started the process.
-  std::shared_ptr<TapeRecorder> tape_;       // Null unless it asked for one.
-  Cycles clock_;
-  std::deque<std::function<void()>> queue_;
+  std::vector<Run> runs_;  // The last is in force.
+  std::map<int32_t, DeviceState> devices_;
+  std::unique_ptr<WorkQueue> queue_;
+  Nanoseconds clock_lead_;
+  Nanoseconds last_reading_;
+  Nanoseconds drain_began_;
   std::map<std::string, LoadedModule, std::less<>> modules_;
   std::set<std::string> printed_findings_;
-  std::optional<std::string> failed_assertion_;
 };
 
 // For a call's output parameter.

@@ -14,7 +14,7 @@ void* pemsimAllocateShared(unsigned long size) {
   std::byte* host = nullptr;
   Runtime::Call("GmAlloc", [&](Runtime& runtime) {
     const pemsim::Address address(reinterpret_cast<uintptr_t>(device));
-    host = runtime.device().memory().Find(address)->At(address);
+    host = runtime.OwnerOf(address)->device->memory().Find(address)->At(address);
     runtime.written.Free(address);  // The host writes it unseen.
     runtime.shared_blocks[host] = {size, static_cast<std::byte*>(device)};
   });

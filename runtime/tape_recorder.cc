@@ -15,6 +15,10 @@ void TapeRecorder::NoteSectionRead(const std::string& section) {
   if (sections_.insert(section).second) AppendToTape(folder_, {.section_read = section});
 }
 
+void TapeRecorder::NoteObstacle(const std::string& obstacle) {
+  if (obstacles_.insert(obstacle).second) AppendToTape(folder_, {.obstacle = obstacle});
+}
+
 void TapeRecorder::Attach(Probes& probes) {
   entry_ = {};
   checker_.emplace(CheckLevel::kAll, unknown_memory_).KeepFindings();

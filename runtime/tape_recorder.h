@@ -15,6 +15,8 @@ class TapeRecorder : public Probe {
   explicit TapeRecorder(std::filesystem::path folder);
 
   void NoteSectionRead(const std::string& section);
+  // Nothing that the process does can be timed again.
+  void NoteObstacle(const std::string& obstacle);
 
   // Call these around each launch.
   void Attach(Probes& probes);
@@ -35,6 +37,7 @@ class TapeRecorder : public Probe {
   int64_t process_;
   std::set<std::string> modules_;
   std::set<std::string> sections_;
+  std::set<std::string> obstacles_;
   // It looks between cores whatever the user asked for, so its findings are not shown.
   WrittenMemory unknown_memory_;
   std::optional<Checker> checker_;

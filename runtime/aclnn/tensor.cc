@@ -53,9 +53,12 @@ bool op::IsPrivateFormat(Format format) {
 void* pemsim::aclnn::DeviceConstant(const std::string& bytes) {
   // Kernels read small arguments in whole blocks, and tilings by their own idea of the struct.
   constexpr size_t kSpareBytes = 4096;
-  static std::mutex mutex;
-  static auto& constants = *new std::map<std::string, void*>;
+  static std::recursive_mutex mutex;  // A tool's callback may run an operator.
+  static auto& by_device = *new std::map<int32_t, std::map<std::string, void*>>;
+  int32_t device = 0;
+  RequireSuccess(aclrtGetDevice(&device), "find the device");
   const std::lock_guard lock(mutex);
+  std::map<std::string, void*>& constants = by_device[device];
   if (const auto known = constants.find(bytes); known != constants.end()) return known->second;
   void* address = nullptr;
   RequireSuccess(aclrtMalloc(&address, bytes.size() + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),

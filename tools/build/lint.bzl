@@ -12,7 +12,7 @@ def _tidy(context, source, inputs, command):
     return stamp
 
 def _clang_tidy_impl(target, context):
-    if not context.rule.kind.startswith("cc_") or CcInfo not in target:
+    if not context.rule.kind.startswith("cc_") or CcInfo not in target or "linted-elsewhere" in context.rule.attr.tags:
         return []
     compilation = target[CcInfo].compilation_context
     flags = ["-std=c++20"]

@@ -1,0 +1,21 @@
+/* For an interpreter that hosts the runtime, as the Python package does. Programs do not call these
+ * themselves. */
+#pragma once
+
+#include "../acl/acl_rt.h"
+
+/* Takes what would go to standard output (1) or standard error (2). It must not call AscendCL. */
+typedef void (*PemsimWriter)(int descriptor, const char* text, size_t size);
+
+/* While there is a writer, nothing ends the process: a fault fails the next synchronisation, and the message
+ * of a failed call is left to aclGetRecentErrMsg. */
+ACL_FUNC_VISIBILITY void pemsimEmbed(PemsimWriter writer);
+
+/* Between these, the process belongs to the `pemsim run` that has that folder, and takes its chip and
+ * options. Device memory keeps its contents, and caches start empty. Runs nest. */
+ACL_FUNC_VISIBILITY aclError pemsimJoinRun(const char* folder);
+ACL_FUNC_VISIBILITY aclError pemsimLeaveRun(void);
+
+/* A line for each kernel: its symbol, its name, and then the size and ArgumentKind code of each parameter, as
+ * "8:157226". Tabs lie between them. The text lasts until this thread asks again. */
+ACL_FUNC_VISIBILITY aclError pemsimDescribeBinary(aclrtBinHandle binHandle, const char** text);

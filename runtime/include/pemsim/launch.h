@@ -8,6 +8,9 @@ extern "C" {
 /* Sets up this thread's next launch. Calls nest, since a kernel's arguments may launch kernels too. */
 __attribute__((visibility("default"))) void pemsimConfigureLaunch(long blocks, void* stream);
 
+/* Names the built-in operator that makes that launch, for profiling tools. The name must last. */
+__attribute__((visibility("default"))) void pemsimNameLaunch(const char* operation);
+
 /* Queues a kernel of the bundle that starts at `bundle`. The arguments are copied. */
 __attribute__((visibility("default"))) void pemsimLaunchKernel(const void* bundle, const char* symbol,
                                                                const void* arguments, unsigned long size);

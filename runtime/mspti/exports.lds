@@ -1,0 +1,4 @@
+{
+  global: mspti*;
+  local: *;
+};

@@ -1,0 +1,119 @@
+#include "runtime/work_queue.h"
+
+#include <fmt/core.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <utility>
+
+#include "runtime/host_limits.h"
+
+namespace pemsim {
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenLooks(50);
+constexpr int kLooksToBeSure = 4;
+
+// Empty unless the thread sleeps until another wakes it, as in a join. The text changes whenever it has run.
+std::string SleepOf(const std::filesystem::path& task) {
+  int64_t call = -1;
+  std::array<uint64_t, 4> arguments{};
+  std::ifstream state(task / "syscall");
+  state >> call >> std::hex >> arguments[0] >> arguments[1] >> arguments[2] >> arguments[3];
+  const uint64_t operation = arguments[1] & FUTEX_CMD_MASK;
+  const bool waits = call == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET);
+  if (!state || !waits || arguments[3] != 0) return "";
+  std::string switches = task.filename();
+  std::ifstream status(task / "status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.find("ctxt_switches") != std::string::npos) switches += line;
+  }
+  return switches;
+}
+
+}  // namespace
+
+void WorkQueue::NoteChange() {
+  idle_since_.reset();
+  same_looks_ = 0;
+  if (!waiters_.empty()) changed_.notify_all();
+}
+
+void WorkQueue::Add(Work work) {
+  queue_.push_back(std::move(work));
+  NoteChange();
+}
+
+bool WorkQueue::Has(const std::function<bool(StreamPlace)>& is_wanted) const {
+  return std::ranges::any_of(queue_, is_wanted, &Work::place);
+}
+
+void WorkQueue::Drain() {
+  for (bool moved = true; std::exchange(moved, false);) {
+    std::set<StreamPlace> held;
+    for (auto work = queue_.begin(); work != queue_.end();) {
+      const bool has_turn = !held.contains(work->place);
+      if (has_turn && work->start) {
+        moved = true;
+        std::exchange(work->start, nullptr)();
+      }
+      if (has_turn && (!work->try_finish || work->try_finish())) {
+        moved = true;
+        work = queue_.erase(work);
+      } else {
+        held.insert((work++)->place);
+      }
+    }
+    if (moved) NoteChange();
+  }
+}
+
+void WorkQueue::GiveUp(const std::string& why) {
+  for (const Work& work : queue_) {
+    if (!work.start && work.give_up) work.give_up(why);
+  }
+}
+
+void WorkQueue::GiveUpIfOverdue() {
+  const std::chrono::seconds patience = CollectiveTimeout();
+  if (!idle_since_) idle_since_ = Clock::now();
+  if (Clock::now() - *idle_since_ > patience)
+    GiveUp(fmt::format("no work has been queued for {} s (HCCL_EXEC_TIMEOUT)", patience.count()));
+}
+
+// A thread that computes, or sleeps for a set time, may still make the missing call.
+bool WorkQueue::NobodyElseCanAct() {
+  if (Clock::now() < next_look_) return false;
+  next_look_ = Clock::now() + kBetweenLooks;
+  std::error_code unreadable;
+  std::string sleepers;
+  bool all_sleep = std::ranges::none_of(waiters_, [](const auto& waiter) { return (*waiter.second)(); });
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
+    if (waiters_.contains(std::stoll(task.path().filename()))) continue;
+    const std::string sleep = SleepOf(task);
+    all_sleep = all_sleep && !sleep.empty();
+    sleepers += sleep;
+  }
+  all_sleep = all_sleep && !unreadable && callers_() == std::ssize(waiters_);
+  same_looks_ = all_sleep && std::exchange(sleepers_, sleepers) == sleepers ? same_looks_ + 1 : 0;
+  return same_looks_ >= kLooksToBeSure;
+}
+
+void WorkQueue::Await(const std::function<bool()>& is_done, const std::function<void()>& drain) {
+  for (drain(); !is_done(); drain()) {
+    GiveUpIfOverdue();
+    const auto waiter = waiters_.emplace(gettid(), &is_done).first;
+    if (NobodyElseCanAct()) GiveUp("every thread of the process is waiting");
+    std::unique_lock lock(lock_, std::adopt_lock);
+    changed_.wait_for(lock, kBetweenLooks);
+    lock.release();  // NOLINT(bugprone-unused-return-value): the caller still holds it.
+    waiters_.erase(waiter);
+  }
+}
+
+}  // namespace pemsim
