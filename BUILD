@@ -7,12 +7,12 @@ exports_files([
     "tools/package",
 ])
 
-# libascendcl.so holds the host's side, but for aclnn. The other names that projects link are linker scripts for it.
+# libascendcl.so holds the host's side, but for aclnn and MSPTI. The other names that projects link are linker scripts for it.
 LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split(" ")] + [
     "lib%s.so" % name
     for name in ("acl_op_compiler acl_rt alog ascend_dump ascend_hal ascendalog c_sec error_manager exe_graph graph graph_base " +
                  "ascend_protobuf ascendcl_impl davinci_executor ge_common ge_common_base ge_executor gert hybrid_executor " +
-                 "mmpa msprofiler opp_registry platform profapi register runtime runtime_common slog unified_dlog").split(" ")
+                 "hccl hcomm mmpa ms_tools_ext msprofiler opp_registry platform profapi register runtime runtime_common slog unified_dlog").split(" ")
 ]
 
 # Scripts link or preload these to choose the vendor's simulator, so they are real, empty libraries.
@@ -33,9 +33,14 @@ tree(
         "//cli:pemsim": "bin/",
         "//experiments/msprof:pemsim-launch": "bin/",
         "//isa:device_headers": "include/pemsim/isa/",
+        "//profiler/plugins:public_headers": "include/pemsim/",
         "//runtime:libascendcl.so": "lib64/",
+        "//runtime:libmspti.so": "lib64/",
         "//runtime:public_headers": "include/ < runtime/include/",
         "//runtime/aclnn:headers": "include/ < runtime/aclnn/include/",
+        "//toolkit/builtin:headers": "include/ < toolkit/builtin/include/",
+        "//toolkit/builtin:kernels": "opp/built-in/",
+        "//toolkit/builtin:libopapi_math.so": "lib64/",
         "//toolkit/operator:headers": "include/ < toolkit/operator/include/",
         "//toolkit/operator:libnnopbase.so": "lib64/",
         "//toolkit/operator:pemsim-op": "bin/",
@@ -55,7 +60,7 @@ tree(
         for name in {libraries}; do
           echo "INPUT(libascendcl.so)" > "$TREE/lib64/$name"
         done
-        echo "INPUT(libnnopbase.so)" > "$TREE/lib64/libopapi.so"
+        echo "INPUT(AS_NEEDED(libopapi_math.so) libnnopbase.so)" > "$TREE/lib64/libopapi.so"
         for pair in {headers}; do
           header="$TREE/include/${{pair%=*}}"
           [[ -d "${{header%/*}}" ]] || mkdir -p "${{header%/*}}"

@@ -28,5 +28,9 @@ utils/debug/asc_assert.h utils/debug/asc_dump.h
         for name in _words(_WHOLE) + ["kernel_operator_%s_intf" % group for group in _words(_GROUPS)]
     ],
     "acl/acl.h": ["acl.h"],
+    "aclnnop/aclnn_add.h": ["aclnnop/level2/aclnn_add.h"],
+    "aclnnop/aclnn_matmul.h": ["aclnnop/aclnn_mm.h", "aclnnop/level2/aclnn_matmul.h"],
+    "mspti/mspti.h": ["mspti.h"],
+    "mstx/ms_tools_ext.h": ["ms_tools_ext.h"],
     "lib/matmul_intf.h": ["lib/matrix/matmul/tiling.h", "lib/matmul/tiling.h"],
 }

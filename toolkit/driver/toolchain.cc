@@ -225,7 +225,8 @@ void Toolchain::LinkHost(const std::vector<Path>& objects) const {
       .Add({objects.begin(), objects.end()})
       .Add(options_.linker);
   Run(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
-                   installation_.Libraries(), "-Wl,--as-needed", "-lnnopbase", "-lascendcl"}));
+                   installation_.Libraries(), "-Wl,--as-needed", "-lopapi_math", "-lmspti", "-lnnopbase",
+                   "-lascendcl"}));
 }
 
 std::string Toolchain::CompilerVersion() {

@@ -1,0 +1,4 @@
+{
+  global: aclnn*;
+  local: *;
+};
