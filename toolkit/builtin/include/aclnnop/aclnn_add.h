@@ -1,7 +1,7 @@
 /* out = self + alpha * other, with broadcasting, in float32, float16, bfloat16 or int32. */
 #pragma once
 
-#include "../aclnn/aclnn_base.h"
+#include "aclnn/aclnn_base.h"
 
 ACL_FUNC_VISIBILITY aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
                                                          const aclScalar* alpha, aclTensor* out,

@@ -2,7 +2,7 @@
  * float32, a cubeMathType of 0 keeps the precision, 1 and 3 use HF32, and 2 uses float16. */
 #pragma once
 
-#include "../aclnn/aclnn_base.h"
+#include "aclnn/aclnn_base.h"
 
 ACL_FUNC_VISIBILITY aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2,
                                                             aclTensor* out, int8_t cubeMathType,
