@@ -1,0 +1,65 @@
+"""Finds the installed tree, and reaches its program and its libraries."""
+
+import ctypes
+import functools
+import os
+import subprocess
+from pathlib import Path
+from typing import Sequence, Union
+
+PathLike = Union[str, "os.PathLike[str]"]
+
+
+class Error(RuntimeError):
+    """A call of pemsim failed. The message gives the cause."""
+
+
+class KernelError(Error):
+    """A kernel faulted, raced, hung or failed an assertion."""
+
+
+@functools.lru_cache(maxsize=None)
+def home() -> Path:
+    """The toolkit: PEMSIM_HOME, or else the one that came with this package."""
+    package = Path(__file__).resolve().parent
+    chosen = os.environ.get("PEMSIM_HOME")
+    for tree in [Path(chosen).resolve()] if chosen else [package / "_home", package.parent.parent]:
+        if (tree / "bin/pemsim").is_file():
+            return tree
+    if chosen:
+        raise Error(f"PEMSIM_HOME is {chosen}, which has no bin/pemsim")
+    checkout = package.parent.parent.parent
+    if not (checkout / "tools/install").is_file():
+        raise Error("this package has no toolkit; set PEMSIM_HOME to a tree that tools/install made")
+    if subprocess.run([str(checkout / "pemsim"), "--version"], stdout=subprocess.DEVNULL).returncode != 0:
+        raise Error(f"the toolkit in {checkout} does not build")
+    return checkout / "build/home"
+
+
+def program() -> str:
+    return str(home() / "bin/pemsim")
+
+
+def attempt(arguments: Sequence[PathLike]) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run([program(), *map(os.fspath, arguments)], stdin=subprocess.DEVNULL,
+                          capture_output=True, encoding="utf-8", errors="replace")
+
+
+def command(arguments: Sequence[PathLike]) -> "subprocess.CompletedProcess[str]":
+    """Runs `pemsim`, which must succeed."""
+    done = attempt(arguments)
+    if done.returncode != 0:
+        raise Error(done.stderr.strip() or f"pemsim ended with status {done.returncode}")
+    return done
+
+
+@functools.lru_cache(maxsize=None)
+def library(name: str) -> ctypes.CDLL:
+    """Loaded for the whole process, so that a user's own libraries share its devices."""
+    return ctypes.CDLL(str(home() / "lib64" / f"lib{name}.so"), mode=ctypes.RTLD_GLOBAL)
+
+
+def c_text(text: str) -> bytes:
+    if "\0" in text:
+        raise ValueError(f"{text!r} has a null character")
+    return text.encode()
