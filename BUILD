@@ -4,6 +4,10 @@ load("//tools/build:tree.bzl", "tree")
 
 exports_files([
     ".clang-tidy",
+    "LICENSE",
+    "README.md",
+    "pyproject.toml",
+    "setup.py",
     "tools/package",
 ])
 
@@ -31,6 +35,7 @@ tree(
         "LICENSE": "",
         "//cli:completion/pemsim": "share/bash-completion/completions/",
         "//cli:pemsim": "bin/",
+        "//examples/mspti": "tools/mspti/samples/ < examples/mspti/",
         "//experiments/msprof:pemsim-launch": "bin/",
         "//isa:device_headers": "include/pemsim/isa/",
         "//profiler/plugins:public_headers": "include/pemsim/",

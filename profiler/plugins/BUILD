@@ -11,7 +11,6 @@ pemsim_library(
     name = "api",
     hdrs = [":public_headers"],
     includes = ["include"],
-    visibility = users_of("profiler") + ["//examples:__subpackages__"],
 )
 
 pemsim_library(

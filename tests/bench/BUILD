@@ -40,7 +40,7 @@ pemsim_binary(
 
 device_lint(
     name = "lint",
-    srcs = ["workloads.asc"],
+    srcs = glob(["*.asc"]),
     hdrs = [
         "scalar_loop.h",
         "//examples",

@@ -31,6 +31,7 @@ void Measure(const std::vector<std::string>& words) {
   }
   if (words[4] == "launches") return;
   MeasureChecks(pemsim, workloads);
+  MeasureHooks(pemsim);
   MeasureGate(pemsim, workloads);
   MeasureSweep(pemsim, workloads, EigenSeconds(1024, kTries));
   MeasureCompiling(pemsim, words[3]);

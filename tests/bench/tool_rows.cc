@@ -1,5 +1,7 @@
 #include "tests/bench/tool_rows.h"
 
+#include <sstream>
+
 #include "sim/files.h"
 #include "tests/bench/measure.h"
 
@@ -26,6 +28,18 @@ void MeasureChecks(const std::string& pemsim, const std::string& workloads) {
     Row(fmt::format("Default checks on {}; {:+.0f} MB", name, core.megabytes - off.megabytes), core.seconds,
         "`--check=off`", off.seconds, "ratio 1.5");
   }
+}
+
+void MeasureHooks(const std::string& pemsim) {
+  const TemporaryDirectory folder;
+  const std::string program = folder.path() / "hooks";
+  Run({pemsim, "cc", "tests/bench/hooks.asc", "-o", program});
+  std::istringstream times(Run({program}));
+  double plain = 0;
+  double hooked = 0;
+  if (!(times >> plain >> hooked)) throw UserError("tests/bench/hooks.asc printed no times");
+  Row("100 small launches in mstx ranges, with `libmspti.so` loaded and no subscriber", hooked, "no ranges",
+      plain, "ratio 1.02");
 }
 
 void MeasureGate(const std::string& pemsim, const std::string& workloads) {

@@ -41,11 +41,11 @@ def pemsim_library(name, copts = [], deps = [], **kwargs):
 def pemsim_binary(name, copts = [], deps = [], **kwargs):
     native.cc_binary(name = name, copts = _COPTS + copts, deps = deps + _DEPS, **kwargs)
 
-def pemsim_test(name, deps = [], **kwargs):
+def pemsim_test(name, copts = [], deps = [], **kwargs):
     """A doctest suite. Test code is built unoptimised, which halves its compile time."""
     native.cc_test(
         name = name,
-        copts = _COPTS + ["-O0"],
+        copts = _COPTS + ["-O0"] + copts,
         linkstatic = True,
         timeout = "long",
         deps = deps + _DEPS + ["//tests/support:doctest_main"],

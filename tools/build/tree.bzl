@@ -9,7 +9,7 @@ def _tree_impl(context):
         folder, _, prefix = destination.partition(" < ")
         for file in target.files.to_list():
             name = file.short_path[len(prefix):] if prefix else file.basename
-            mode = "755" if folder == "bin/" else "644"
+            mode = "755" if folder == "bin/" or file.basename == "sample_run.sh" else "644"
             commands.append("install -D -m %s %s $TREE/%s%s" % (mode, file.path, folder, name))
             inputs.append(file)
     context.actions.run_shell(

@@ -48,7 +48,7 @@ def run_operator(project: PathLike, inputs: Tensors, attributes: Optional[Mappin
                  outputs: Tensors = None, expect: Tensors = None, op: Optional[str] = None,
                  soc: Optional[str] = None, settings: Settings = None, plugins: Sequence[PathLike] = (),
                  options: Sequence[str] = ()) -> OperatorResult:
-    """Runs a project's own tiling and kernel, and profiles it. An output that is not as expected is raised."""
+    """Runs a project's own tiling and kernel, and profiles it. An output unlike `expect` is an Error."""
     report = Report()
     with tempfile.TemporaryDirectory(prefix="pemsim-") as name:
         folder = Path(name)

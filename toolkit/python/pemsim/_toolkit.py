@@ -41,7 +41,7 @@ def program() -> str:
 
 
 def attempt(arguments: Sequence[PathLike]) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([program(), *map(os.fspath, arguments)], stdin=subprocess.DEVNULL,
+    return subprocess.run([program(), *arguments], stdin=subprocess.DEVNULL,
                           capture_output=True, encoding="utf-8", errors="replace")
 
 

@@ -59,11 +59,12 @@ def add(left: ArrayLike, right: ArrayLike, alpha: float = 1) -> DeviceArray:
         factor = np.array(alpha, "int64" if isinstance(alpha, numbers.Integral) else "float64")
         scalar = _create(stack, "Scalar", factor.tobytes(), ELEMENTS[factor.dtype.name].acl)
         _run("aclnnAdd", _tensor(stack, x), _tensor(stack, y), scalar, _tensor(stack, result))
-        return result
+    return result
 
 
 def _product_shape(left: Tuple[int, ...], right: Tuple[int, ...]) -> Tuple[int, ...]:
-    return (*np.broadcast_shapes(left[:-2], right[:-2]), *left[-2:-1], *(right[-1:] if len(right) > 1 else ()))
+    columns = right[-1:] if len(right) > 1 else ()
+    return (*np.broadcast_shapes(left[:-2], right[:-2]), *left[-2:-1], *columns)
 
 
 def matmul(left: ArrayLike, right: ArrayLike) -> DeviceArray:
@@ -72,4 +73,4 @@ def matmul(left: ArrayLike, right: ArrayLike) -> DeviceArray:
         x, y = _on_one_device(stack, [left, right])
         result = DeviceArray(_product_shape(x.shape, y.shape), _common(x.element, y.element))
         _run("aclnnMatmul", _tensor(stack, x), _tensor(stack, y), _tensor(stack, result), ctypes.c_int8(0))
-        return result
+    return result

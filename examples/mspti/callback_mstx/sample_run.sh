@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# shellcheck source=examples/mspti/common/setup.sh
+source "$(dirname "$0")/../common/setup.sh"
+
+build
+"$work/sample"

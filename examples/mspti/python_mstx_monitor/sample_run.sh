@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# shellcheck source=examples/mspti/common/setup.sh
+source "$(dirname "$0")/../common/setup.sh"
+
+"${PEMSIM_PYTHON:-python3}" "$here/python_mstx_monitor.py"
