@@ -4,7 +4,6 @@ load("//tools/build:tree.bzl", "tree")
 
 exports_files([
     ".clang-tidy",
-    "LICENSE",
     "README.md",
     "pyproject.toml",
     "setup.py",

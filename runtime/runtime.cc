@@ -127,7 +127,11 @@ Runtime& Runtime::Instance() {
 
 void Runtime::Finish() {
   markers.EndAll();
-  for (Drain(); !queue_->empty(); Drain()) queue_->GiveUp("the process is ending");
+  DrainForGood("the process is ending");
+}
+
+void Runtime::DrainForGood(const std::string& why) {
+  for (Drain(); !queue_->empty(); Drain()) queue_->GiveUp(why);
 }
 
 aclError Runtime::CallLocked(HostCall& call, bool is_timed, const std::function<void(Runtime&)>& body) {
@@ -181,14 +185,14 @@ aclError& Runtime::LastError() {
 }
 
 void Runtime::JoinRun(const std::filesystem::path& folder) {
-  Drain();
+  DrainForGood("another run is beginning");
   runs_.push_back(StartRun(folder));
   RenewDevices();
 }
 
 void Runtime::LeaveRun() {
   if (runs_.size() == 1) throw AclFailure(ACL_ERROR_INVALID_PARAM, "the process has joined no run");
-  Drain();
+  DrainForGood("the run is ending");
   runs_.pop_back();
   RenewDevices();
 }

@@ -260,6 +260,8 @@ class Runtime {
   // Gives each device the chip of the present run.
   void RenewDevices();
   void Finish();
+  // Gives up the collectives that lack a rank.
+  void DrainForGood(const std::string& why);
 
   void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission);
   // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among the

@@ -3,6 +3,8 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
+exports_files(["energy_plugin/square.asc"])
+
 filegroup(
     name = "mspti",
     srcs = glob(["*/*"]),

@@ -28,6 +28,7 @@ def main() -> None:
     step = mstx.range_start("step", pemsim.current_stream())
     product = pemsim.ops.matmul(pemsim.ops.add(ones, ones), ones)
     mstx.range_end(step)
+    pemsim.synchronize()
     monitor.stop()
     print(product)
 

@@ -12,6 +12,8 @@ from ._toolkit import Error, KernelError, library
 
 KERNEL_EXCEPTION = 507015
 STANDARD_OUTPUT = 1
+STREAM_COMPLETE = 0
+MOST_KEPT = 64
 
 
 def _write(descriptor: int, text: int, size: int) -> None:
@@ -92,6 +94,11 @@ class Stream:
     def keep(self, *arrays: object) -> None:
         """Keeps them alive until the work queued so far has ended."""
         self._in_use.extend(arrays)
+        if len(self._in_use) > MOST_KEPT:
+            count, status = len(self._in_use), ctypes.c_int()
+            call("aclrtStreamQuery", self.handle, ctypes.byref(status))
+            if status.value == STREAM_COMPLETE:
+                del self._in_use[:count]
 
     def synchronize(self) -> None:
         ending, self._in_use = self._in_use, []
@@ -112,5 +119,5 @@ def current_stream(device: Optional[int] = None) -> Stream:
 
 
 def synchronize(device: Optional[int] = None) -> None:
-    """Waits for the device's collectives. Kernels have ended when their call returns."""
+    """Waits for the device's built-in operators and collectives."""
     current_stream(device).synchronize()

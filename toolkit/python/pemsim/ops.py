@@ -1,4 +1,4 @@
-"""The built-in operators. They take host or device arrays, and return device arrays."""
+"""The built-in operators. They take host or device arrays, queue their work, and return device arrays."""
 
 import contextlib
 import ctypes
@@ -41,14 +41,14 @@ def _common(left: Element, right: Element) -> Element:
     return floats.pop() if len(floats) == 1 else ELEMENTS["float32"]
 
 
-def _run(operator: str, *arguments: object) -> None:
+def _queue(operator: str, arrays: Sequence[DeviceArray], *arguments: object) -> None:
     size, executor = ctypes.c_uint64(), ctypes.c_void_p()
     call(f"{operator}GetWorkspaceSize", *arguments, ctypes.byref(size), ctypes.byref(executor),
          within="opapi_math")
     workspace = DeviceArray([size.value], ELEMENTS["uint8"]) if size.value > 0 else None
     stream = current_stream()
     call(operator, workspace and workspace.address, size, executor, stream.handle, within="opapi_math")
-    stream.synchronize()
+    stream.keep(workspace, *arrays)
 
 
 def add(left: ArrayLike, right: ArrayLike, alpha: float = 1) -> DeviceArray:
@@ -58,7 +58,8 @@ def add(left: ArrayLike, right: ArrayLike, alpha: float = 1) -> DeviceArray:
         result = DeviceArray(np.broadcast_shapes(x.shape, y.shape), _common(x.element, y.element))
         factor = np.array(alpha, "int64" if isinstance(alpha, numbers.Integral) else "float64")
         scalar = _create(stack, "Scalar", factor.tobytes(), ELEMENTS[factor.dtype.name].acl)
-        _run("aclnnAdd", _tensor(stack, x), _tensor(stack, y), scalar, _tensor(stack, result))
+        _queue("aclnnAdd", [x, y, result], _tensor(stack, x), _tensor(stack, y), scalar,
+               _tensor(stack, result))
     return result
 
 
@@ -72,5 +73,6 @@ def matmul(left: ArrayLike, right: ArrayLike) -> DeviceArray:
     with contextlib.ExitStack() as stack:
         x, y = _on_one_device(stack, [left, right])
         result = DeviceArray(_product_shape(x.shape, y.shape), _common(x.element, y.element))
-        _run("aclnnMatmul", _tensor(stack, x), _tensor(stack, y), _tensor(stack, result), ctypes.c_int8(0))
+        _queue("aclnnMatmul", [x, y, result], _tensor(stack, x), _tensor(stack, y), _tensor(stack, result),
+               ctypes.c_int8(0))
     return result

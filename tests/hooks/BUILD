@@ -1,0 +1,67 @@
+load("//tools/build:cc.bzl", "pemsim_library", "pemsim_test")
+load("//tools/build:generate.bzl", "generate")
+load("//tools/build:lint.bzl", "device_lint")
+
+generate(
+    name = "count_kernel",
+    srcs = ["api/count.asc"],
+    out = "count.bundle",
+    command = "$(location //:home)/bin/pemsim cc --device-only $(location api/count.asc) -o $OUT",
+    tools = ["//:home"],
+)
+
+# MSPTI, mstx and HCCL within one process, all under ThreadSanitizer.
+pemsim_test(
+    name = "api",
+    srcs = glob([
+        "api/*.cc",
+        "api/*.h",
+    ]),
+    copts = ["-fsanitize=thread"],
+    data = [
+        "api/pem_config_cloud.toml",
+        "count.bundle",
+    ],
+    env = {
+        "CAMODEL_CONFIG_PATH": "tests/hooks/api",
+        "HCCL_EXEC_TIMEOUT": "3",
+        "PEMSIM_THREADS": "1",
+    },
+    deps = ["//runtime:thread_sanitized"],
+)
+
+pemsim_test(
+    name = "hooks",
+    timeout = "long",
+    srcs = glob(["*.cc"]),
+    data = glob([
+        "programs/*",
+        "python/*.py",
+    ]) + [
+        "//:pyproject.toml",
+        "//:README.md",
+        "//:setup.py",
+        "//examples:operator_project",
+        "//toolkit:python",
+    ],
+    deps = [
+        "//tests/support:workspace",
+        "//tools/build:boost_json",
+    ],
+)
+
+# For the compiler's warnings and the linter.
+pemsim_library(
+    name = "host_programs",
+    srcs = glob(["programs/*.cc"]) + ["//examples/mspti:cpp"],
+    copts = ["-O0"],
+    deps = [
+        "//profiler/plugins:api",
+        "//toolkit/builtin:api",
+    ],
+)
+
+device_lint(
+    name = "lint",
+    srcs = glob(["*/*.asc"]) + ["//examples/mspti:energy_plugin/square.asc"],
+)
