@@ -22,11 +22,6 @@ pemsim_test(
         "api/pem_config_cloud.toml",
         "count.bundle",
     ],
-    env = {
-        "CAMODEL_CONFIG_PATH": "tests/hooks/api",
-        "HCCL_EXEC_TIMEOUT": "3",
-        "PEMSIM_THREADS": "1",
-    },
     deps = ["//runtime:thread_sanitized"],
 )
 

@@ -1,6 +1,7 @@
 // HCCL's values and times, and what comes of ranks that do not agree.
 #include "hccl/hccl.h"
 
+#include <cstdlib>
 #include <numeric>
 #include <thread>
 
@@ -9,6 +10,15 @@
 
 namespace pemsim {
 namespace {
+
+// Before any test of the program calls the runtime.
+[[gnu::constructor]] void Configure() {
+  setenv("CAMODEL_CONFIG_PATH", "tests/hooks/api", 1);
+  setenv("HCCL_EXEC_TIMEOUT", "5", 1);
+  // The threads that compute values are not instrumented, so the sanitizer would not see how they are
+  // ordered.
+  setenv("PEMSIM_THREADS", "1", 1);
+}
 
 // As in pem_config_cloud.toml.
 constexpr uint32_t kRanks = 4;
