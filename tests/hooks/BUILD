@@ -12,7 +12,7 @@ generate(
 
 # MSPTI, mstx and HCCL within one process, all under ThreadSanitizer.
 pemsim_test(
-    name = "api",
+    name = "sanitized",
     srcs = glob([
         "api/*.cc",
         "api/*.h",

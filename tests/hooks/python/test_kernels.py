@@ -16,7 +16,8 @@ SEVERAL = r"""
 struct Pair { int32_t first; float second; };
 extern "C" __global__ __vector__ void show(int8_t a, uint64_t b, half c, bfloat16_t d, bool e, Pair f,
                                            __gm__ bfloat16_t* g, GM_ADDR h) {
-  AscendC::printf("%d %llu %f %f %d %d %f %d %d\n", a, b, float(c), float(d), e, f.first, f.second, !h, EXTRA);
+  AscendC::printf("%d %llu %f %f %d %d %f %d %d\n",
+                  a, b, float(c), float(d), e, f.first, f.second, !h, EXTRA);
   g[1] = g[0];
 }
 __global__ __vector__ void other() {}

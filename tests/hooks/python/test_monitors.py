@@ -28,7 +28,8 @@ class MonitorTest(unittest.TestCase):
         self.assertEqual([monitor.stop() for monitor in monitors], 3 * [SUCCESS])
         self.assertEqual((len(kernels), others), (3, kernels[:2]))
         host, device = ranges
-        self.assertEqual((host.name, host.object_id.process_id, host.object_id.device_id), ("both", os.getpid(), -1))
+        self.assertEqual((host.name, host.object_id.process_id), ("both", os.getpid()))
+        self.assertEqual((host.object_id.device_id, device.object_id.process_id), (-1, -1))
         self.assertEqual((device.start, device.end), (kernels[0].start, kernels[1].end))
         self.assertEqual(device.object_id.stream_id, kernels[0].stream_id)
         self.assertEqual(pickle.loads(pickle.dumps(ranges + kernels)), ranges + kernels)
@@ -65,7 +66,9 @@ class MonitorTest(unittest.TestCase):
         self.assertRegex(record.comm_name, r"^[\d.]+%\w+_\d+_\d+_\d{16}$")
 
     def test_bad_arguments(self):
-        self.assertEqual([KernelMonitor().start(None), MstxMonitor().start(range_cb=3), KernelMonitor.flush_period(-1),
-                          KernelMonitor.set_buffer_size(257), MstxMonitor().enable_domain("")], 5 * [INVALID])
+        results = [KernelMonitor().start(None), MstxMonitor().start(range_cb=3),
+                   MstxMonitor().enable_domain(""), KernelMonitor.flush_period(-1),
+                   KernelMonitor.set_buffer_size(257)]
+        self.assertEqual(results, 5 * [INVALID])
         with self.assertRaisesRegex(ValueError, "255 bytes"):
             mstx.mark("x" * 255)

@@ -32,7 +32,8 @@ class OperatorTest(unittest.TestCase):
     def test_add_broadcasts_in_each_type(self):
         shapes = [([], []), ([1001], [1001]), ([300001], [1]), ([5, 1], [1, 4099]), ([2, 1, 3, 7], [4, 1, 7]),
                   ([3, 1, 1], [3, 5, 9]), ([0, 4], [4])]
-        for dtype, alpha in [("float32", 1), ("float32", 0.5), ("float16", 1), ("bfloat16", -2), ("int32", 3)]:
+        variants = [("float32", 1), ("float32", 0.5), ("float16", 1), ("bfloat16", -2), ("int32", 3)]
+        for dtype, alpha in variants:
             for left, right in shapes:
                 with self.subTest(dtype=dtype, left=left, right=right):
                     x, y = whole(left, dtype), whole(right, dtype)
@@ -43,8 +44,8 @@ class OperatorTest(unittest.TestCase):
         np.testing.assert_array_equal(ops.add(x, y).numpy(), x.numpy() + y.numpy())
 
     def test_matmul_takes_any_shape_in_each_type(self):
-        shapes = [([1, 1], [1, 1]), ([130, 70], [70, 259]), ([17, 600], [600, 33]), ([9], [9]), ([9], [2, 9, 5]),
-                  ([3, 1, 20, 9], [4, 9, 17]), ([5, 9], [9]), ([4, 0], [0, 3])]
+        shapes = [([1, 1], [1, 1]), ([130, 70], [70, 259]), ([17, 600], [600, 33]), ([9], [9]),
+                  ([9], [2, 9, 5]), ([3, 1, 20, 9], [4, 9, 17]), ([5, 9], [9]), ([4, 0], [0, 3])]
         for dtype in ["float32", "float16", "bfloat16"]:
             for left, right in shapes:
                 with self.subTest(dtype=dtype, left=left, right=right):
@@ -61,7 +62,8 @@ class OperatorTest(unittest.TestCase):
                 ops._queue(operator, arrays, *([a, b, one, c] if operator == "aclnnAdd" else [a, b, c, 0]))
             return x, y, selections[2](arrays[2].numpy())
 
-        x, y, z = compute("aclnnAdd", [lambda v: v[1:9, 5:21], lambda v: v.T[:8, :16], lambda v: v[:8, :32:2]])
+        x, y, z = compute("aclnnAdd",
+                          [lambda v: v[1:9, 5:21], lambda v: v.T[:8, :16], lambda v: v[:8, :32:2]])
         np.testing.assert_array_equal(z, x + y)
         for selections in [[np.transpose, np.transpose, np.asarray],
                            [lambda v: v[:40, 3:33], lambda v: v[:60:2], lambda v: v[7:47]]]:
@@ -78,7 +80,7 @@ class OperatorTest(unittest.TestCase):
         self.assertEqual(list(report.findings.message), [])
 
     def test_what_is_unsupported_fails_by_name(self):
-        with self.assertRaisesRegex(pemsim.Error, "aclnnAddGetWorkspaceSize: int64 with int64 is not supported"):
+        with self.assertRaisesRegex(pemsim.Error, "aclnnAddGetWorkspaceSize: int64 with int64 is not"):
             ops.add([1], [2])
         with self.assertRaisesRegex(pemsim.Error, "alpha must be an integer"):
             ops.add(whole([2], "int32"), whole([2], "int32"), 0.5)
