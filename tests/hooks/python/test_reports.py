@@ -65,7 +65,8 @@ class ReportTest(unittest.TestCase):
             step()
         frame = report._repr_html_()
         self.assertEqual((frame.count("<"), frame.count('"')), (2, 8))
-        self.assertEqual(html.unescape(frame.split('"')[5]), report.html())
+        before, base, after = html.unescape(frame.split('"')[5]).partition('<base href="about:srcdoc">')
+        self.assertEqual((before + after, bool(base)), (report.html(), True))
 
     def test_a_program_is_run(self):
         source = Path(__file__).resolve().parents[1] / "programs/ranges.asc"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
@@ -58,5 +59,7 @@ def run_operator(project: PathLike, inputs: Tensors, attributes: Optional[Mappin
         for attribute, value in (attributes or {}).items():
             words += ["--attr", f"{attribute}={_attribute_text(value)}"]
         saved = folder / "saved"
-        finish(attempt(["op", "run", Path(project).absolute(), "--save", saved, *words]), report, True)
+        done = attempt(["op", "run", Path(project).absolute(), "--save", saved, *words])
+        done.stderr = re.sub(f", saved as {re.escape(str(saved))}.*", "", done.stderr)
+        finish(done, report, True)
         return OperatorResult({path.stem: np.load(path) for path in sorted(saved.glob("*.npy"))}, report)

@@ -65,7 +65,9 @@ class Report:
 
     def _repr_html_(self) -> str:
         """For Jupyter. The page has a frame of its own, and cannot reach the notebook."""
-        return (f'<iframe title="pemsim report" sandbox="allow-scripts" srcdoc="{html.escape(self.html())}" '
+        # Its links would otherwise start from the notebook's address.
+        page = self.html().replace("<head>", '<head><base href="about:srcdoc">', 1)
+        return (f'<iframe title="pemsim report" sandbox="allow-scripts" srcdoc="{html.escape(page)}" '
                 f'style="width: 100%; height: {PAGE_HEIGHT}px; border: 0"></iframe>')
 
     @functools.cached_property
