@@ -27,7 +27,6 @@ pemsim_test(
 
 pemsim_test(
     name = "hooks",
-    timeout = "long",
     srcs = glob(["*.cc"]),
     data = glob([
         "programs/*",
