@@ -74,7 +74,7 @@ class Parameters {
  public:
   template <class... Values>
   explicit Parameters(const Values&... values) {
-    static_assert(sizeof...(Values) <= kMost && ((sizeof(Values) <= sizeof(uint64_t)) && ...));
+    static_assert(sizeof...(Values) <= kMost && ((sizeof(Values[1]) <= sizeof(uint64_t)) && ...));
     size_t end = 0;
     const auto append = [&]<class Value>(const Value& value) {
       const size_t at = AlignedOffset(end, alignof(Value));

@@ -100,7 +100,8 @@ void Plugin::Add(int32_t metric, PemsimSite site, double value) {
   if (site != PEMSIM_WHOLE_LAUNCH && site >= launch_->result.sites.size())
     return NoteMisuse(fmt::format("adds to {} at site {}, which the launch does not have", name, site));
   double& sum = values_[metric][static_cast<Site>(site)];
-  if (!std::isfinite(sum += value)) NoteMisuse(fmt::format("makes {} {}", name, sum));
+  sum += value;
+  if (!std::isfinite(sum)) NoteMisuse(fmt::format("makes {} {}", name, sum));
 }
 
 double Plugin::Setting(const char* name) {

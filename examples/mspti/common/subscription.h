@@ -3,8 +3,8 @@
 
 #include <cinttypes>
 #include <functional>
-#include <initializer_list>
 #include <utility>
+#include <vector>
 
 #include "mspti/mspti.h"
 #include "workload.h"
@@ -70,7 +70,7 @@ class Subscription {
  public:
   using Reader = std::function<void(const msptiActivity&)>;
 
-  explicit Subscription(std::initializer_list<msptiActivityKind> kinds, Reader read = Print,
+  explicit Subscription(const std::vector<msptiActivityKind>& kinds, Reader read = Print,
                         msptiCallbackFunc callback = nullptr, void* user_data = nullptr) {
     reader = std::move(read);
     MUST(msptiSubscribe(&handle_, callback, user_data));

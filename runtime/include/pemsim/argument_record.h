@@ -13,13 +13,13 @@ constexpr uint64_t kArgumentRecordMark = 0x7f7367726150037f;
 // points to. The letters are NumPy's b, i, u and f; E for bfloat16_t; and V for anything else.
 template <class T, bool kIsEnum = __is_enum(T)>
 struct ArgumentKind {
-  static constexpr uint32_t kLetter = __is_same(T, bool)       ? 'b'
-                                      : __is_same(T, __bf16)   ? 'E'
-                                      : __is_floating_point(T) ? 'f'
-                                      : !__is_integral(T)      ? 'V'
-                                      : __is_signed(T)         ? 'i'
-                                                               : 'u';
-  static constexpr uint32_t kCode = kLetter << 8 | static_cast<uint32_t>(sizeof(T)) << 16;
+  static constexpr uint8_t kLetter = __is_same(T, bool)       ? 'b'
+                                     : __is_same(T, __bf16)   ? 'E'
+                                     : __is_floating_point(T) ? 'f'
+                                     : !__is_integral(T)      ? 'V'
+                                     : __is_signed(T)         ? 'i'
+                                                              : 'u';
+  static constexpr uint32_t kCode = uint32_t{kLetter} << 8 | static_cast<uint32_t>(sizeof(T)) << 16;
 };
 
 template <class T>

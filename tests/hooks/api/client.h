@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cstring>
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <string>
 #include <vector>
@@ -19,7 +18,7 @@ namespace pemsim {
 
 class Client {
  public:
-  explicit Client(std::initializer_list<msptiActivityKind> kinds, msptiCallbackFunc callback = nullptr,
+  explicit Client(const std::vector<msptiActivityKind>& kinds, msptiCallbackFunc callback = nullptr,
                   void* user_data = nullptr)
       : kinds_(kinds) {
     current = this;

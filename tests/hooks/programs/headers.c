@@ -3,7 +3,7 @@
 #include "aclnnop/aclnn_matmul.h"
 #include "hccl/hccl.h"
 #include "mspti/mspti.h"
-#include "mstx/ms_tools_ext.h"
+#include "ms_tools_ext.h"
 #include "pemsim/plugin.h"
 
 int main(void) {

@@ -68,8 +68,8 @@ namespace ge {
 class AscendString {
  public:
   AscendString() = default;
-  AscendString(const char* text)
-      : text_(text == nullptr ? "" : text) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  AscendString(const char* text) : text_(text == nullptr ? "" : text) {}
 
   const char* GetString() const { return text_.c_str(); }
   size_t GetLength() const { return text_.size(); }
