@@ -43,7 +43,7 @@ tree(
         "//runtime:public_headers": "include/ < runtime/include/",
         "//runtime/aclnn:headers": "include/ < runtime/aclnn/include/",
         "//toolkit/builtin:headers": "include/ < toolkit/builtin/include/",
-        "//toolkit/builtin:kernels": "opp/built-in/",
+        "//toolkit/builtin:kernels": "share/pemsim/kernels/",
         "//toolkit/builtin:libopapi_math.so": "lib64/",
         "//toolkit/operator:headers": "include/ < toolkit/operator/include/",
         "//toolkit/operator:libnnopbase.so": "lib64/",

@@ -39,8 +39,9 @@ const Binary& Compiled(const Kernel& kernel) {
   const Installation installation = Installation::OfLibrary(reinterpret_cast<void*>(&Compiled));
   const TemporaryDirectory fallback;
   const auto build = [&](const std::filesystem::path& output) {
-    arguments.insert(arguments.end(), {"--device-only", "-g", "-DKERNEL=" + symbol,
-                                       installation.root / "opp/built-in" / kernel.source, "-o", output});
+    arguments.insert(arguments.end(),
+                     {"--device-only", "-g", "-DKERNEL=" + symbol,
+                      installation.root / "share/pemsim/kernels" / kernel.source, "-o", output});
     return Compile(installation, ParseCompileOptions(arguments));
   };
   std::string bundle = ReadFile(CachedFile(installation, symbol, "kernel", fallback.path(), build));
