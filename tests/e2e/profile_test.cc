@@ -61,7 +61,7 @@ TEST_CASE("a terminal shows progress, and Ctrl-C keeps what ran") {
   const Workspace& workspace = Built();
   // The keystroke is sent once the progress line has appeared.
   const char* session = R"(
-    { until grep -qs 'Ctrl-C keeps' screen; do sleep 0.1; done; printf '\003'; until grep -qs 'interrupted;' screen; do sleep 0.1; done; } |
+    { until grep -qs 'block done' screen; do sleep 0.1; done; printf '\003'; until grep -qs 'interrupted;' screen; do sleep 0.1; done; } |
       timeout 200 script -qefc 'exec "$PEMSIM" run -o partial ./launches forever' screen)";
   const Termination ended =
       workspace.Run({"timeout", "240", "sh", "-c", session},
