@@ -13,14 +13,19 @@ void RequireBelow(int64_t index, int64_t count) { RequireConsistent(index >= 0 &
 
 void CheckCounts(const HitsAndMisses& counts) { RequireConsistent(counts.hits >= 0 && counts.misses >= 0); }
 
+// Whether `count` parts of this size cover `whole`, with no overflow in any product of the two.
+template <class Unit>
+bool Cover(Quantity<Unit> part, int64_t count, Quantity<Unit> whole) {
+  return part.count() > 0 && part.count() < INT64_MAX / (2 * count) && whole <= part * count;
+}
+
 void CheckHeatmaps(const LaunchReport& launch) {
   const Heatmaps& heatmaps = launch.profile.heatmaps;
   if (heatmaps.period > Cycles() || !heatmaps.periods.empty() || !heatmaps.traffic.empty())
-    RequireConsistent(heatmaps.period > Cycles() &&
-                      launch.cycles <= heatmaps.period * HeatmapRecorder::kPeriods);
+    RequireConsistent(Cover(heatmaps.period, HeatmapRecorder::kPeriods, launch.cycles));
   for (const AllocationUse& allocation : heatmaps.allocations) {
-    RequireConsistent(allocation.size > Bytes() && allocation.range > Bytes() &&
-                      allocation.size <= allocation.range * HeatmapRecorder::kRanges);
+    RequireConsistent(allocation.size > Bytes() &&
+                      Cover(allocation.range, HeatmapRecorder::kRanges, allocation.size));
   }
   for (const RangeCell& cell : heatmaps.ranges) {
     RequireBelow(cell.allocation, std::ssize(heatmaps.allocations));
