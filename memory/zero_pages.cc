@@ -2,18 +2,33 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
 #include <new>
 
 namespace pemsim {
+namespace {
+
+// Every launch makes tags for each core's caches. At their size, the heap is much quicker than a mapping.
+constexpr size_t kLargestFromHeap = 16384;
+constexpr std::align_val_t kPageAlignment{4096};
+
+}  // namespace
 
 ZeroPages::ZeroPages(Bytes size) {
   const auto length = static_cast<size_t>(size.count());
-  void* pages =
-      mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages = length <= kLargestFromHeap ? std::memset(operator new(length, kPageAlignment), 0, length)
+                                           : mmap(nullptr, length, PROT_READ | PROT_WRITE,
+                                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
   pages_ = {static_cast<std::byte*>(pages), Unmap{length}};
 }
 
-void ZeroPages::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
+void ZeroPages::Unmap::operator()(std::byte* pages) const {
+  if (size <= kLargestFromHeap) {
+    operator delete(pages, kPageAlignment);
+  } else {
+    munmap(pages, size);
+  }
+}
 
 }  // namespace pemsim

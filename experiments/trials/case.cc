@@ -77,8 +77,8 @@ std::vector<Choice> Combinations(const std::vector<Axis>& axes) {
 }
 
 std::string LabelOf(const std::vector<Axis>& axes, const Choice& choice) {
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < axes.size(); ++i) parts.push_back(axes[i].name + "=" + axes[i].values[choice[i]]);
+  std::vector<std::string> parts(axes.size());
+  for (size_t i = 0; i < axes.size(); ++i) parts[i] = axes[i].name + "=" + axes[i].values[choice[i]];
   return Join(parts, ",");
 }
 
@@ -120,7 +120,8 @@ Trial Case::ToTrial(const Chip& resolved) const {
   for (std::string& flag : made.compiler_flags) {
     for (const std::string prefix : {"-I", "--library-headers="}) {
       if (flag.starts_with(prefix))
-        flag = prefix + (folder / flag.substr(prefix.size())).lexically_normal().string();
+        flag.replace(prefix.size(), std::string::npos,
+                     (folder / flag.substr(prefix.size())).lexically_normal());
     }
   }
   for (const std::string& input : inputs) {
