@@ -52,8 +52,8 @@ class ListTensorDesc {
 
   template <class T>
   PEMSIM_INLINE T* GetDataPtr(uint32_t index) const {
-    return reinterpret_cast<T*>(
-        words_[words_[0] / sizeof(uint64_t) + index]);  // NOLINT(performance-no-int-to-ptr)
+    const uint64_t address = words_[words_[0] / sizeof(uint64_t) + index];
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
   template <class T>
