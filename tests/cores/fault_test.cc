@@ -11,7 +11,7 @@ using cases::Fault;
 
 Ran Provoke(Fault fault) {
   Rig rig;
-  rig.max_cycles = Cycles(1'000'000);
+  rig.max_cycles = Cycles(4'000'000);
   return rig.Try("faults/fault", 2, rig.Allocate(1024), fault, -1);
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("-k, -s and -c choose launches, in a run and in a saved report, and th
   }
   CHECK_CONTAINS(Built().Expect(2, {"run", "-k", "third", "./launches"}),
                  "the program launched first, second");
-  CHECK_CONTAINS(Built().Expect(2, {"run", "-k", "(", "./launches"}), "(");
+  CHECK_CONTAINS(Built().Expect(2, {"run", "-k", "((", "./launches"}), "((");
 }
 
 TEST_CASE("sets, sections and metrics can be listed and chosen, and a wrong name is refused before the run") {

@@ -52,7 +52,7 @@ TEST_CASE("a lane-by-lane call works in what is left when a tiling hands out all
       kernel<<<1, nullptr, nullptr>>>(bytes);
       return aclrtSynchronizeDevice() != ACL_SUCCESS;
     })"));
-  CHECK(result.ok());
+  CHECK_MESSAGE(result.ok(), result.output);
   CHECK_CONTAINS(result.output, "196352: 0.000000 0.500000 0.73");
 }
 

@@ -88,6 +88,7 @@ struct Pool {
   uint32_t pitch;  // In elements, like `columns`.
   uint32_t columns;
   uint32_t result = kAll;  // If set, the first piece lies there. Most formulas end in that piece.
+  bool cramped = false;    // There is no room to read a whole repeat from each piece.
 
   PEMSIM_INLINE uint32_t AddressOf(uint32_t piece) const {
     return piece == 0 && result != kAll ? result : base + piece * stride;
@@ -133,6 +134,7 @@ PEMSIM_INLINE void ForEachPart(Need need, const Scratch& given, uint32_t count, 
   const uint32_t lanes = Least(scratch.bytes / least * unit, RoundUp(count, kFloatsPerRepeat));
   for (uint32_t first = 0; first < count; first += lanes) {
     Pool pool{scratch.address, lanes * 4, (1U << need.tiles) - 1, 1, lanes, Least(lanes, count - first)};
+    pool.cramped = unit < kFloatsPerRepeat;
     step(pool, first);
   }
 }

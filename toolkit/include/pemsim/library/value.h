@@ -138,7 +138,7 @@ class Value {
  private:
   // A comparison reads whole repeats, so it works on a copy of a caller's tensor.
   PEMSIM_INLINE Value<bool> Compared(AscendC::CMPMODE mode, T scalar) {
-    if (pool_->stride < kRepeatBytes) RefuseForLackOfScratch();
+    if (pool_->cramped) RefuseForLackOfScratch();
     if (outside_) *this = Then<Opcode::kVmuls>(BitsOf<T>(1));
     Value<bool> bits(*pool_);
     constexpr uint32_t kMostLanes = 248 * kLanesOf<T>;  // The bits of 248 repeats end on a whole block.
