@@ -190,7 +190,7 @@ TEST_CASE("short and misaligned rows cost as many round trips as they take reque
 
 TEST_CASE("transfers into L1 stand still for a share of the time that MTE1 reads it") {
   const auto copying = [](const std::string& share, bool reads) {
-    Rig rig({"L1.read_write_conflict=" + share, "BIU.rd_ostd_water_line=512", "MTE.biu_to_l1_bandwidth=128"});
+    Rig rig({"L1.read_write_conflict=" + share, "BIU.rd_ostd_water_line=512", "MTE.biu_to_l1_bandwidth=200"});
     return rig.Run("model/fills_l1", 1, rig.Allocate(kMiB), reads)
         .Time(Pipe::kMte2)[Wait::kBankConflict]
         .count();
@@ -198,7 +198,7 @@ TEST_CASE("transfers into L1 stand still for a share of the time that MTE1 reads
   CHECK(copying("0", true) == 0);
   CHECK(copying("0.5", false) == 0);
   // At half, they stand still for as long as they move.
-  CHECK(copying("0.5", true) == Near(50 * (256 << 10) / 128.0, 0.1));
+  CHECK(copying("0.5", true) == Near(50 * (256 << 10) / 200.0, 0.1));
 }
 
 TEST_CASE("a 3D load slows down with its stride, as documented") {

@@ -40,6 +40,7 @@ TEST_CASE("a lane-by-lane call works in what is left when a tiling hands out all
       pipe.InitBuffer(all, bytes);
       const AscendC::LocalTensor<half> x = all.Get<half>();
       AscendC::CreateVecIndex(x, half(-99), 104);
+      AscendC::PipeBarrier<PIPE_V>();
       AscendC::Sigmoid(x[128], x, 101);
       AscendC::PipeBarrier<PIPE_ALL>();
       AscendC::printf("%u: %f %f %f", bytes, x.GetValue(128), x.GetValue(227), x.GetValue(228));
