@@ -14,6 +14,7 @@
 namespace pemsim {
 namespace {
 
+// Its section is not loaded: among the constants it would move them across cache lines, and change cycles.
 std::string ArgumentRecord(const std::vector<std::string>& parameters) {
   std::string layout;
   std::string kinds;
@@ -22,7 +23,8 @@ std::string ArgumentRecord(const std::vector<std::string>& parameters) {
     kinds += fmt::format(" ::pemsim::ArgumentKind<__remove_cvref(decltype({}))>::kCode,", parameter);
   }
   return fmt::format(
-      " __attribute__((used, retain)) static const struct __attribute__((packed)) {{ uint64_t mark;"
+      " __attribute__((used, retain, section(\".pemsim.arguments\")))"
+      " static const struct __attribute__((packed)) {{ uint64_t mark;"
       " char symbol[sizeof(__FUNCDNAME__)]; uint32_t layout[{}]; }}"
       " __pemsim_record = {{::pemsim::kArgumentRecordMark, __FUNCDNAME__, {{{}0,{}}}}};",
       3 * parameters.size() + 1, layout, kinds);

@@ -50,6 +50,7 @@ SECTIONS {{
   .rodata : {{ *(.rodata .rodata.* .srodata .srodata.*) }}
   .data : {{ *(.data .data.* .sdata .sdata.* .got) }}
   .bss : {{ *(.bss .bss.* .sbss .sbss.* COMMON) }}
+  .pemsim.arguments 0 (INFO) : {{ *(.pemsim.arguments) }}
   /DISCARD/ : {{ *(.eh_frame* .gcc_except_table* .note.*) }}
 }}
 )",
