@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <set>
 
@@ -113,7 +114,7 @@ bool PrintCatalogues(const OutputOptions& options, const Report& report) {
 void CheckOutputs(const OutputOptions& options) {
   CheckFiles(options);
   const double megabytes = options.trace_megabytes.value_or(kDefaultTraceMegabytes);
-  if (!(megabytes >= kLeastTraceMegabytes && megabytes <= kMostTraceMegabytes))
+  if (std::isnan(megabytes) || megabytes < kLeastTraceMegabytes || megabytes > kMostTraceMegabytes)
     throw UserError(
         fmt::format("--trace-limit must be from {} to {:.0f} MB", kLeastTraceMegabytes, kMostTraceMegabytes));
   if (options.baseline.empty()) return;

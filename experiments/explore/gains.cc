@@ -44,7 +44,7 @@ std::string KeysText(const Gains& gains, const Terminal& terminal) {
   }
   Terminal wide = terminal;
   wide.width = std::max(terminal.width, 160);
-  const std::string text =
+  std::string text =
       Heading(terminal, "Config keys, each relaxed by a factor of 2") + (shown > 0 ? table.Render(wide) : "");
   if (shown == gains.keys_tried) return text;
   return text + fmt::format("  {} {}. --try KEY=VALUE says why one gains nothing.\n",

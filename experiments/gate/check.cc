@@ -41,6 +41,7 @@ bool IsNamed(const std::string& name, const std::string& wanted) {
 
 std::vector<Case> Select(const Suite& suite, const CheckOptions& options) {
   std::vector<std::string> names;
+  names.reserve(suite.cases.size());
   for (const Case& one : suite.cases) names.push_back(one.name);
   for (const std::string& wanted : options.only) {
     if (std::ranges::none_of(names, [&](const std::string& name) { return IsNamed(name, wanted); }))

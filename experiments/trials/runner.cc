@@ -81,6 +81,7 @@ void TrialRunner::Build(std::vector<Trial>& trials, Results& results) const {
     by_program[key].push_back(i);
   }
   std::vector<const std::vector<size_t>*> programs;
+  programs.reserve(by_program.size());
   for (const auto& [key, users] : by_program) programs.push_back(&users);
   Progress progress("built", programs.size());
   ParallelFor(programs.size(), threads_, [&](size_t program) {

@@ -47,7 +47,7 @@ std::string InstructionCsv(const Report& report, const SubCore& core) {
   for (const auto& [pc, executions] : LongestFirst(by_pc)) {
     const CodeSite& site = report.At(executions.site);
     std::string detail = CsvText(DetailOf(site));
-    if (!detail.starts_with('"')) detail = '"' + detail + '"';
+    if (!detail.starts_with('"')) detail = fmt::format("\"{}\"", detail);
     out += fmt::format("{},{},{},{},{}\n", CsvText(site.name), pc.value(), PipeOf(site),
                        Totals(report, core, executions), detail);
   }

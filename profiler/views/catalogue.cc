@@ -58,6 +58,7 @@ std::string CatalogueText(const Sheet& catalogue, bool csv) {
   // Nothing is clipped, since the last column is what was asked for.
   if (!csv) return RenderSheet({}, catalogue, {.width = INT16_MAX});
   std::vector<Cell> keys;
+  keys.reserve(catalogue.columns.size());
   for (const Column& column : catalogue.columns) keys.emplace_back(column.key);
   std::string out = CsvLine(keys);
   for (const Row& row : catalogue.rows) out += CsvLine(row.cells);

@@ -38,8 +38,7 @@ std::vector<std::string> Cells(const Sheet& sheet, const Row& row, const Termina
     std::string text = CellText(row.cells[i], column.kind);
     // An address or an index of 0 is no absence.
     if (number != nullptr && text.empty() && (column.unit.empty() || column.key == "address")) text = "0";
-    if (column.kind == kName)
-      text = Clipped(std::string(size_t{2} * row.depth, ' ') + text, terminal.width / 2);
+    if (column.kind == kName) text = Clipped(text.insert(0, size_t{2} * row.depth, ' '), terminal.width / 2);
     cells.push_back(std::move(text));
   }
   return cells;

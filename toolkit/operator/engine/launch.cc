@@ -163,6 +163,7 @@ std::optional<Tiling> AddLaunch(const Operator& op, const Call& call, aclOpExecu
 
   executor.steps.emplace_back([operands, &kernel, tiling](aclrtStream stream) {
     std::vector<void*> arguments;
+    arguments.reserve(operands.size() + 1);
     for (const KernelOperand& operand : operands) arguments.push_back(operand.Address());
     arguments.push_back(DeviceConstant(tiling.data));
     pemsimConfigureLaunch(tiling.blocks, stream);

@@ -61,7 +61,7 @@ gert::RuntimeAttrs AttributesOf(const Operator& op, const Call& call) {
   for (const ops::OpAttrDef& attribute : op.attributes) {
     const GivenAttribute* given = ElementOrNull(call.attributes, stored.values.size());
     const std::optional<AttributeValue> value =
-        given != nullptr && given->has_value() ? **given : attribute.default_value;
+        given != nullptr && given->has_value() ? *given : attribute.default_value;
     if (!value && attribute.required)
       throw Failure(ACLNN_ERR_PARAM_NULLPTR, fmt::format("attribute {} is required", attribute.name));
     stored.values.push_back(Stored(attribute.type, value.value_or(AttributeValue())));

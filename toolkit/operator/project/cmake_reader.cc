@@ -113,7 +113,9 @@ void CMakeReader::Read(const std::filesystem::path& file) {
   for (size_t i = 0; i + 1 < words.size(); ++i) {
     if (words[i + 1] != "(") continue;
     CMakeCall call{Lowercase(words[i++]), {}, file.parent_path()};
-    for (int depth = 1; ++i < words.size() && (depth += (words[i] == "(") - (words[i] == ")")) > 0;) {
+    for (int depth = 1; ++i < words.size();) {
+      depth += (words[i] == "(") - (words[i] == ")");
+      if (depth == 0) break;
       if (words[i] != "(" && words[i] != ")") Expand(words[i], call.arguments);
     }
     if (call.name == "if" || call.name == "function" || call.name == "macro") {

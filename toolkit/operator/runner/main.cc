@@ -21,6 +21,7 @@ const aclnn::Library& Load(const std::string& path) {
 
 void WriteSummaries(const aclnn::Library& library, const std::string& path) {
   std::vector<OperatorSummary> summaries;
+  summaries.reserve(library.definitions.size());
   for (const auto& [type, make] : library.definitions)
     summaries.push_back(Summarize(aclnn::Operator(library, type)));
   std::string bytes;

@@ -25,6 +25,7 @@ std::optional<size_t> TakeName(const Definitions& definitions, const std::string
   const std::string_view name = word.substr(0, length);
   word.remove_prefix(length + 1);
   std::vector<std::string> names;
+  names.reserve(definitions.size());
   for (const auto& definition : definitions) names.push_back(definition.name);
   auto found = std::ranges::find(names, name);
   if (found == names.end()) found = std::ranges::find(names, LooseName(name), LooseName);
