@@ -23,6 +23,7 @@ extern "C" {
 typedef void* aclrtStream;
 typedef uint64_t mstxRangeId;
 typedef struct mstxDomainRegistration_st* mstxDomainHandle_t;
+static const mstxDomainHandle_t globalDomain = NULL; /* NOLINT(misc-misplaced-const,modernize-use-nullptr) */
 
 /* Descriptions of a program's own memory pools. Only a tool in MSTX_INJECTION_PATH reads them. */
 typedef struct mstxMemHeap_st* mstxMemHeapHandle_t;
@@ -66,6 +67,11 @@ typedef struct mstxMemRegionsUnregisterBatch_t {
   size_t refCount;
   const mstxMemRegionRef_t* refArray;
 } mstxMemRegionsUnregisterBatch_t;
+
+#define MSTX_MEM_PERMISSIONS_REGION_FLAGS_NONE 0x00
+#define MSTX_MEM_PERMISSIONS_REGION_FLAGS_READ 0x01
+#define MSTX_MEM_PERMISSIONS_REGION_FLAGS_WRITE 0x02
+#define MSTX_MEM_PERMISSIONS_REGION_FLAGS_SHARED 0x04
 
 typedef struct mstxMemPermissionsAssignRegionsDesc_t {
   uint32_t flags;
