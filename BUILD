@@ -68,7 +68,7 @@ tree(
         for pair in {headers}; do
           header="$TREE/include/${{pair%=*}}"
           [[ -d "${{header%/*}}" ]] || mkdir -p "${{header%/*}}"
-          echo "#include <${{pair#*=}}>" > "$header"
+          echo "#include \\"${{pair#*=}}\\"" > "$header"
         done
         for soc in $($TREE/bin/pemsim config list); do
           config=$($TREE/bin/pemsim config --soc-version "$soc")
@@ -78,8 +78,9 @@ tree(
             clang-19 -x c /dev/null -shared -nostdlib -fuse-ld=lld -Wl,-soname,"$name" -o "$TREE/tools/simulator/$soc/lib/$name"
           done
         done""".format(
+        # By a relative path, since a search could find the alias itself when its folder is on the path.
         headers = " ".join([
-            "%s=%s" % (alias, header)
+            "%s=%s" % (alias, "../" * alias.count("/") + header)
             for header, aliases in HEADER_ALIASES.items() + OPERATOR_HEADER_ALIASES.items()
             for alias in aliases
         ]),

@@ -42,6 +42,12 @@ int64_t Attribute(const pemsim::Chip& chip, aclrtDevAttr attribute) {
                    fmt::format("attribute {} is not supported", static_cast<int>(attribute)));
 }
 
+aclError RefusePeerAccess(const char* call) {
+  return Runtime::Call(call, [](Runtime& /*runtime*/) {
+    throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "access to another device's memory is not supported");
+  });
+}
+
 }  // namespace
 
 aclError aclInit(const char* /*configPath*/) {
@@ -95,6 +101,24 @@ aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value
     if (attr == ACL_DEV_ATTR_L2_CACHE_SIZE) runtime.NoteSectionRead("L2CACHE");
     Out(value, "value") = Attribute(runtime.chip(), attr);
   });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    runtime.DeviceAt(deviceId);
+    runtime.DeviceAt(peerDeviceId);
+    Out(canAccessPeer, "canAccessPeer") = 0;
+  });
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t /*peerDeviceId*/, uint32_t /*flags*/) {
+  return RefusePeerAccess(__func__);
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t /*peerDeviceId*/) { return RefusePeerAccess(__func__); }
+
+aclError aclrtMemP2PMap(void* /*devPtr*/, size_t /*size*/, int32_t /*dstDevId*/, uint64_t /*flags*/) {
+  return RefusePeerAccess(__func__);
 }
 
 aclError aclrtGetRunMode(aclrtRunMode* runMode) {

@@ -31,6 +31,14 @@ TEST_CASE("a static library links with an ordinary compiler, through the vendor'
       "result 43");
 }
 
+TEST_CASE("a header's other name works with its own folder first on the search path") {
+  CHECK_CONTAINS(
+      Toolkit().Shell(
+          "printf '#include <opdev/bfloat16.h>\\n#include <opdev/fp16_t.h>\\n' |\n"
+          "clang++-19 -xc++ -std=c++17 -E -Iprefix/include/aclnn -Iprefix/include - | grep fp16_t"),
+      "using fp16_t");
+}
+
 TEST_CASE("a failed assertion gives the program an error code, and the run a fault's status") {
   const Toolkit toolkit;
   const Termination run = toolkit.Try("pemsim run assertion.asc");
