@@ -42,8 +42,9 @@ TEST_CASE("a lane-by-lane call works in what is left when a tiling hands out all
       AscendC::CreateVecIndex(x, half(-99), 104);
       AscendC::PipeBarrier<PIPE_V>();
       AscendC::Sigmoid(x[128], x, 101);
+      AscendC::Frac(x[256], x[128], 101);
       AscendC::PipeBarrier<PIPE_ALL>();
-      AscendC::printf("%u: %f %f %f", bytes, x.GetValue(128), x.GetValue(227), x.GetValue(228));
+      AscendC::printf("%u: %f %f %f", bytes, x.GetValue(256), x.GetValue(355), x.GetValue(356));
     }
     int main() {
       aclInit(nullptr);

@@ -3,10 +3,39 @@
 
 #include "math.h"
 
+namespace pemsim::library {
+
+// dst = 1 + exp(scale * src), with each step rounded to T. Programs that run on cards compare the result with
+// NumPy's in T, bit for bit.
+template <class T>
+PEMSIM_INLINE void OnePlusExp(const LocalTensor<T>& dst, const LocalTensor<T>& src, Given<T> scale,
+                              uint32_t count) {
+  const uint64_t out = dst.GetPhyAddr();
+  Run<Opcode::kVmuls, T>({out, src.GetPhyAddr(), BitsOf<T>(scale)}, count);
+  Run<Opcode::kVexp, T>({out, out}, count);
+  Run<Opcode::kVadds, T>({out, out, BitsOf<T>(1)}, count);
+}
+
+template <class T>
+PEMSIM_INLINE void Logistic(const Scratch& scratch, const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                            uint32_t count) {
+  OnePlusExp(dst, src, -1, count);
+  ForEachPart<kBlock / sizeof(T)>(kSigmoid, scratch, count, [&](Pool& pool, uint32_t first) PEMSIM_LAMBDA {
+    const uint64_t ones = pool.base;
+    const uint64_t out = dst.GetPhyAddr(first);
+    if (first == 0) Run<Opcode::kVdup, T>({ones, 0, BitsOf<T>(1)}, pool.count());
+    Run<Opcode::kVdiv, T>({out, ones, out}, pool.count());
+  });
+}
+
+}  // namespace pemsim::library
+
 // NOLINTBEGIN(performance-unnecessary-value-param)
 namespace AscendC {
 
-PEMSIM_UNARY_CALL(Sigmoid, 1.0F / (Exp(-Last(x)) + 1.0F))
+PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), Sigmoid,
+                    (const LocalTensor<T>& dst, const LocalTensor<T>& src), src,
+                    library::Logistic(scratch, dst, src, count))
 PEMSIM_BINARY_CALL(GeGLU, LocalTensor<T>, LocalTensor<T>, src0, library::formula::Gelu(y) * x)
 PEMSIM_BINARY_CALL(ReGlu, LocalTensor<T>, LocalTensor<T>, src0, Max(Last(y), 0.0F) * x)
 
@@ -41,9 +70,7 @@ PEMSIM_INLINE void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, u
                    PEMSIM_OF_X(library::formula::Gated(x, x * -static_cast<float>(scalarValue))), src);
       return;
     }
-    library::Run<Opcode::kVmuls, T>({out, src.GetPhyAddr(), pemsim::BitsOf<T>(-scalarValue)}, dataSize);
-    library::Run<Opcode::kVexp, T>({out, out}, dataSize);
-    library::Run<Opcode::kVadds, T>({out, out, pemsim::BitsOf<T>(1)}, dataSize);
+    library::OnePlusExp(dst, src, -scalarValue, dataSize);
     library::Run<Opcode::kVdiv, T>({out, src.GetPhyAddr(), out}, dataSize);
   }
 }

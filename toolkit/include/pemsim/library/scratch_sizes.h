@@ -36,7 +36,7 @@ struct Need {
 #define PEMSIM_LANE_CALLS(X)                                                                            \
   X(Acos, 7) X(Acosh, 7) X(Asin, 7) X(Asinh, 8) X(Atan, 6) X(Atanh, 7) X(Axpy, 2) X(Ceil, 1) X(Cos, 5)  \
   X(Cosh, 4) X(Digamma, 8) X(Erf, 6) X(Erfc, 5) X(Floor, 1) X(Fmod, 10) X(Frac, 2) X(GeGLU, 3)          \
-  X(Lgamma, 8) X(Log, 2) X(Log10, 2) X(Log2, 2) X(ReGlu, 3) X(ReduceXorSum, 3) X(Sigmoid, 3) X(Sign, 4) \
+  X(Lgamma, 8) X(Log, 2) X(Log10, 2) X(Log2, 2) X(ReGlu, 3) X(ReduceXorSum, 3) X(Sigmoid, 1) X(Sign, 4) \
   X(Sin, 5) X(Sinh, 5) X(Tan, 6) X(Tanh, 5) X(Trunc, 1) X(Xor, 2)
 // clang-format on
 
