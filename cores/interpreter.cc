@@ -36,29 +36,37 @@ void Interpreter::Start(Address entry) {
   position_ = 0;
 }
 
-inline Interpreter::Cursor Interpreter::Restore() const {
+[[gnu::always_inline]] inline Interpreter::Cursor Interpreter::Restore() const {
   return {&routine_->code->ops[position_], &core_.ScalarCountersOf(site()),
           routine_->code->function->start + kWordSize * position_, clock_.time};
 }
 
-inline void Interpreter::Save(const Cursor& at) {
+[[gnu::always_inline]] inline void Interpreter::Save(Cursor& at) {
+  at.Charge();
   position_ = at.op - routine_->code->ops.data();
   clock_.time = at.time;
   clock_.site = site();
 }
 
-inline void Interpreter::Retire(Cursor& at, Ticks extra) const {
+[[gnu::always_inline]] inline void Interpreter::Retire(Cursor& at, Ticks extra) const {
   ++at.counters->count;
-  at.BusyUntil(at.time + issue_interval_ + extra);
+  at.time += issue_interval_ + extra;
+  at.Charge();
 }
 
-inline void Interpreter::Define(const Cursor& at, uint64_t value, Ticks latency) {
+// Each opcode has its own copy of this, from which the host learns which loads follow which stores.
+[[gnu::always_inline]] inline void Interpreter::AwaitSources(Cursor& at) const {
+  at.Await(std::max(ready_[at.op->rs1], ready_[at.op->rs2]));
+}
+
+[[gnu::always_inline]] inline void Interpreter::Define(const Cursor& at, uint64_t value, Ticks latency) {
   registers_[at.op->rd] = value;
   ready_[at.op->rd] = at.time + latency;
 }
 
 template <class T, Direction kDirection>
 [[gnu::always_inline]] inline Outcome Interpreter::AccessMemory(Cursor& at) {
+  AwaitSources(at);
   const Address address(registers_[at.op->rs1] + at.op->immediate);
   Ticks latency = load_latency_;
   std::byte* bytes = memory_.Nearby(address, sizeof(T), kDirection);
@@ -68,7 +76,7 @@ template <class T, Direction kDirection>
     Save(at);
     const ScalarMemory::Grant grant = memory_.Reach(address, sizeof(T), kDirection);
     if (grant.outcome != Outcome::kDone) return grant.outcome;
-    at.time = clock_.time;
+    at.Resume(clock_.time);
     bytes = grant.bytes;
     latency = ToTicks(grant.latency);
   }
@@ -97,16 +105,17 @@ Outcome Interpreter::Run() {
     if (memory_.PieceOf(at.pc) != fetched_piece_) [[unlikely]] {
       Save(at);
       Fetch(at.pc);
-      at.time = clock_.time;
+      at.Resume(clock_.time);
     }
     const ScalarOp& op = *at.op;
-    at.BusyUntil(std::max({at.time, ready_[op.rs1], ready_[op.rs2], ready_[op.rs3]}));
     const uint64_t a = registers_[op.rs1];
     Outcome outcome = Outcome::kDone;
     bool taken = false;
     switch (op.opcode) {
 #define COMPUTE(id, mnemonic, match, syntax, latency, ...)                                    \
   case ScalarOpcode::id: {                                                                    \
+    AwaitSources(at);                                                                         \
+    if constexpr (HasThirdSource(syntax)) at.Await(ready_[op.rs3]);                           \
     [[maybe_unused]] const uint64_t b = registers_[op.rs2] + op.immediate;                    \
     [[maybe_unused]] const uint64_t c = registers_[op.rs3];                                   \
     [[maybe_unused]] const Rounding rounding = op.rounding;                                   \
@@ -123,6 +132,7 @@ Outcome Interpreter::Run() {
     break;
 #define BRANCH(id, mnemonic, match, syntax, condition) \
   case ScalarOpcode::id: {                             \
+    AwaitSources(at);                                  \
     const uint64_t b = registers_[op.rs2];             \
     taken = (condition);                               \
     break;                                             \
@@ -131,6 +141,7 @@ Outcome Interpreter::Run() {
 #include "isa/scalar.def"
       case ScalarOpcode::kJal:
       case ScalarOpcode::kJalr:
+        AwaitSources(at);
         Define(at, (at.pc + kWordSize).value(), Ticks());
         Retire(at, branch_penalty_);
         Save(at);
@@ -168,14 +179,12 @@ Outcome Interpreter::RunPipeInstruction() {
   const EncodedInstruction& encoded = routine_->code->pipe_instructions[at.op->immediate];
   const InstructionInfo& info = *encoded.operation.info;
   const bool costs = info.cost != CostClass::kFree;
-  Ticks operands_ready = at.time;
-  for (int i = 0; costs && i < info.operand_count; ++i)
-    operands_ready = std::max(operands_ready, ready_[encoded.registers[i]]);
-  at.BusyUntil(operands_ready);
+  for (int i = 0; costs && i < info.operand_count; ++i) at.Await(ready_[encoded.registers[i]]);
+  at.Charge();
   clock_.time = at.time;
   const Outcome outcome = control_.Execute(encoded, at.pc, registers_);
   if (outcome != Outcome::kDone) return outcome;
-  at.time = clock_.time;
+  at.Resume(clock_.time);
   if (costs) Retire(at, info.cost == CostClass::kControl ? Ticks() : pipe_penalty_);
   if (info.opcode == Opcode::kAutoSync) ++at.counters->count;
   at.Move(encoded.words);

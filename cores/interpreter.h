@@ -1,6 +1,7 @@
 // Runs pre-decoded scalar code in order, with a scoreboard for the latency of each result.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -29,20 +30,29 @@ class Interpreter {
     Counters* counters;
     Address pc;
     Ticks time;
+    Cycles charged = FloorCycles(time);  // The time since then is in no counter yet.
 
     void Move(int64_t ops) {
       op += ops;
       counters += ops;
       pc = pc + kWordSize * ops;
     }
-    void BusyUntil(Ticks later) {
-      counters->time.busy += FloorCycles(later) - FloorCycles(time);
+    void Await(Ticks ready) { time = std::max(time, ready); }
+    void Charge() {
+      counters->time.busy += FloorCycles(time) - charged;
+      charged = FloorCycles(time);
+    }
+    // Goes on after a stall, which the clock has charged.
+    void Resume(Ticks later) {
       time = later;
+      charged = FloorCycles(later);
     }
   };
 
   Cursor Restore() const;
-  void Save(const Cursor& at);
+  void Save(Cursor& at);
+
+  void AwaitSources(Cursor& at) const;
 
   void Retire(Cursor& at, Ticks extra = Ticks()) const;
   void Define(const Cursor& at, uint64_t value, Ticks latency);

@@ -41,6 +41,8 @@ struct ScalarInfo {
 
 std::span<const ScalarInfo> AllScalarInstructions();
 
+constexpr bool HasThirdSource(std::string_view syntax) { return syntax.find('R') != std::string_view::npos; }
+
 // One register file: x0 to x31, f0 to f31, then a sink for results that go to x0.
 inline constexpr uint8_t kReturnAddress = 1;
 inline constexpr uint8_t kStackPointer = 2;

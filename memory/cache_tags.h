@@ -51,7 +51,18 @@ class CacheTags {
     return nullptr;
   }
 
-  // Makes the line the most recently used of its set, allocating it on a miss.
+  // Makes the line the most recently used of its set. Null on a miss, which changes nothing.
+  Line* Refresh(Address address) {
+    const std::span<Line> set = Set(address);
+    Line* line = Find(address);
+    if (line == nullptr || line == set.data()) return line;
+    const Line found = *line;
+    for (; line != set.data(); --line) *line = *(line - 1);
+    *line = found;
+    return line;
+  }
+
+  // The same, but a miss allocates the line.
   Lookup Touch(Address address) {
     const std::span<Line> set = Set(address);
     const uint64_t number = NumberOf(address);

@@ -26,11 +26,11 @@ class DataCache {
 
   // The cached byte at a global address, or null on a miss. Needs no other unit, so it may run ahead.
   std::byte* Hit(Address address, Direction direction, Site site) {
-    if (tags_.Find(address) == nullptr) return nullptr;
-    CacheTags::Line& line = tags_.Touch(address).line;
-    Contents& contents = contents_[line.payload - 1];
+    CacheTags::Line* line = tags_.Refresh(address);
+    if (line == nullptr) return nullptr;
+    Contents& contents = contents_[line->payload - 1];
     if (direction == Direction::kWrite) {
-      line.dirty = 1;
+      line->dirty = 1;
       contents.last_store = site;
     }
     return &contents.bytes[address.value() & (contents.bytes.size() - 1)];
@@ -40,7 +40,7 @@ class DataCache {
   Cycles Fill(const Access& access, Cycles now, Site site);
 
   // The stack and statics take lines too, but their bytes live elsewhere.
-  bool HitsPrivate(Address address) { return tags_.Find(address) != nullptr && tags_.Touch(address).hit; }
+  bool HitsPrivate(Address address) { return tags_.Refresh(address) != nullptr; }
   void FillPrivate(Address address, Cycles now) { Allocate(address, now); }
 
   Bytes line_size() const { return tags_.line_size(); }
