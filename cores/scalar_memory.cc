@@ -20,12 +20,16 @@ CacheTags InstructionCache(const Chip& chip, CoreKind kind) {
   return {size.count() / chip.icache_fill_size.count() / ways, ways, chip.icache_fill_size};
 }
 
-void RequireAligned(const Access& access) {
-  if (access.base.value() % access.length.count() == 0) return;
+[[noreturn]] void ThrowMisaligned(const Access& access) {
   throw KernelFault(FindingKind::kMisaligned,
                     fmt::format("{} {} {} bytes of {} at {:#x}, which is not a multiple of their size", kWho,
                                 access.writes() ? "writes" : "reads", access.length.count(),
                                 Name(access.space), access.base.value()));
+}
+
+// A scalar's size is a power of two.
+void RequireAligned(const Access& access) {
+  if ((access.base.value() & (access.length.count() - 1)) != 0) ThrowMisaligned(access);
 }
 
 }  // namespace
@@ -120,7 +124,7 @@ inline void ScalarMemory::Report(ScalarEvent::Kind kind, const Access& access, s
   clock_.Report(kind, access, {bytes, access.writes() ? 0 : static_cast<size_t>(access.length.count())});
 }
 
-ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
+[[gnu::always_inline]] inline ScalarMemory::Grant ScalarMemory::ReachUb(const Access& access) {
   core_.memory.buffers.Check(access, kWho);
   RequireAligned(access);
   // Only this core's pipes can touch its UB, so only they have to catch up.

@@ -26,7 +26,7 @@ class ScalarMemory {
   void FinishBlock();
 
   // The common case: the core's own memory, in the data cache. Null otherwise.
-  std::byte* Nearby(Address address, uint64_t size, Direction direction) {
+  [[gnu::always_inline]] std::byte* Nearby(Address address, uint64_t size, Direction direction) {
     std::byte* bytes = Private(address, size, direction);
     return bytes != nullptr && dcache_.HitsPrivate(address) ? bytes : nullptr;
   }

@@ -79,8 +79,6 @@ bool ByteSet::HasAllBeyondGap(const ByteRange& range) const {
   return all == kAll;
 }
 
-bool ByteSet::HasAny(const ByteRange& range) const { return FirstWith(true, range) < range.end; }
-
 Address ByteSet::FirstWith(bool present, const ByteRange& range) const {
   for (uint64_t at = range.begin.value(); at < range.end.value(); at = (at / 64 + 1) * 64) {
     const uint64_t bits = (present ? Word(at / 64) : ~Word(at / 64)) >> at % 64;

@@ -1,6 +1,7 @@
 // A set of the bytes of one on-chip buffer, a bit each. It grows with the highest that it holds.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -16,7 +17,9 @@ class ByteSet {
   void Clear();
 
   bool HasAll(const ByteRange& range) const { return range.end <= first_gap_ || HasAllBeyondGap(range); }
-  bool HasAny(const ByteRange& range) const;
+  bool HasAny(const ByteRange& range) const {
+    return range.begin < std::min(first_gap_, range.end) || FirstWith(true, range) < range.end;
+  }
   // The first run of missing bytes in `range`.
   std::optional<ByteRange> FirstGap(const ByteRange& range) const;
 
