@@ -22,8 +22,13 @@ void MeasureChecks(const std::string& pemsim, const std::string& workloads) {
            {"matmul 1024^3", {workloads, "matmul", "1024", "9"}},
            {"matmul 2048^3, timing only", {"--values=off", workloads, "matmul", "2048", "5"}},
            {"matmul 4096^3, timing only", {"--values=off", workloads, "matmul", "4096", "3"}}}) {
-    const Cost off = Checked(pemsim, "off", arguments);
-    const Cost core = Checked(pemsim, "core", arguments);
+    // The two take turns, so that a slow spell of the host does not fall on one alone.
+    Cost off{HUGE_VAL};
+    Cost core{HUGE_VAL};
+    for (int round = 0; round < 3; ++round) {
+      off = std::ranges::min(off, Checked(pemsim, "off", arguments), {}, &Cost::seconds);
+      core = std::ranges::min(core, Checked(pemsim, "core", arguments), {}, &Cost::seconds);
+    }
     if (core.cycles != off.cycles) throw UserError("the checks changed the cycles of " + name);
     Row(fmt::format("Default checks on {}; {:+.0f} MB", name, core.megabytes - off.megabytes), core.seconds,
         "`--check=off`", off.seconds, "ratio 1.5");
