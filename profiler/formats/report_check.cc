@@ -8,6 +8,8 @@ namespace pemsim {
 namespace {
 
 constexpr int32_t kDeepestRegion = 1000;
+constexpr int64_t kLargestNumber = int64_t{1} << 52;
+constexpr int64_t kLargestTotal = int64_t{1} << 58;
 
 void RequireBelow(int64_t index, int64_t count) { RequireConsistent(index >= 0 && index < count); }
 
@@ -68,8 +70,18 @@ void RequireConsistent(bool holds) {
   if (!holds) throw UserError("its contents are inconsistent");
 }
 
+ColumnBound::ColumnBound(std::string_view name) : is_summed_(!name.ends_with("_cycle")) {}
+
+void ColumnBound::Admit(int64_t number) {
+  RequireConsistent(number >= -kLargestNumber && number <= kLargestNumber);
+  if (is_summed_) total_ += std::abs(number);
+  RequireConsistent(total_ <= kLargestTotal);
+}
+
 void CheckReport(Report& report) {
   const auto known = [&](Site site) { RequireConsistent(Index(site) < report.sites.size()); };
+  const Peaks& peaks = report.peaks;
+  RequireConsistent(report.l2_sets == peaks.l2_size.count() / (peaks.l2_line * peaks.l2_ways).count());
   for (const CodeSite& site : report.sites) {
     RequireConsistent(!site.stack.empty() && site.user_frame >= -1 &&
                       site.user_frame < std::ssize(site.stack));
@@ -77,11 +89,16 @@ void CheckReport(Report& report) {
   }
   for (LaunchReport& launch : report.launches) {
     RequireBelow(launch.cycles.count(), kNever.count());
+    RequireConsistent(launch.block_dim > 0 && launch.block_dim <= INT32_MAX);
     for (const SiteCounters& row : launch.sites) known(row.site);
     for (const L2Cell& cell : launch.l2) {
       known(cell.site);
       RequireBelow(cell.set, report.l2_sets);
       CheckCounts(cell.counts);
+    }
+    for (const PlannedBuffer& buffer : launch.profile.buffers) {
+      RequireBelow(buffer.size.count(), int64_t{UINT32_MAX} + 1);
+      RequireBelow(buffer.count, UINT16_MAX + 1);
     }
     launch.profile.ForEachSite(known);
     CheckHeatmaps(launch);
@@ -89,6 +106,7 @@ void CheckReport(Report& report) {
   }
   for (const HostRange& range : report.host_ranges) RequireBelow(range.depth, kDeepestRegion);
   for (const ReportedFinding& reported : report.findings) {
+    RequireBelow(reported.launch + 1, std::ssize(report.launches) + 1);
     for (const Mention& mention : reported.finding.mentions) known(mention.site);
   }
 }

@@ -26,14 +26,16 @@ SqlValue ToSql(const auto& number) { return static_cast<int64_t>(number); }
 SqlValue ToSql(auto value, const auto& names) { return std::string(names[Index(value)]); }
 
 template <class T>
-void FromSql(const SqlValue& value, T& field) {
+void FromSql(const SqlValue& value, ColumnBound& bound, T& field) {
   using Stored = std::conditional_t<std::is_same_v<T, std::string> || std::is_same_v<T, double>, T, int64_t>;
   RequireConsistent(std::holds_alternative<Stored>(value));
+  if constexpr (std::is_same_v<Stored, int64_t> && !std::is_same_v<T, Address>)
+    bound.Admit(std::get<Stored>(value));
   field = static_cast<T>(std::get<Stored>(value));
 }
 
 template <class Enum>
-void FromSql(const SqlValue& value, Enum& field, const auto& names) {
+void FromSql(const SqlValue& value, ColumnBound& /*bound*/, Enum& field, const auto& names) {
   RequireConsistent(std::holds_alternative<std::string>(value));
   const std::optional<Enum> known = FromName<Enum>(names, std::get<std::string>(value));
   RequireConsistent(known.has_value());
@@ -85,12 +87,14 @@ void ForEach(const Database& database, std::string_view table, const auto& visit
   if (!database.HasTable(table)) return;
   const Database::Statement select = database.Prepare(fmt::format("SELECT * FROM {} ORDER BY rowid", table));
   const std::vector<std::string> columns = Database::ColumnNames(select);
+  std::vector<ColumnBound> bounds(columns.begin(), columns.end());
   std::vector<size_t> places;
   for (std::vector<SqlValue> values; database.Next(select, values);) {
     size_t next = 0;
     auto assign = [&](std::string_view name, auto& field, const auto&... names) {
       if (next == places.size()) places.push_back(std::ranges::find(columns, name) - columns.begin());
-      if (const size_t place = places[next++]; place < values.size()) FromSql(values[place], field, names...);
+      if (const size_t place = places[next++]; place < values.size())
+        FromSql(values[place], bounds[place], field, names...);
     };
     Row row;
     rows::Columns(row, assign);

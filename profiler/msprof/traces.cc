@@ -207,19 +207,23 @@ class Writer {
     return thread;
   }
 
-  // In bins of a microsecond, over which each period's bytes are spread.
+  // Each period's bytes are spread over bins of a microsecond, or of several where a launch would need too
+  // many.
   void AddThroughput() {
     constexpr double kMegabyte = 1 << 20;
+    constexpr double kMostBins = 20000;
     const Heatmaps& heatmaps = facts_.launch.profile.heatmaps;
-    const auto bins = static_cast<size_t>(Us(facts_.launch.cycles + heatmaps.period)) + 2;
+    const double duration = Us(facts_.launch.cycles + heatmaps.period);
+    const double width = std::floor(duration / kMostBins) + 1;
+    const auto bins = static_cast<size_t>(duration / width) + 2;
     std::map<std::string, std::vector<double>> series;
     for (const char* name : {"GM_TO_UB", "GM_TO_L1", "GM_TO_TOTAL", "UB_TO_GM", "L1_TO_GM", "TOTAL_TO_GM"})
       series[name].resize(bins);
     for (const PeriodTraffic& moved : heatmaps.traffic) {
       const PathInfo& path = kDataPaths[Index(moved.path)];
       if (!path.IsGlobal()) continue;
-      const double start = Us(heatmaps.period * moved.period);
-      const double end = start + Us(heatmaps.period);
+      const double start = Us(heatmaps.period * moved.period) / width;
+      const double end = start + Us(heatmaps.period) / width;
       const auto own = series.find(ReplacedAll(fmt::format("{}_TO_{}", path.from, path.to), "L2", "GM"));
       for (auto bin = static_cast<int64_t>(start); Real(bin) < end && static_cast<size_t>(bin) + 1 < bins;
            ++bin) {
@@ -231,8 +235,8 @@ class Writer {
     }
     for (const auto& [name, bytes] : series) {
       for (size_t bin = 0; bin < bins; ++bin) {
-        Add(R"json("ph":"C","name":"{}","pid":"MTE Throughput","tid":0,"ts":{},"args":{{"throughput(MB/s)":{:.3f}}})json",
-            name, bin, bytes[bin] / kMegabyte * 1e6);
+        Add(R"json("ph":"C","name":"{}","pid":"MTE Throughput","tid":0,"ts":{:.0f},"args":{{"throughput(MB/s)":{:.3f}}})json",
+            name, static_cast<double>(bin) * width, bytes[bin] / kMegabyte * 1e6 / width);
       }
     }
   }

@@ -29,7 +29,7 @@ Cell OfPath(const LaunchFacts& facts, Cycles time) {
 }
 
 Sheet CallSheet(const LaunchFacts& facts, Sheet sheet, const std::vector<CallNode>& nodes) {
-  constexpr int64_t kNegligible = 500;
+  constexpr double kNegligible = 500;
   sheet.columns = {{"share_pct", "share", kPercent, "%"},
                    {"active_cycles", "active", kCount, "cycles"},
                    {"own_cycles", "own", kCount, "cycles"},
@@ -37,7 +37,9 @@ Sheet CallSheet(const LaunchFacts& facts, Sheet sheet, const std::vector<CallNod
                    {"function", "function", kName}};
   const Cycles whole = facts.total.time.Active();
   for (const CallNode& node : nodes) {
-    if (node.total * kNegligible < whole && node.critical * kNegligible < facts.launch.cycles) continue;
+    if (Real(node.total) * kNegligible < Real(whole) &&
+        Real(node.critical) * kNegligible < Real(facts.launch.cycles))
+      continue;
     sheet.rows.push_back({{Percentage(Real(node.total), Real(whole)), node.total, node.own,
                            OfPath(facts, node.critical), node.function},
                           node.where,

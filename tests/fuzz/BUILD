@@ -11,6 +11,8 @@ pemsim_library(
         "//profiler:formats",
         "//profiler:views",
         "//profiler/checks",
+        "//profiler/msprof",
+        "//profiler/page",
         "//tests/support:doctest_main",
         "//toolkit:driver",
         "//tools/build:sqlite",

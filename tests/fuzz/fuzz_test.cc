@@ -14,6 +14,9 @@
 #include "profiler/formats/json.h"
 #include "profiler/formats/report_file.h"
 #include "profiler/formats/trace.h"
+#include "profiler/msprof/results.h"
+#include "profiler/msprof/tables.h"
+#include "profiler/page/html.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "profiler/views/pages.h"
@@ -26,6 +29,11 @@
 namespace pemsim {
 namespace {
 
+// A sanitizer ends the process before doctest can say where it was, so a long run shows that as it goes.
+void ShowProgress(const std::string& step) {
+  if (Environment("PEMSIM_FUZZ_SEED")) fmt::print(stderr, "\r{:<30}", step);
+}
+
 // `round` returns whether its input was taken. Some must be, or the damage would test only the first check.
 void Fuzz(const std::function<bool(Mutator&)>& round) {
   const uint64_t first = std::stoull(Environment("PEMSIM_FUZZ_SEED").value_or("1"));
@@ -33,6 +41,7 @@ void Fuzz(const std::function<bool(Mutator&)>& round) {
   uint64_t taken = 0;
   for (uint64_t seed = first; seed < first + rounds; ++seed) {
     CAPTURE(seed);
+    ShowProgress(fmt::format("seed {}", seed));
     Mutator mutator(seed);
     try {
       taken += round(mutator) ? 1 : 0;
@@ -100,6 +109,15 @@ bool Show(const Report& report) {
   text += FormatPages(report, std::nullopt, std::nullopt, {}, {.sets = {"full"}});
   for (size_t page = 0; page < kPageNames.size(); ++page)
     text += FormatPages(report, static_cast<Page>(page), std::nullopt, {});
+  text += ToHtml(report, &report);
+  const TemporaryDirectory folder;
+  msprof::ResultOptions options{.metrics = {msprof::kBoardTables.begin(), msprof::kBoardTables.end()}};
+  options.metrics.insert({"MemoryDetail", "PMSampling", "Overhead"});
+  for (const bool simulator : {false, true}) {
+    options.simulator = simulator;
+    msprof::WriteResults(report, options, folder.path());
+    text += Join(msprof::ResultLines(report, options), "");
+  }
   return !report.launches.empty();
 }
 
@@ -162,10 +180,15 @@ TEST_CASE("the loader refuses a damaged kernel, or runs it") {
 }
 
 TEST_CASE("any code and arguments end in a result or a finding") {
-  Fuzz([](Mutator& mutator) {
+  const TemporaryDirectory folder;
+  const std::filesystem::path path = folder.path() / "report.pemrep";
+  Fuzz([&](Mutator& mutator) {
     Bundle bundle = SomeBundle(mutator);
     for (std::string& elf : bundle.elf) DamageCode(elf, mutator);
-    return Show(RunSomeKernel(bundle, mutator));
+    const Report report = RunSomeKernel(bundle, mutator);
+    SaveReport(report, path);
+    REQUIRE_NOTHROW(LoadReport(path));
+    return Show(report);
   });
 }
 
@@ -183,9 +206,9 @@ void DamageCells(const std::filesystem::path& path, Mutator& mutator) {
       },
       &columns, nullptr);
   const auto [table, column] = mutator.Among(columns);
-  const std::string value = mutator.Among(
-      std::array<std::string, 5>{std::to_string(static_cast<int64_t>(mutator.Number())),
-                                 std::to_string(mutator.Below(5000)), "-1", "NULL", "x'00ff1b'"});
+  const std::string value = mutator.Among(std::array<std::string, 7>{
+      std::to_string(static_cast<int64_t>(mutator.Number())), "1 << 52", "-(1 << 52)",
+      std::to_string(mutator.Below(5000)), "-1", "NULL", "x'00ff1b'"});
   const std::string rows = fmt::format("WHERE rowid % {} = 1 OR {}", 2 + mutator.Below(9), mutator.Below(2));
   const std::string change =
       mutator.Below(6) == 0 ? fmt::format("DELETE FROM \"{}\" {}", table, rows)

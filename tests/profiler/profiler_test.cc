@@ -114,6 +114,39 @@ TEST_CASE("a file that is no report, is damaged or is newer gets a clear message
   CHECK_CONTAINS(error(other.Image()), "not a pemsim report");
 }
 
+TEST_CASE("a report is refused if it has a size or an index that no run could give") {
+  const Workspace workspace;
+  const auto error = [&](const auto& damage) {
+    Report report = SampleReport();
+    damage(report);
+    SaveReport(report, workspace.Path("bad"));
+    return ErrorOf([&] { LoadReport(workspace.Path("bad")); });
+  };
+  CHECK_CONTAINS(error([](Report& report) { report.launches[0].block_dim = 0; }), "inconsistent");
+  CHECK_CONTAINS(error([](Report& report) { report.l2_sets = INT32_MAX; }), "inconsistent");
+  CHECK_CONTAINS(error([](Report& report) { report.findings.push_back({.launch = 99}); }), "inconsistent");
+}
+
+TEST_CASE("a report opens with the numbers of a week's run, and not with ones whose sum would overflow") {
+  const Workspace workspace;
+  const auto reopen = [&](const Report& report) {
+    SaveReport(report, workspace.Path("report"));
+    return LoadReport(workspace.Path("report"));
+  };
+  constexpr int64_t kWeek = int64_t{2'000'000'000} * 86400 * 7;
+  Report report = SampleReport();
+  report.host_ranges.assign(1000, {.start = Cycles(kWeek), .end = Cycles(kWeek)});
+  std::vector<Traffic>& traffic = report.launches[0].profile.traffic;
+  traffic.at(0).bytes = Bytes(kWeek);
+  CHECK(reopen(report).host_ranges.back().end == Cycles(kWeek));
+
+  Report late = report;
+  late.host_ranges[0].end = Cycles(INT64_MAX / 2);
+  CHECK_CONTAINS(ErrorOf([&] { reopen(late); }), "inconsistent");
+  traffic.resize(10000, Traffic(traffic[0]));
+  CHECK_CONTAINS(ErrorOf([&] { reopen(report); }), "inconsistent");
+}
+
 TEST_CASE("the heatmap puts each line's hits and misses under their sets") {
   Rig rig({"L2CACHE.cache_way_size=8"});
   const Ran ran = rig.Run("model/strided", 1, rig.Allocate(1 << 20), 6U, 4U * 512);
