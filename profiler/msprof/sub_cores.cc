@@ -64,8 +64,10 @@ std::string FirstOperand(const CodeSite& site) {
 }
 
 std::string DetailOf(const CodeSite& site) {
-  const std::vector<std::string_view> words = Split(site.text, ' ');
+  std::vector<std::string_view> words = Split(site.text, ' ');
   if (words.size() < 2 && site.operands.empty()) return "";
+  // A stored report may have any text.
+  words.resize(2);
   const auto vendor_spelling = [](std::string_view pipes) {
     return ReplacedAll(ReplacedAll(std::string(pipes), "VECTOR", "VEC"), "->", ",TRIGGERPIPE:");
   };
