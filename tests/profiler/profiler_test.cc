@@ -137,7 +137,7 @@ TEST_CASE("a report opens with the numbers of a week's run, and not with ones wh
   Report report = SampleReport();
   report.host_ranges.assign(1000, {.start = Cycles(kWeek), .end = Cycles(kWeek)});
   std::vector<Traffic>& traffic = report.launches[0].profile.traffic;
-  traffic.at(0).bytes = Bytes(kWeek);
+  traffic = {{.site = report.launches[0].sites.at(0).site, .bytes = Bytes(kWeek)}};
   CHECK(reopen(report).host_ranges.back().end == Cycles(kWeek));
 
   Report late = report;
