@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "experiments/destination.h"
 #include "experiments/gate/diff_reports.h"
 #include "experiments/output.h"
 
@@ -21,6 +22,7 @@ Action DiffCommand(Parser& parser) {
   parser.RequiredOperand("BASE", arguments->base, "A saved report");
   parser.RequiredOperand("NEW", arguments->now, "Another");
   return [arguments] {
+    CheckDestinations({arguments->options.json}, {ReportFile(arguments->base), ReportFile(arguments->now)});
     return DiffReports(OpenReport(arguments->base), OpenReport(arguments->now), arguments->options);
   };
 }

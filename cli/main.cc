@@ -1,9 +1,12 @@
 // The list of commands.
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "cli/commands.h"
 #include "cores/device.h"
 #include "experiments/trials/cluster.h"
+#include "toolkit/process/stop.h"
 
 namespace pemsim {
 
@@ -62,10 +65,25 @@ ExitStatus Main(std::span<char*> argv) {
 }  // namespace pemsim
 
 int main(int argc, char** argv) {
+  using pemsim::ExitStatus;
+  // A write beyond `ulimit -f` then fails like any other. Children would inherit SIG_IGN, but not a handler.
+  std::signal(SIGXFSZ, [](int) {});
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  const bool starts_programs = command != "report" && command != "diff" && command != "config";
+  if (starts_programs) pemsim::GuardAgainstStops();
+  ExitStatus status = ExitStatus::kBadUsage;
   try {
-    return static_cast<int>(pemsim::Main({argv, static_cast<size_t>(argc)}));
+    status = pemsim::Main({argv, static_cast<size_t>(argc)});
+  } catch (const pemsim::Stopped&) {
+    std::fprintf(stderr, "pemsim: interrupted%s\n",
+                 command == "sweep" ? "; the same command carries on from the points that are cached" : "");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "pemsim: error: %s\n", error.what());
-    return static_cast<int>(pemsim::ExitStatus::kBadUsage);
   }
+  pemsim::ExitIfStopped();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::fputs("pemsim: error: cannot write to standard output\n", stderr);
+    if (status == ExitStatus::kSuccess) status = ExitStatus::kBadUsage;
+  }
+  return static_cast<int>(status);
 }

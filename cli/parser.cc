@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "sim/text.h"
+
 namespace pemsim {
 
 void Parser::Flag(const std::string& name, bool& value, const std::string& help) {
@@ -26,10 +28,14 @@ void Parser::List(const std::string& name, const std::string& type, Words& value
 
 void Parser::Integer(const std::string& name, int64_t least, std::optional<int64_t>& value,
                      const std::string& help) {
-  command_.add_option_function<int64_t>(
-              name, [&value](int64_t given) { value = given; }, help)
-      ->type_name("N")
-      ->check(CLI::Range(least, INT64_MAX).description(""));
+  const auto on_word = [name, least, &value](const std::string& word) {
+    value = ParseWhole(word);
+    if (!value || *value < least) {
+      throw CLI::ValidationError(
+          name, fmt::format("{} is not a whole number from {} up, such as 4000 or 4e3", word, least));
+    }
+  };
+  command_.add_option_function<std::string>(name, on_word, help)->type_name("N");
 }
 
 void Parser::Real(const std::string& name, const std::string& type, std::optional<double>& value,

@@ -18,12 +18,13 @@ ExitStatus Show(const Arguments& arguments) {
     if (PrintCatalogues(arguments.output)) return ExitStatus::kSuccess;
     throw UserError("report needs a .pemrep file");
   }
-  CheckOutputs(arguments.output);
+  // Only -o -f may replace it.
+  CheckOutputs(arguments.output, {arguments.output.overwrite ? "" : ReportFile(arguments.file)});
   Report report = OpenReport(arguments.file);
   KeepChosen(report, arguments.choice.Choice());
   CheckPageOptions(report, arguments.output.page, arguments.output.contents);
-  if (!PrintCatalogues(arguments.output, report)) WriteOutputs(report, arguments.output);
-  return ExitStatus::kSuccess;
+  if (PrintCatalogues(arguments.output, report)) return ExitStatus::kSuccess;
+  return WriteOutputs(report, arguments.output, ExitStatus::kSuccess);
 }
 
 }  // namespace

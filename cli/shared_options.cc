@@ -25,10 +25,31 @@ Config ResolveAndNotify(const ChipOptions& options) {
   return config;
 }
 
+FindingPolicy PolicyOptions::Policy() const {
+  FindingPolicy policy{werror};
+  for (const std::string& text : allowed) policy.allowed.push_back(Allowance::Parse(text));
+  return policy;
+}
+
+void AddPolicyOptions(Parser& parser, PolicyOptions& policy) {
+  parser.Flag("--werror", policy.werror, "Warnings are errors, and so decide the exit status");
+  parser.List("--allow", "KIND[@FILE:LINE]", policy.allowed,
+              "Accept findings of this kind, anywhere or on that line");
+}
+
+void AddCacheOption(Parser& parser, bool& no_cache) {
+  parser.Flag("--no-cache", no_cache, "Reuse no program and no result of an earlier command");
+}
+
+std::unique_ptr<EmptyCache> EmptyCacheIf(bool no_cache) {
+  return no_cache ? std::make_unique<EmptyCache>() : nullptr;
+}
+
 RunRequest RunOptions::Request(const std::vector<std::string>& command) const {
   RunRequest request{settings, command};
   request.settings.chip = ResolveAndNotify(chip).Validated();
   for (std::string& path : request.settings.plugins) path = std::filesystem::absolute(path);
+  request.settings.policy = policy.Policy();
   if (max_cycles) request.settings.max_cycles = Cycles(*max_cycles);
   for (const std::string& define : defines) request.compiler_flags.push_back("-D" + define);
   for (const std::string& folder : include_folders) request.compiler_flags.push_back("-I" + folder);
@@ -48,6 +69,8 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
   parser.Integer("--max-cycles", 1, run.max_cycles, "Budget per launch, in simulated cycles");
   parser.Choice("--check", kCheckLevelNames, run.settings.check,
                 "Races are looked for nowhere, within each core (the default), or also between cores");
+  AddPolicyOptions(parser, run.policy);
+  AddCacheOption(parser, run.no_cache);
   parser.Choice("--values", kOffOn, run.settings.computes_values,
                 "off skips tensor arithmetic, for timing only");
   parser.Choice("--cache-control", kNoneAll, run.settings.empty_caches, "all empties L2 before each launch");
@@ -101,14 +124,20 @@ ExitStatus RunAndReport(const RunOptions& run, const ChoiceOptions& choice, cons
                         const std::vector<std::string>& command) {
   RunRequest request = run.Request(command);
   request.settings.profile = {choice.Choice(), output.NeededDetail(), CanShowProgress()};
-  CheckOutputs(output);
+  request.outputs = output.Destinations();
+  std::vector<std::string> inputs = command;
+  inputs.insert(inputs.end(), run.chip.files.begin(), run.chip.files.end());
+  CheckOutputs(output, inputs);
+  const std::unique_ptr<EmptyCache> cache = EmptyCacheIf(run.no_cache);
   const Report declared{.custom_metrics = DeclaredMetrics(request.settings)};
   CheckPageOptions(declared, output.page, output.contents);
   RunOutcome outcome = RunProgram(Installation::OfThisProgram(), request);
   if (outcome.report.custom_metrics.empty()) outcome.report.custom_metrics = declared.custom_metrics;
-  WriteOutputs(outcome.report, output);
+  const ExitStatus status =
+      WriteOutputs(outcome.report, output, static_cast<ExitStatus>(outcome.report.exit_status));
+  for (const std::string& note : outcome.notes) fmt::print(stderr, "pemsim: note: {}\n", note);
   if (!outcome.failure.empty()) fmt::print(stderr, "pemsim: {}\n", outcome.failure);
-  return static_cast<ExitStatus>(outcome.report.exit_status);
+  return status;
 }
 
 }  // namespace pemsim

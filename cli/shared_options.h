@@ -1,16 +1,33 @@
 // Options that several commands take.
 #pragma once
 
+#include <memory>
+
 #include "cli/parser.h"
 #include "config/resolve.h"
 #include "experiments/output.h"
 #include "experiments/run.h"
+#include "toolkit/cache/cache.h"
 
 namespace pemsim {
 
 void AddChipOptions(Parser& parser, ChipOptions& chip);
 // Prints the config's notices.
 Config ResolveAndNotify(const ChipOptions& options);
+
+struct PolicyOptions {
+  bool werror = false;
+  std::vector<std::string> allowed;
+
+  // Throws UserError.
+  FindingPolicy Policy() const;
+};
+
+void AddPolicyOptions(Parser& parser, PolicyOptions& policy);
+
+void AddCacheOption(Parser& parser, bool& no_cache);
+// What that option asks for lasts as long as the result does.
+std::unique_ptr<EmptyCache> EmptyCacheIf(bool no_cache);
 
 // How to build and run a program.
 struct RunOptions {
@@ -21,6 +38,8 @@ struct RunOptions {
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
   bool auto_sync = true;
+  PolicyOptions policy;
+  bool no_cache = false;
 
   RunRequest Request(const std::vector<std::string>& command) const;
 };

@@ -29,6 +29,8 @@ ExitStatus Run(Arguments arguments) {
   }
   for (const std::string& text : arguments.placeholders) axes.push_back(ParseAxis(kPlaceholder, text));
   arguments.sweep.subject = arguments.subject.ToCase();
+  arguments.sweep.runner.stores_results = !run.no_cache;
+  const std::unique_ptr<EmptyCache> cache = EmptyCacheIf(run.no_cache);
   return Sweep(Installation::OfThisProgram(), arguments.sweep);
 }
 

@@ -17,6 +17,7 @@ Case CaseOptions::ToCase() const {
   trial.max_cycles = request.settings.max_cycles.value_or(Cycles()).count();
   trial.timeout_seconds = timeout.value_or(0);
   trial.check = request.settings.check;
+  trial.policy = request.settings.policy;
   trial.plugins = run.settings.plugins;
   trial.empty_caches = request.settings.empty_caches;
   trial.computes_values = request.settings.computes_values;
@@ -53,7 +54,6 @@ void AddCaseOptions(Parser& parser, CaseOptions& options) {
 
 void AddRunnerOptions(Parser& parser, RunnerOptions& options) {
   parser.Integer("-j,--jobs", 1, options.jobs, "Runs at a time; the default is one for each processor");
-  parser.Flag("--no-cache", options.no_cache, "Do not use the results of earlier commands");
   parser.Flag("--no-retiming", options.no_retiming, "Run the program in full for every chip");
   parser.Text("--scheduler", "ADDRESS", options.scheduler,
               "Run on this Dask cluster; local starts one on loopback");

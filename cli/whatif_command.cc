@@ -23,6 +23,7 @@ Action WhatIfCommand(Parser& parser) {
   AddCaseOptions(parser, arguments->subject);
   return [arguments] {
     arguments->options.subject = arguments->subject.ToCase();
+    const std::unique_ptr<EmptyCache> cache = EmptyCacheIf(arguments->subject.run.no_cache);
     return WhatIf(Installation::OfThisProgram(), arguments->options);
   };
 }

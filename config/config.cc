@@ -6,7 +6,7 @@
 
 #include "config/builtin_files.h"
 #include "config/toml_reader.h"
-#include "sim/files.h"
+#include "config/toml_table.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 
@@ -50,7 +50,9 @@ void Config::OverlayText(std::string_view toml, const std::string& file_name) {
   Overlay(ReadSettings(toml, file_name), file_name);
 }
 
-void Config::OverlayFile(const std::filesystem::path& path) { OverlayText(ReadFile(path), path.string()); }
+void Config::OverlayFile(const std::filesystem::path& path) {
+  OverlayText(ReadTomlText(path), path.string());
+}
 
 void Config::Assign(std::string_view assignment) { Overlay({ReadAssignment(assignment)}, "-P"); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -10,6 +11,7 @@
 #include <toml++/toml.h>
 
 #include "config/toml_table.h"
+#include "sim/files.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 
@@ -51,14 +53,27 @@ void Flatten(const toml::table& table, const std::string& prefix, const std::str
   }
 }
 
+// The parser recurses once for each part of a dotted name, with no limit. Such a name lies on one line, and
+// this counts every dot there but a decimal point in a list.
+void RefuseDeepNames(std::string_view text, const std::string& file_name) {
+  constexpr int64_t kMostDots = 1000;
+  for (int64_t number = 1; const std::string_view line : Split(text, '\n')) {
+    int64_t dots = 0;
+    for (const std::string_view part : Split(line, ','))
+      dots += ParseNumber(part) ? 0 : std::ranges::count(part, '.');
+    if (dots > kMostDots && !Trimmed(line).starts_with('#')) {
+      throw UserError(fmt::format("{}:{}: a line may have at most {} dots outside numbers", file_name, number,
+                                  Grouped(kMostDots)));
+    }
+    ++number;
+  }
+}
+
 toml::table Parse(std::string_view bytes, const std::string& file_name) {
-  constexpr size_t kLargest = size_t{16} << 20;
-  if (bytes.size() > kLargest)
-    throw UserError(
-        fmt::format("{} is larger than the {} MiB that a TOML file may have", file_name, kLargest >> 20));
   // Comments may be in another encoding, such as GBK.
   const std::string text = ValidUtf8(DecodedText(bytes));
   if (text.find('\0') != std::string::npos) throw UserError(fmt::format("{} is not a text file", file_name));
+  RefuseDeepNames(text, file_name);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -89,6 +104,8 @@ TomlValue ToValue(const toml::node& node, std::string name, const std::string& f
 
 }  // namespace
 
+std::string ReadTomlText(const std::filesystem::path& path) { return ReadFile(path, int64_t{16} << 20); }
+
 TomlValue ReadToml(std::string_view text, const std::string& file_name) {
   return ToValue(Parse(text, file_name), "", file_name);
 }
@@ -108,6 +125,7 @@ Setting ReadAssignment(std::string_view assignment) {
   if (equals == std::string_view::npos) throw UserError(where + ": expected SECTION.key=VALUE");
   const std::string name(Trimmed(assignment.substr(0, equals)));
   const std::string value(Trimmed(assignment.substr(equals + 1)));
+  RefuseDeepNames(value, "-P");
   try {
     const toml::table parsed = toml::parse("value = " + value);
     return ToSetting(name, where, parsed.at("value"));

@@ -1,6 +1,7 @@
 // A TOML document for the files that describe runs, read with messages that name the place and the cause.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,9 @@ struct TomlValue {
   std::string text;   // Of a scalar: a string's contents, or anything else as TOML.
   std::vector<TomlValue> children;
 };
+
+// Throws UserError if the file cannot be read, or is larger than a TOML file may be.
+std::string ReadTomlText(const std::filesystem::path& path);
 
 // Throws UserError for text that is not TOML.
 TomlValue ReadToml(std::string_view text, const std::string& file_name);

@@ -1,11 +1,41 @@
 #include "cores/code_map.h"
 
+#include <algorithm>
+
 namespace pemsim {
 namespace {
 
 const DecodedFunction& FunctionOf(const Launch& launch, Address pc) {
   const CoreKind kind = pc.value() < kCubeCodeBase ? CoreKind::kVector : CoreKind::kCube;
   return *launch.request.module->program(kind).FunctionAt(pc);
+}
+
+bool IsBranch(const ScalarOp& op) {
+  return op.opcode != ScalarOpcode::kPipeInstruction &&
+         AllScalarInstructions()[Index(op.opcode)].kind == ScalarKind::kBranch;
+}
+
+// The branch that would leave the loop which `closer` closes: it has the line of the loop's own condition,
+// and `closer` may have that of anything inside. Ways out to a trap lead further away, since traps are laid
+// last.
+Site ExitTestOf(const Launch& launch, const std::vector<Site>& ran, Site closer) {
+  const ScalarOp& closing = OpAt(launch, closer);
+  const auto last = static_cast<int64_t>(Index(closer));
+  const bool is_jump = closing.opcode == ScalarOpcode::kBeq && closing.rs1 == closing.rs2;
+  if (!is_jump) return closer;
+  Site test = closer;
+  int64_t nearest = INT64_MAX;
+  for (const Site site : ran) {
+    const ScalarOp& op = OpAt(launch, site);
+    const auto place = static_cast<int64_t>(Index(site));
+    const int64_t target = place + op.immediate;
+    const bool is_inside = place >= last + closing.immediate && place < last;
+    if (!is_inside || !IsBranch(op) || target <= last || target >= nearest) continue;
+    if (std::ranges::binary_search(ran, static_cast<Site>(target))) continue;
+    nearest = target;
+    test = site;
+  }
+  return test;
 }
 
 }  // namespace
@@ -44,12 +74,11 @@ Site Coverage::LoopAround(Site inside) const {
     int64_t widest = -1;
     for (const Site site : ran) {
       const ScalarOp& op = OpAt(*launch_, site);
-      const bool branches = op.opcode != ScalarOpcode::kPipeInstruction &&
-                            AllScalarInstructions()[Index(op.opcode)].kind == ScalarKind::kBranch;
-      if (!branches || site < place || Index(site) + op.immediate > Index(place) || -op.immediate <= widest)
+      if (!IsBranch(op) || site < place || Index(site) + op.immediate > Index(place) ||
+          -op.immediate <= widest)
         continue;
       widest = -op.immediate;
-      loop = site;
+      loop = ExitTestOf(*launch_, ran, site);
     }
   }
   return loop;

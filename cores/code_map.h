@@ -17,7 +17,7 @@ class Coverage {
   explicit Coverage(const Launch& launch);
 
   std::vector<Site> Ran() const;
-  // The branch that closes the outermost loop that has gone round, at or around `inside`; else `inside`.
+  // The test of the outermost loop that has gone round, at or around `inside`; else `inside`.
   Site LoopAround(Site inside) const;
 
  private:

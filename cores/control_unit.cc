@@ -134,6 +134,7 @@ void ControlUnit::TakeNote(Address pc, const Registers& registers) {
 }
 
 uint64_t ControlUnit::Reported(ScalarEvent::Kind kind, uint64_t which, uint64_t value) const {
+  core_.last_register_read = clock_.Now();
   clock_.Report(kind, {Space::kUb, Direction::kRead, Address(which), Bytes(sizeof value)},
                 std::as_writable_bytes(std::span(&value, 1)));
   return value;

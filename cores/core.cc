@@ -31,7 +31,7 @@ size_t Core::Digest() const {
   const LocalBuffers& buffers = state_.memory.buffers;
   const std::string_view ub(reinterpret_cast<const char*>(buffers.data(Space::kUb)),
                             buffers.size(Space::kUb).count());
-  return std::hash<std::string_view>()(ub) ^ memory_.Digest(Address(registers()[kStackPointer]));
+  return std::hash<std::string_view>()(ub) ^ PrivateDigest();
 }
 
 void Core::StartBlock(int64_t block, Cycles time) {

@@ -32,7 +32,9 @@ class Core : public Process {
   Cycles ScalarBusy() const { return clock_.Now() - state_.counters.pipes[Index(Pipe::kScalar)].Waiting(); }
   // Whether any of its units is due to act.
   bool HasEvent() const;
-  // A hash of the memory that its scalar unit can read, global memory aside.
+  // A hash of its stack and variables.
+  size_t PrivateDigest() const { return memory_.Digest(Address(registers()[kStackPointer])); }
+  // The same with UB: all the memory that its scalar unit can read, global memory aside.
   size_t Digest() const;
   std::string Label() const;
 

@@ -50,6 +50,8 @@ struct CoreState {
   // What a loop may be polling: the latest read of UB or GM by the scalar unit, and of GM by a transfer.
   Read last_scalar_read;
   Read last_load;
+  // When the scalar unit last read the clock, a result of the vector pipe, or which peer had called.
+  Cycles last_register_read{-1};
 
   std::vector<Counters> own_sites;  // If the launch counts by core.
 

@@ -15,16 +15,18 @@ constexpr Bytes kAddressesOfDevice(int64_t{1} << 42);
 
 void Simulate(Launch& launch, const std::deque<Core>& cores, std::vector<CorePlace>& places) {
   for (const Core& core : cores) places.push_back(core.place());
+  const auto operation_at = [&launch](Site site) -> const Operation* {
+    const EncodedInstruction* encoded = PipeInstructionAt(launch, site);
+    return encoded == nullptr ? nullptr : &encoded->operation;
+  };
+  Coverage since_sample(launch);
+  const auto sample_loop = [&] {
+    return std::exchange(since_sample, Coverage(launch)).LoopAround(BusiestCore(cores).site());
+  };
   const LaunchRequest& request = launch.request;
-  const LaunchEvent event{request.kernel->symbol,
-                          request.blocks,
-                          request.module->bundle().auto_sync,
-                          places,
-                          launch.result,
-                          [&launch](Site site) -> const Operation* {
-                            const EncodedInstruction* encoded = PipeInstructionAt(launch, site);
-                            return encoded == nullptr ? nullptr : &encoded->operation;
-                          }};
+  const LaunchEvent event{
+      request.kernel->symbol, request.blocks, request.module->bundle().auto_sync, places, launch.result,
+      operation_at,           sample_loop};
   for (Probe* probe : launch.probes.all) probe->OnLaunchStart(event);
   RunToEnd(launch, cores);
   for (const auto& [id, site] : launch.cross_core_flags.Leftovers()) {

@@ -111,6 +111,7 @@ Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
 
 Outcome IssueStage::WaitPeer(const Instruction& instruction, uint64_t& peer) {
   if (clock_.IsAhead()) return Outcome::kAhead;
+  core_.last_register_read = clock_.Now();
   const uint64_t peers = instruction.As<PairOperands>().second;
   peer = core_.launch.cross_core_flags.FirstPeer(core_.id, peers).value_or((peers & 1) == 0);
   return LowerCrossCore(instruction, CrossCoreFlags::FlagOfPeer(static_cast<int64_t>(peer)));
@@ -183,7 +184,8 @@ void IssueStage::Plan(Job& job) {
   for (const Access& access : job.footprint) {
     if (access.space == Space::kGm) {
       job.allocation = &core_.launch.global_memory.Check(access, info.name);
-      if (access.writes()) ++core_.launch.side_effects;
+      if (access.writes() && !core_.launch.compares_writes) ++core_.launch.side_effects;
+      if (access.writes()) core_.launch.last_gm_write = clock_.Now();
       if (!access.writes()) core_.last_load = {Space::kGm, access.base, job.site, clock_.Now()};
     } else {
       core_.memory.buffers.Check(access, info.name);

@@ -60,6 +60,9 @@ struct Launch {
   // Counts what lets one core, or time itself, change the course of another: writes to global memory,
   // cross-core flags, ends of blocks and looks at the clock.
   uint64_t side_effects = 0;
+  // While this is set, a transfer to global memory counts only if it changes a byte, which is slow to tell.
+  bool compares_writes = false;
+  Cycles last_gm_write{-1};  // When a transfer to global memory was last issued.
 
   // printf output, by block and core.
   std::map<std::pair<int64_t, int32_t>, std::string> printed;

@@ -132,10 +132,28 @@ void PipeUnit::Advance() {
     if (core_.launch.request.replays) continue;
     if (skipped != nullptr) {
       skipped->Take(core_, job);
+    } else if (core_.launch.compares_writes && job.allocation != nullptr) {
+      ComputeAndCompare(job);
     } else {
       core_.launch.values.Add(core_, job);
     }
   }
+}
+
+void PipeUnit::ComputeAndCompare(const Job& job) {
+  constexpr Bytes kLargestCompared(int64_t{4} << 20);
+  Launch& launch = core_.launch;
+  const Access& access = *job.footprint.In(Space::kGm);
+  if (!access.writes() || access.Span() > kLargestCompared) {
+    launch.side_effects += access.writes() ? 1 : 0;
+    return launch.values.Add(core_, job);
+  }
+  const std::span target(job.allocation->At(access.base), access.Span().count());
+  launch.values.SettleAll();
+  const std::vector before(target.begin(), target.end());
+  launch.values.Add(core_, job);
+  launch.values.SettleAll();
+  if (!std::ranges::equal(before, target)) ++launch.side_effects;
 }
 
 void PipeUnit::WaitUntil(Cycles time, Wait cause, Site site) {

@@ -61,6 +61,8 @@ class PipeUnit : public Process {
   std::optional<Release> AwaitUnits(const Job& job, const Release& ready, Cycles duration);
   void Start(Job& job, const Release& start);
   void Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits);
+  // For a transfer to or from global memory; see Launch::compares_writes.
+  void ComputeAndCompare(const Job& job);
   void WaitUntil(Cycles time, Wait cause, Site site);
   Cycles L1Conflicts(const Job& job) const;
 

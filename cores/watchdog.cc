@@ -16,6 +16,8 @@ namespace {
 constexpr Cycles kDefaultBudget(4'000'000'000);
 // Each later look comes at twice the time, so a long launch pays next to nothing for them.
 constexpr Cycles kFirstLook(20'000);
+// A look that writes do not cut short is left until the launch is long enough not to notice it.
+constexpr Cycles kFirstLongLook(500'000);
 
 // As EventQueue::RunUntil, and tells the probes how far it has got.
 bool RunUntil(Launch& launch, Cycles limit) {
@@ -71,26 +73,43 @@ std::string Text(const CoreState::Read& read) {
   throw KernelFault(FindingKind::kBudget, fmt::format("{} ({})", why, core.Label()), std::move(mentions));
 }
 
-// Not one that only waits for it.
-const Core& Busiest(const std::deque<Core>& cores) {
-  return *std::ranges::max_element(
-      cores, {}, [](const Core& core) { return core.running() ? core.scalar_time() : Cycles(-1); });
+[[noreturn]] void ThrowEndlessLoop(const Core& core, const Coverage& coverage, Cycles since) {
+  ThrowOutOfBudget("this loop keeps coming back to the same state, so no budget would see it end", core,
+                   coverage, since);
 }
 
 void ThrowIfStandingStill(Launch& launch, const std::deque<Core>& cores) {
   const Cycles since = launch.events.now();
   const Coverage coverage(launch);
   if (!StandsStill(launch, cores)) return;
+  // A loop that keeps writing is at work, even if it reads too.
+  const bool only_waits = launch.last_gm_write < since;
   for (const Core& core : cores) {
     const std::optional<CoreState::Read> read = core.running() ? Polled(core, since) : std::nullopt;
-    if (read && core.scalar_time() > since) ThrowVainPoll(launch, cores, core, *read, since);
+    if (only_waits && read && core.scalar_time() > since) ThrowVainPoll(launch, cores, core, *read, since);
   }
-  if (launch.request.max_cycles) return;
-  ThrowOutOfBudget("this loop keeps coming back to the same state, so no budget would see it end",
-                   Busiest(cores), coverage, since);
+  ThrowEndlessLoop(BusiestCore(cores), coverage, since);
+}
+
+// Each look takes another of the cores that are at work.
+void ThrowIfLoopingBlindly(Launch& launch, const std::deque<Core>& cores, size_t turn) {
+  std::vector<const Core*> working;
+  for (const Core& core : cores) {
+    if (core.running() && core.HasEvent()) working.push_back(&core);
+  }
+  if (working.empty()) return;
+  const Core& core = *working[turn % working.size()];
+  const Cycles since = launch.events.now();
+  const Coverage coverage(launch);
+  if (LoopsBlindly(launch, core)) ThrowEndlessLoop(core, coverage, since);
 }
 
 }  // namespace
+
+const Core& BusiestCore(const std::deque<Core>& cores) {
+  return *std::ranges::max_element(
+      cores, {}, [](const Core& core) { return core.running() ? core.scalar_time() : Cycles(-1); });
+}
 
 void RunToEnd(Launch& launch, const std::deque<Core>& cores) {
   launch.budget =
@@ -98,9 +117,12 @@ void RunToEnd(Launch& launch, const std::deque<Core>& cores) {
                Cycles(kNever.count() / 2));
   const Cycles half(launch.budget.count() / 2);
   bool ended = false;
+  size_t turn = 0;
   for (Cycles look = kFirstLook; look < half && !ended; look = launch.events.now() + look) {
     ended = RunUntil(launch, look);
-    if (!ended) ThrowIfStandingStill(launch, cores);
+    if (ended) break;
+    ThrowIfStandingStill(launch, cores);
+    if (look >= kFirstLongLook) ThrowIfLoopingBlindly(launch, cores, turn++);
   }
   if (!ended && !RunUntil(launch, half)) {
     // A loop that still goes round in the second half is the one to name.
@@ -110,7 +132,7 @@ void RunToEnd(Launch& launch, const std::deque<Core>& cores) {
           fmt::format("the launch is still running after {} cycles, {}", Grouped(launch.budget.count()),
                       launch.request.max_cycles ? "the limit that --max-cycles set"
                                                 : "the default limit; --max-cycles raises it"),
-          Busiest(cores), coverage, half);
+          BusiestCore(cores), coverage, half);
     }
   }
   ThrowIfDeadlocked(launch, cores);

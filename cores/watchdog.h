@@ -11,4 +11,7 @@ namespace pemsim {
 // looks on between events, so it changes no timing.
 void RunToEnd(Launch& launch, const std::deque<Core>& cores);
 
+// The running core whose scalar unit has got furthest. The others may only be waiting for it.
+const Core& BusiestCore(const std::deque<Core>& cores);
+
 }  // namespace pemsim

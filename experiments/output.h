@@ -30,6 +30,8 @@ struct OutputOptions {
   bool lists_sections = false;
   bool lists_metrics = false;
 
+  // Where they go.
+  std::vector<std::string> Destinations() const;
   // What a run has to record for these outputs.
   Detail NeededDetail() const;
 };
@@ -38,18 +40,17 @@ struct OutputOptions {
 // run.
 bool PrintCatalogues(const OutputOptions& options, const Report& report = {});
 
-// Throws UserError if a file could not be written, so that a long run is not wasted.
-void CheckOutputs(const OutputOptions& options);
+// As CheckDestinations.
+void CheckOutputs(const OutputOptions& options, const std::vector<std::string>& inputs);
 
-// Files first, then pages on standard output, then findings and hints on standard error.
-void WriteOutputs(const Report& report, const OutputOptions& options);
+// Files first, then pages on standard output, then findings and hints on standard error. Returns `status`,
+// unless that is success and an output was lost.
+ExitStatus WriteOutputs(const Report& report, const OutputOptions& options, ExitStatus status);
 
 // Accepts the name that -o was given, too.
 Report OpenReport(const std::string& name);
 
-// For any file that a user names, which may be "-", a device or a pipe. These throw UserError.
-void CheckWritable(const std::string& path);
-// Only its owner can read a file that holds source.
-void WriteOutput(const std::string& path, std::string_view contents, bool holds_source = false);
+// The file that OpenReport reads.
+std::string ReportFile(const std::string& name);
 
 }  // namespace pemsim

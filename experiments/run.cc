@@ -3,87 +3,89 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
 #include "cores/device.h"
-#include "experiments/compile_cache.h"
-#include "experiments/operator_run.h"
+#include "experiments/destination.h"
+#include "experiments/program.h"
+#include "profiler/report/apply_policy.h"
 #include "profiler/report/choice.h"
 #include "profiler/report/report_builder.h"
-#include "sim/files.h"
+#include "profiler/views/terminal.h"
 #include "sim/text.h"
-#include "toolkit/driver/options.h"
-#include "toolkit/driver/process.h"
 
 namespace pemsim {
+namespace {
 
-namespace fs = std::filesystem;
+constexpr const char* kInterrupted = "interrupted; the report has what ran until then";
 
-std::string DescribeFailure(const Termination& termination) {
-  if (termination.signal == 0) return fmt::format("the program exited with status {}", termination.exit_code);
-  if (termination.signal == SIGINT) return "interrupted; the report has what ran until then";
+// Why the run is no success, whatever its findings; empty if it is one.
+std::string FailureOf(const Termination& termination, const RunDirectory& directory, const Report& report,
+                      const RunSettings& settings) {
+  if (termination.interrupted || termination.signal == SIGINT ||
+      std::ranges::any_of(report.launches, &LaunchReport::interrupted))
+    return kInterrupted;
+  const std::string lost = directory.LostLaunches();
+  if (termination.ok()) return lost.empty() ? "" : "error: " + lost;
+  const bool lacks_values = !settings.computes_values && termination.signal == 0;
+  return DescribeFailure(termination) +
+         (lacks_values ? "; with --values=off, a check of its results must fail" : "");
+}
+
+}  // namespace
+
+Variables RunDirectory::Environment(const Installation& installation) const {
+  const std::optional<std::string> library_path = pemsim::Environment("LD_LIBRARY_PATH");
+  return {{kRunFolderVariable, path()},
+          {"LD_LIBRARY_PATH", installation.Libraries().string() + (library_path ? ":" + *library_path : "")}};
+}
+
+std::string RunDirectory::LostLaunches() const {
+  const Ledger::Counts& counts = ledger_.counts();
+  if (counts.ends_early || counts.recorded >= counts.queued) return "";
+  const std::string lost = fmt::format("the report lacks {} of the {} launches that were queued",
+                                       Grouped(counts.queued - counts.recorded), Grouped(counts.queued));
+  if (counts.started > counts.recorded)
+    return lost + ": a process ended during one, or could not record it. Is TMPDIR full?";
+  return lost + ": a process ended before they had run. Synchronise the stream before _exit or exec";
+}
+
+std::string DescribeFailure(const Termination& termination, std::string_view subject) {
+  if (termination.signal == 0) return fmt::format("{} exited with status {}", subject, termination.exit_code);
   return fmt::format(
-      "the program was killed by signal {} ({}){}", termination.signal, strsignal(termination.signal),
+      "{} was killed by signal {} ({}){}", subject, termination.signal, strsignal(termination.signal),
       termination.signal == SIGSEGV ? ". As on a card, host code cannot dereference device memory" : "");
-}
-
-std::string ExecutableOf(const Installation& installation, const RunRequest& request,
-                         const fs::path& folder) {
-  const std::string& name = request.command.at(0);
-  if (IsSourceFile(name)) {
-    std::vector<std::string> arguments = {"-g", "-O2", name.starts_with('-') ? "./" + name : name};
-    arguments.insert(arguments.end(), request.compiler_flags.begin(), request.compiler_flags.end());
-    return CachedProgram(installation, arguments, folder);
-  }
-  if (!request.compiler_flags.empty())
-    throw UserError(fmt::format("-D and -I need a source file, but {} is already built", name));
-  if (name.ends_with(".o")) {
-    throw UserError(
-        fmt::format("{} is an object file. Link it with pemsim cc; the vendor's own objects cannot run, so "
-                    "build those from source",
-                    name));
-  }
-  std::error_code missing;
-  return name.find('/') == std::string::npos && fs::is_regular_file(name, missing) ? "./" + name : name;
-}
-
-std::vector<std::string> CommandLine(const Installation& installation, const RunRequest& request,
-                                     const fs::path& folder) {
-  if (IsOperatorRun(request.command))
-    return OperatorCommandLine(installation, request.command, request.compiler_flags, folder);
-  std::vector<std::string> words = request.command;
-  words[0] = ExecutableOf(installation, request, folder);
-  return words;
-}
-
-Command PrepareRun(const Installation& installation, const RunRequest& request, const fs::path& folder) {
-  WriteRunSettings(folder, request.settings);
-  Command command{CommandLine(installation, request, folder)};
-  const std::optional<std::string> library_path = Environment("LD_LIBRARY_PATH");
-  command.environment = {
-      {kRunFolderVariable, folder},
-      {"LD_LIBRARY_PATH", installation.Libraries().string() + (library_path ? ":" + *library_path : "")}};
-  return command;
 }
 
 bool CanShowProgress() { return isatty(STDERR_FILENO) != 0 && Environment("TERM") != "dumb"; }
 
 RunOutcome RunProgram(const Installation& installation, const RunRequest& request) {
-  const TemporaryDirectory folder;
-  const Termination termination = RunInForeground(PrepareRun(installation, request, folder.path()));
+  const RunDirectory directory;
+  directory.Configure(request.settings);
+  const BuiltCommand built =
+      BuildCommand(installation, request.command, request.compiler_flags, directory.path());
+  CheckDestinations(request.outputs, built.read);
+  const Ledger::Counts& counts = directory.ledger().counts();
+  const Termination termination = RunInForeground({built.words, directory.Environment(installation)},
+                                                  [&] { return counts.started > counts.recorded; });
   if (IsOperatorRun(request.command) && termination.exit_code == static_cast<int>(ExitStatus::kBadUsage))
     throw UserError("the operator's run was given up");
 
   ReportBuilder builder(request.settings.chip);
-  builder.AddSpool(SpoolIn(folder.path()));
+  builder.AddSpool(SpoolIn(directory.path()));
   RunOutcome outcome{std::move(builder.report())};
+  for (const Allowance& unused : ApplyPolicy(request.settings.policy, outcome.report))
+    outcome.notes.push_back(fmt::format("--allow {} fits no finding", Printable(unused.Text())));
+  for (const std::string& name : termination.left_running) {
+    outcome.notes.push_back(fmt::format(
+        "the program left {} running. Kernels that it launches from here on cannot run", Printable(name)));
+  }
   ExitStatus status = outcome.report.FindingsStatus();
-  if (status == ExitStatus::kSuccess && !termination.ok()) {
-    status = ExitStatus::kProgramFailed;
-    outcome.failure = DescribeFailure(termination);
-    if (!request.settings.computes_values && termination.signal == 0)
-      outcome.failure += "; with --values=off, a check of its results must fail";
+  if (status == ExitStatus::kSuccess) {
+    outcome.failure = FailureOf(termination, directory, outcome.report, request.settings);
+    if (!outcome.failure.empty()) status = ExitStatus::kProgramFailed;
   }
   const LaunchChoice& choice = request.settings.profile.choice;
   if (status == ExitStatus::kSuccess && outcome.report.launches.empty() && !choice.ChoosesAll()) {

@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "profiler/collect/ledger.h"
 #include "profiler/report/report.h"
 #include "runtime/run_folder.h"
+#include "sim/files.h"
 #include "toolkit/driver/installation.h"
-#include "toolkit/driver/process.h"
+#include "toolkit/process/process.h"
 
 namespace pemsim {
 
@@ -15,27 +17,35 @@ struct RunRequest {
   RunSettings settings;
   std::vector<std::string> command;         // A program or a source file, then its arguments.
   std::vector<std::string> compiler_flags;  // For a source file.
+  std::vector<std::string> outputs;         // Files to be written afterwards, which no source may be.
 };
 
 struct RunOutcome {
   Report report;        // With whatever ran, however the program ended.
   std::string failure;  // How the program failed by itself, if it did.
+  std::vector<std::string> notes;
 };
 
-// The program that the request names. A source file is compiled, into `folder` if the cache cannot take it.
-std::string ExecutableOf(const Installation& installation, const RunRequest& request,
-                         const std::filesystem::path& folder);
+// The folder of one run, from the side that starts the program. It is removed with this object.
+class RunDirectory {
+ public:
+  // Before the program starts.
+  void Configure(const RunSettings& settings) const { WriteRunSettings(path(), settings); }
 
-// The request's command with its program built, whether from a source or from an operator project.
-std::vector<std::string> CommandLine(const Installation& installation, const RunRequest& request,
-                                     const std::filesystem::path& folder);
+  const std::filesystem::path& path() const { return folder_.path(); }
+  const Ledger& ledger() const { return ledger_; }
+  // What makes a program join the run.
+  Variables Environment(const Installation& installation) const;
+  // Once all its processes have ended: what the spool lacks, or nothing.
+  std::string LostLaunches() const;
+
+ private:
+  TemporaryDirectory folder_;
+  Ledger ledger_ = Ledger::Create(LedgerIn(folder_.path()));
+};
 
 // "the program exited with status 7".
-std::string DescribeFailure(const Termination& termination);
-
-// The command whose launches will be spooled in `folder`.
-Command PrepareRun(const Installation& installation, const RunRequest& request,
-                   const std::filesystem::path& folder);
+std::string DescribeFailure(const Termination& termination, std::string_view subject = "the program");
 
 // Whether standard error is a terminal that can take a progress line back.
 bool CanShowProgress();

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <new>
 
 #include "sim/finding.h"
 #include "sim/text.h"
@@ -15,11 +14,7 @@ std::optional<Address> GlobalMemory::Allocate(Bytes size) {
   if (size <= Bytes(0) || size > capacity_ - used_) return std::nullopt;
   const Bytes rounded(RoundUp(size.count(), kSizeGranule));
   const Address base = next_;
-  try {
-    allocations_.emplace(base, Allocation{base, size, rounded, ZeroPages(rounded)});
-  } catch (const std::bad_alloc&) {
-    return std::nullopt;
-  }
+  allocations_.emplace(base, Allocation{base, size, rounded, ZeroPages::Mapped(rounded)});
   used_ += rounded;
   // The gap keeps an access just past the end from landing in the next allocation.
   next_ = base + Bytes(RoundUp(size.count(), kAlignment) + kAlignment);

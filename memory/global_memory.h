@@ -17,6 +17,7 @@ struct Allocation {
   Bytes requested;
   Bytes size;  // Rounded up to whole 32-byte blocks, as on a card.
   ZeroPages pages;
+  mutable bool holds_input = false;  // The host has copied data into it.
 
   bool Holds(Address address, Bytes length) const {
     return address >= base && address <= base + size && length <= base + size - address;
@@ -37,7 +38,8 @@ class GlobalMemory {
 
   GlobalMemory(Address base, Bytes capacity) : first_(base), next_(base), capacity_(capacity) {}
 
-  // Empty if the device is full. Addresses are never reused, so a stale pointer always faults.
+  // Empty if the device is full; throws std::bad_alloc if the host is. Addresses are never reused, so a stale
+  // pointer always faults.
   std::optional<Address> Allocate(Bytes size);
   // False unless `base` is the start of a live allocation.
   bool Free(Address base);

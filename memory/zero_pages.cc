@@ -16,15 +16,25 @@ constexpr std::align_val_t kPageAlignment{4096};
 
 ZeroPages::ZeroPages(Bytes size) {
   const auto length = static_cast<size_t>(size.count());
-  void* pages = length <= kLargestFromHeap ? std::memset(operator new(length, kPageAlignment), 0, length)
-                                           : mmap(nullptr, length, PROT_READ | PROT_WRITE,
-                                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (length > kLargestFromHeap) {
+    *this = Mapped(size);
+    return;
+  }
+  pages_.reset(static_cast<std::byte*>(std::memset(operator new(length, kPageAlignment), 0, length)));
+}
+
+ZeroPages ZeroPages::Mapped(Bytes size) {
+  const auto length = static_cast<size_t>(size.count());
+  void* pages =
+      mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
-  pages_ = {static_cast<std::byte*>(pages), Unmap{length}};
+  ZeroPages mapped;
+  mapped.pages_ = {static_cast<std::byte*>(pages), Unmap{length}};
+  return mapped;
 }
 
 void ZeroPages::Unmap::operator()(std::byte* pages) const {
-  if (size <= kLargestFromHeap) {
+  if (size == 0) {
     operator delete(pages, kPageAlignment);
   } else {
     munmap(pages, size);

@@ -11,14 +11,15 @@ namespace pemsim {
 class ZeroPages {
  public:
   ZeroPages() = default;
-  // Throws std::bad_alloc.
+  // Both throw std::bad_alloc. For speed, the first takes a small block from the heap, and touches it.
   explicit ZeroPages(Bytes size);
+  static ZeroPages Mapped(Bytes size);
 
   std::byte* data() const { return pages_.get(); }
 
  private:
   struct Unmap {
-    size_t size;
+    size_t size;  // 0 for a block from the heap.
     void operator()(std::byte* pages) const;
   };
 

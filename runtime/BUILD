@@ -65,6 +65,7 @@ SHARED_STATE = glob(["hccl/*.cc"]) + [
     "devices.cc",
     "host_limits.cc",
     "launch.cc",
+    "long_launch.cc",
     "markers.cc",
     "mstx.cc",
     "runtime.cc",

@@ -76,7 +76,16 @@ void* Allocate(Runtime& runtime, size_t size) {
                     "program touches only part of them, raise PEMSIM_MEMORY_GIB",
                     size, pemsim::Grouped(used.count()), pemsim::Grouped(limit.count())));
   }
-  const std::optional<Address> address = memory.Allocate(wanted);
+  std::optional<Address> address;
+  try {
+    address = memory.Allocate(wanted);
+  } catch (const std::bad_alloc&) {
+    throw AclFailure(
+        ACL_ERROR_RT_MEMORY_ALLOCATION,
+        fmt::format("cannot allocate {} bytes: the device has room, but the host refuses this process "
+                    "the memory. See ulimit -v",
+                    size));
+  }
   if (!address) {
     throw AclFailure(
         ACL_ERROR_RT_MEMORY_ALLOCATION,
@@ -218,6 +227,10 @@ void Runtime::NoteWrite(const void* pointer, size_t size, const void* from) {
   written.Write(RangeOf(pointer, size));
   // Host memory counts as the thread's device's, so that skipped values are known when they are copied back.
   const DeviceState* owner = OwnerOf(ToAddress(pointer));
+  if (owner != nullptr && from != nullptr && OwnerOf(ToAddress(from)) == nullptr) {
+    if (const Allocation* allocation = owner->device->memory().Find(ToAddress(pointer)))
+      allocation->holds_input = true;
+  }
   (owner != nullptr ? *owner : DeviceAt(CurrentDevice()))
       .device->skipped_values()
       .OnHostWrite(ToAddress(pointer), CheckedSize(size), ToAddress(from));
@@ -277,7 +290,7 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
     void*& result = Out(hostPtr, "hostPtr");
     if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
     try {
-      pemsim::ZeroPages pages(CheckedSize(size));
+      auto pages = pemsim::ZeroPages::Mapped(CheckedSize(size));
       std::byte* start = pages.data();
       runtime.host_blocks.emplace(start, Runtime::HostBlock{size, std::move(pages)});
       result = start;

@@ -142,6 +142,7 @@ bool Runtime::IsIdle(int32_t device, std::optional<uint32_t> stream) const {
 }
 
 void Runtime::RequireNoFailure(int32_t device) {
+  DeviceAt(device).is_interrupted = false;
   if (const auto failure = std::exchange(DeviceAt(device).failure, std::nullopt)) throw AclFailure(*failure);
 }
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "sim/files.h"
 #include "sim/finding.h"
@@ -14,16 +13,10 @@
 namespace pemsim {
 namespace {
 
-std::optional<int64_t> WholeNumber(std::string_view text) {
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<int64_t> FromEnvironment(const char* name, int64_t least = 1, int64_t most = 1024) {
   const std::optional<std::string> text = Environment(name);
   if (!text) return std::nullopt;
-  const int64_t number = WholeNumber(Trimmed(*text)).value_or(-1);
+  const int64_t number = ParseWhole(*text).value_or(-1);
   if (number >= least && number <= most) return number;
   throw UserError(
       fmt::format("{} is {}, but must be a whole number from {} to {}", name, *text, least, most));
@@ -40,8 +33,7 @@ Bytes DeviceMemoryLimit() {
   if (const std::optional<int64_t> gib = FromEnvironment("PEMSIM_MEMORY_GIB")) return Bytes(*gib << 30);
   int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (access(path, R_OK) == 0)
-      bytes = std::min(bytes, WholeNumber(Trimmed(ReadFile(path))).value_or(bytes));
+    if (access(path, R_OK) == 0) bytes = std::min(bytes, ParseWhole(ReadFile(path)).value_or(bytes));
   }
   return Bytes(bytes / 4 * 3);
 }

@@ -8,15 +8,15 @@
 
 #include "config/chip.h"
 #include "profiler/collect/settings.h"
-#include "sim/finding.h"
+#include "sim/finding_policy.h"
 
 namespace pemsim {
 
 // The environment variable that names the folder.
 inline constexpr const char* kRunFolderVariable = "PEMSIM_RUN_FOLDER";
 
-struct RunSettings {
-  Chip chip;
+// How a run's launches are made, on whichever chip.
+struct LaunchSettings {
   std::optional<Cycles> max_cycles;
   bool empty_caches = false;  // Before each launch.
   ProfileSettings profile;
@@ -24,18 +24,20 @@ struct RunSettings {
   bool computes_values = true;
   bool records_tape = false;         // See tape.h.
   std::vector<std::string> plugins;  // Absolute paths.
+  FindingPolicy policy;
+  bool measures_data = false;  // See DataExtent.
+  bool posts_notes = false;    // In the ledger, since nobody sees standard error.
+};
+
+struct RunSettings : LaunchSettings {
+  Chip chip;
 };
 
 void WriteRunSettings(const std::filesystem::path& folder, const RunSettings& settings);
 // Throws UserError if they were written by a release that this one does not match.
 RunSettings ReadRunSettings(const std::filesystem::path& folder);
 
-// Whether it belongs to the operating system, as a program found on PATH is taken to.
-bool IsSystemFile(std::string_view path);
-// This process's program and libraries, but for the system's. Kernels and tilings may lie in any of them.
-void NoteLoadedFiles(const std::filesystem::path& folder);
-std::vector<std::string> ReadLoadedFiles(const std::filesystem::path& folder);
-
 inline std::filesystem::path SpoolIn(const std::filesystem::path& folder) { return folder / "spool"; }
+inline std::filesystem::path LedgerIn(const std::filesystem::path& folder) { return folder / "ledger"; }
 
 }  // namespace pemsim

@@ -11,11 +11,14 @@
 
 #include "config/resolve.h"
 #include "profiler/checks/checker.h"
+#include "profiler/collect/data_extent.h"
 #include "profiler/collect/session.h"
 #include "profiler/plugins/plugin.h"
+#include "profiler/report/apply_policy.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "runtime/host_limits.h"
+#include "runtime/long_launch.h"
 #include "runtime/tape_recorder.h"
 #include "sim/text.h"
 
@@ -89,17 +92,20 @@ std::filesystem::path InstalledTree() {
 RunSettings SettingsFromEnvironment() {
   const Config config = ResolveConfig(InstalledTree(), {});
   for (const std::string& notice : config.notices()) fmt::print(stderr, "pemsim: note: {}\n", notice);
-  return {.chip = config.Validated(), .check = CheckLevelFromEnvironment()};
+  return {{.check = CheckLevelFromEnvironment()}, config.Validated()};
 }
 
 }  // namespace
 
 Runtime::Run Runtime::StartRun(const std::optional<std::filesystem::path>& folder) {
+  std::optional<Ledger> ledger;
+  if (folder) ledger = Ledger::Open(LedgerIn(*folder));
   Run run{folder, folder ? ReadRunSettings(*folder) : SettingsFromEnvironment()};
   const RunSettings& settings = run.settings;
   run.plugins = std::make_shared<std::deque<Plugin>>(LoadPlugins(settings.plugins, settings.chip));
   if (!folder) return run;
-  run.session = std::make_shared<ProfileSession>(SpoolIn(*folder), settings.profile, PeaksOf(settings.chip));
+  run.session = std::make_shared<ProfileSession>(SpoolIn(*folder), std::move(*ledger), settings.profile,
+                                                 PeaksOf(settings.chip));
   if (settings.records_tape) run.tape = std::make_shared<TapeRecorder>(*folder);
   if (run.tape && !settings.plugins.empty()) run.tape->NoteObstacle("a plug-in listens");
   return run;
@@ -223,18 +229,21 @@ void Runtime::EnqueueLaunch(StreamPlace place, const void* bundle, const char* s
   Enqueue({place, [this, loaded, request = std::move(request), submission = std::move(submission)] {
              RunLaunch(loaded->second, request, submission);
            }});
+  if (session()) ++session()->ledger().counts().queued;
 }
 
 void Runtime::RefuseLaunch(const std::string& why) {
   if (embedder != nullptr) throw AclFailure(ACL_ERROR_INVALID_PARAM, why);
   Drain();
-  Publish({.findings = {{FindingKind::kUnsupported, Severity::kError, why}}}, nullptr);
+  Publish({.findings = {KernelFault(FindingKind::kUnsupported, why).finding()}}, nullptr);
   EndProcess(ExitStatus::kKernelFault);
 }
 
 void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission) {
   const Run& run = runs_.back();
   DeviceState& state = DeviceAt(submission.place.device);
+  if (state.is_interrupted) return;
+  if (run.session) ++run.session->ledger().counts().started;
   Device& device = *state.device;
   LaunchRecord record{.module = std::string(BundleFingerprint(loaded.bytes)),
                       .symbol = request.kernel->symbol,
@@ -243,7 +252,27 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, cons
                       .ranges = submission.ranges};
   if (run.settings.empty_caches) device.EmptyL2();
   Checker checker(run.settings.check, written, record.module);
+  DataExtent data([&](Address address) {
+    const Allocation& found = *device.memory().Find(address);
+    return DataExtent::Array{found.base, found.size, found.holds_input};
+  });
+  const auto locate = [&](const LaunchResult& result, Site site) {
+    const Report report = ReportOf({.module = record.module,
+                                    .sites = ReachedSites(result, {site}),
+                                    .findings = {{.mentions = {{site}}}},
+                                    .profiled = false},
+                                   &loaded);
+    const SourceLine where = LineOf(report.At(report.findings.front().finding.mentions.front().site));
+    return where.line == 0 ? "" : ShortLine(where);
+  };
+  LongLaunchNotes notes(locate, std::bind_front(&Runtime::Note, this));
+  // It lasts until the launch has been recorded. A program that runs by itself has nothing to save.
+  std::optional<Interruption> interruption;
+  if (run.session || embedder != nullptr) interruption.emplace();
   const auto simulate = [&](Probes probes) {
+    probes.Add(notes);
+    if (interruption) probes.Add(*interruption);
+    if (run.settings.measures_data) probes.Add(data);
     if (run.settings.check != CheckLevel::kOff) probes.Add(checker);
     if (run.tape) run.tape->Attach(probes);
     for (Plugin& plugin : *run.plugins) {
@@ -269,10 +298,23 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, cons
   }
   if (run.tape) run.tape->Finish(request, loaded.bytes, device.memory(), result);
   Print(stdout, result.printed);
+  if (result.interrupted) {
+    state.is_interrupted = true;
+    state.failure.emplace(ACL_ERROR_RT_AICORE_TIMEOUT, "a signal interrupted the launch");
+  }
   if (!run.session && result.findings.empty()) return;
+  record.data_extent = data.Total();
   AddResult(result, record);
-  Publish(record, &loaded, checker.earlier_findings());
+  Publish(record, &loaded);
+  if (embedder == nullptr) Interruption::EndProcessIfSignalled();
   if (run.session) run.session->EndIfOver();
+}
+
+void Runtime::Note(const std::string& text) const {
+  const Run& run = runs_.back();
+  if (run.settings.posts_notes) return run.session->ledger().PostNote(text);
+  if (run.session) run.session->ClearProgress();
+  Print(stderr, fmt::format("pemsim: note: {}\n", text));
 }
 
 void Runtime::NoteFetch(const ByteRange& range) {
@@ -288,44 +330,45 @@ void Runtime::NoteSectionRead(const std::string& section) {
 }
 
 void Runtime::AddFinding(FindingKind kind, Severity severity, const std::string& message) {
-  Publish({.findings = {{kind, severity, message}}}, nullptr, 0);
+  Publish({.findings = {{kind, severity, message}}}, nullptr);
 }
 
-std::string Runtime::FindingsText(const LaunchRecord& record, const LoadedModule* loaded) const {
+Report Runtime::ReportOf(const LaunchRecord& record, const LoadedModule* loaded) const {
   ReportBuilder builder(chip());
   if (loaded != nullptr) builder.AddBundle(loaded->bytes);
   builder.AddLaunch(record);
-  return FormatFindings(builder.report(), embedder != nullptr ? Terminal() : Terminal::Of(STDERR_FILENO));
+  ApplyPolicy(runs_.back().settings.policy, builder.report());
+  return std::move(builder.report());
 }
 
-void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults) {
+void Runtime::Publish(const LaunchRecord& record, LoadedModule* loaded) {
   Run& run = runs_.back();
-  const bool raises =
-      embedder != nullptr && std::ranges::any_of(record.findings, [](const Finding& finding) {
-        return finding.severity == Severity::kError || finding.kind == FindingKind::kAssertion;
-      });
   if (run.folder) {
-    if (loaded != nullptr && run.spooled.insert(loaded).second) {
-      SpoolBundle(SpoolIn(*run.folder), loaded->bytes);
-      NoteLoadedFiles(*run.folder);
-    }
+    if (loaded != nullptr && !run.spooled.contains(loaded)) SpoolBundle(SpoolIn(*run.folder), loaded->bytes);
+    run.spooled.insert(loaded);
     SpoolLaunch(SpoolIn(*run.folder), record);
-  } else if (!raises) {
-    const std::string text = FindingsText(record, loaded);
-    std::fflush(stdout);
-    if (printed_findings_.insert(text).second) Print(stderr, text);
+    if (!record.symbol.empty()) ++run.session->ledger().counts().recorded;
   }
-  if (raises) {
-    if (loaded != nullptr)
-      DeviceAt(record.device).failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, FindingsText(record, loaded));
-    return;
+  if (record.findings.empty()) return;
+  if (embedder != nullptr || !run.folder) {
+    const Report report = ReportOf(record, loaded);
+    const std::string text =
+        FormatFindings(report, embedder != nullptr ? Terminal() : Terminal::Of(STDERR_FILENO));
+    if (embedder != nullptr && report.FindingsStatus() != ExitStatus::kSuccess) {
+      if (loaded != nullptr) DeviceAt(record.device).failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, text);
+      return;
+    }
+    if (!run.folder) {
+      std::fflush(stdout);
+      if (printed_findings_.insert(text).second) Print(stderr, text);
+    }
   }
   for (const Finding& finding : record.findings) {
     if (finding.kind == FindingKind::kAssertion) {
       DeviceAt(record.device).failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, finding.message);
+    } else if (finding.stops_launch) {
+      EndProcess(StatusOf(finding.kind, finding.severity));
     } else if (finding.severity == Severity::kError) {
-      if (std::cmp_less(&finding - record.findings.data(), faults))
-        EndProcess(StatusOf(finding.kind, finding.severity));
       owes_fault_status = !run.folder;
     }
   }

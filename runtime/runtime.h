@@ -27,6 +27,7 @@ namespace pemsim {
 
 class ProfileSession;
 struct LaunchRecord;
+struct Report;
 
 // A failed call. Its code is returned, and its message is printed and kept for aclGetRecentErrMsg.
 class AclFailure : public std::runtime_error {
@@ -143,6 +144,7 @@ class Runtime {
     aclrtContext default_context = nullptr;
     void* hardware_sync_address = nullptr;
     std::optional<AclFailure> failure;  // Of queued work. The next synchronisation returns it.
+    bool is_interrupted = false;  // By a signal. Launches are dropped until a synchronisation has said so.
   };
 
   // Runs `body` under the runtime's lock, setting the runtime up first if need be. A bad config ends the
@@ -264,10 +266,13 @@ class Runtime {
   void DrainForGood(const std::string& why);
 
   void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission);
-  // Hands the record to `pemsim run`, or else prints its findings. Acts on any error among the
-  // first `faults`. The others did not stop the launch, and only decide the exit status.
-  void Publish(const LaunchRecord& record, LoadedModule* loaded, size_t faults = SIZE_MAX);
-  std::string FindingsText(const LaunchRecord& record, const LoadedModule* loaded) const;
+  // Says something while a launch runs.
+  void Note(const std::string& text) const;
+  // Hands the record to `pemsim run`, or else prints its findings. Then acts on its errors: a fault that
+  // stopped the launch ends the process, and the others only decide the exit status.
+  void Publish(const LaunchRecord& record, LoadedModule* loaded);
+  // With its findings judged as the user has asked.
+  Report ReportOf(const LaunchRecord& record, const LoadedModule* loaded) const;
 
   std::vector<Run> runs_;  // The last is in force.
   std::map<int32_t, DeviceState> devices_;

@@ -4,8 +4,24 @@ package(default_visibility = users_of("sim"))
 
 pemsim_library(
     name = "sim",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["json_file.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["json_file.h"],
+    ),
     linkopts = ["-pthread"],
     deps = ["//tools/build:fmt"],
+)
+
+pemsim_library(
+    name = "json_file",
+    srcs = ["json_file.cc"],
+    hdrs = ["json_file.h"],
+    deps = [
+        ":sim",
+        "//tools/build:boost_json",
+    ],
 )

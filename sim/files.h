@@ -4,14 +4,27 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace pemsim {
 
-std::string ReadFile(const std::filesystem::path& path);
+// A file of more than `limit` bytes is refused before it is read.
+std::string ReadFile(const std::filesystem::path& path, int64_t limit = int64_t{4} << 30);
 
 // Readers see the old contents or the new, never a part. A symbolic link at `path` is replaced, not followed.
+// The umask applies to the permissions.
 void ReplaceFile(const std::filesystem::path& path, std::string_view contents,
-                 std::filesystem::perms permissions = std::filesystem::perms(0644));
+                 std::filesystem::perms permissions = std::filesystem::perms(0666));
+
+// Returns 0, or the number of the error.
+int WriteAll(int descriptor, std::string_view contents);
+
+// Throws UserError if `output` is one of the files `inputs`, by whatever name.
+void RefuseOverwriting(const std::filesystem::path& output, const std::vector<std::string>& inputs);
+
+// Whether `path` is `folder` or lies below it, going by their spelling.
+bool IsWithin(std::string_view path, const std::filesystem::path& folder);
 
 // A private directory that is removed with its contents.
 class TemporaryDirectory {
@@ -22,6 +35,8 @@ class TemporaryDirectory {
   ~TemporaryDirectory();
 
   const std::filesystem::path& path() const { return path_; }
+  // Leaves the directory in place, and returns it.
+  std::filesystem::path Release() { return std::exchange(path_, {}); }
 
  private:
   std::filesystem::path path_;

@@ -65,6 +65,7 @@ struct Finding {
   std::string message;
   std::vector<Mention> mentions;  // The first is where the finding is reported.
   int64_t count = 1;              // How often it came up in the launch.
+  bool stops_launch = false;
 };
 
 // Counts one more at the finding of that kind and severity on `site`, and returns it. Null if there is none.
@@ -88,7 +89,8 @@ inline constexpr std::array<std::string_view, 3> kCheckLevelNames = {"off", "cor
 class KernelFault : public std::runtime_error {
  public:
   KernelFault(FindingKind kind, const std::string& message, std::vector<Mention> mentions = {})
-      : std::runtime_error(message), finding_{kind, Severity::kError, message, std::move(mentions)} {}
+      : std::runtime_error(message),
+        finding_{kind, Severity::kError, message, std::move(mentions), 1, true} {}
 
   Finding& finding() { return finding_; }
 

@@ -40,6 +40,8 @@ struct LaunchEvent {
   // It fills as the launch runs, and its sites grow. Probes add their own tallies to it.
   LaunchResult& result;
   std::function<const Operation*(Site)> operation_at;  // Null for a scalar instruction.
+  // For OnProgress: the outermost loop that has gone round since the last call, where the busiest core is.
+  std::function<Site()> sample_loop;
 };
 
 struct BlockEvent {

@@ -7,6 +7,8 @@
 #include <boost/locale/utf.hpp>
 #include <boost/uuid/detail/sha1.hpp>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 namespace pemsim {
@@ -87,6 +89,30 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return parts;
+}
+
+namespace {
+
+template <class Number>
+std::optional<Number> Parsed(std::string_view text) {
+  text = Trimmed(text);
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> ParseNumber(std::string_view text) {
+  const std::optional<double> number = Parsed<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::optional<int64_t> ParseWhole(std::string_view text) {
+  if (const std::optional<int64_t> whole = Parsed<int64_t>(text)) return whole;
+  const std::optional<double> number = ParseNumber(text);
+  if (!number || *number != std::floor(*number) || std::abs(*number) >= 0x1p63) return std::nullopt;
+  return static_cast<int64_t>(*number);
 }
 
 size_t EditDistance(std::string_view a, std::string_view b) {

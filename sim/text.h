@@ -27,6 +27,11 @@ std::string ReplacedAll(std::string text, std::string_view from, std::string_vie
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string_view> Split(std::string_view text, char separator);
 
+// A finite number that fills the text, such as 0.5 or 4e9.
+std::optional<double> ParseNumber(std::string_view text);
+// The same for a whole number, which is exact if it is written out.
+std::optional<int64_t> ParseWhole(std::string_view text);
+
 // The fewest insertions, deletions, substitutions and swaps that turn one into the other, ignoring case.
 size_t EditDistance(std::string_view a, std::string_view b);
 

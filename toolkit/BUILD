@@ -73,6 +73,8 @@ pemsim_library(
         "//isa",
         "//isa:binary",
         "//sim",
+        "//toolkit/cache",
+        "//toolkit/process",
         "//tools/build:threads",
     ],
 )

@@ -10,6 +10,7 @@
 #include "experiments/calibration/errors.h"
 #include "experiments/calibration/fit.h"
 #include "experiments/calibration/plot.h"
+#include "experiments/destination.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -41,12 +42,6 @@ std::vector<const Key*> KeysToFit(const std::vector<std::string>& names, const C
       keys.push_back(&key);
   }
   return keys;
-}
-
-void RequireWritable(const std::string& path) {
-  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-  if (access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(path))
-    throw UserError(fmt::format("cannot write {}", path));
 }
 
 // The overlay is for the first case's chip. It holds every fitted key that differs from the preset's.
@@ -91,10 +86,10 @@ ExitStatus Calibrate(const Installation& installation, const CalibrateOptions& o
     throw UserError("--cross-validate needs a fit, so it cannot go with --no-fit");
   Measurements all = ReadMeasurements(options.measurements);
   KeepChosen(all.cases, options.only);
-  for (const std::string& path :
-       {options.only_compares ? "" : options.overlay, options.plot, options.markdown}) {
-    if (!path.empty()) RequireWritable(path);
-  }
+  std::vector<std::string> inputs;
+  for (const std::string& word : options.measurements) inputs.push_back(word.substr(word.find('=') + 1));
+  CheckDestinations({options.only_compares ? "" : options.overlay, options.plot, options.markdown}, inputs);
+  Delivery delivery;
   ChipOptions first_chip = options.chip;
   if (!all.cases[0].soc.empty()) first_chip.soc = all.cases[0].soc;
   const std::vector<const Key*> keys = KeysToFit(options.keys.empty() ? all.keys : options.keys,
@@ -111,7 +106,7 @@ ExitStatus Calibrate(const Installation& installation, const CalibrateOptions& o
     trials.push_back({"After", simulated.Run(scales, RunLength::kFull)});
     overlay =
         Overlay(simulated, scales, trials, ResolveConfig(installation.root, {first_chip.soc}).Validated());
-    ReplaceFile(options.overlay, overlay);
+    delivery.Write(options.overlay, [&] { return overlay; });
     if (options.cross_validates) trials.push_back({"Left out", fit.LeavingOut()});
   }
 
@@ -123,11 +118,12 @@ ExitStatus Calibrate(const Installation& installation, const CalibrateOptions& o
              Remarks(all.cases, trials[shown]));
   if (!overlay.empty())
     fmt::print("\n{}\nUse it with --pem-config {}\n", overlay, Printable(options.overlay));
-  if (!options.plot.empty()) ReplaceFile(options.plot, PlotOf(all.cases, trials[shown]));
-  if (!options.markdown.empty()) ReplaceFile(options.markdown, AsMarkdown(summary) + "\n" + AsMarkdown(rows));
+  delivery.Write(options.plot, [&] { return PlotOf(all.cases, trials[shown]); });
+  delivery.Write(options.markdown, [&] { return AsMarkdown(summary) + "\n" + AsMarkdown(rows); });
 
   const double median = 100 * MedianError(all.cases, trials[shown]);
-  if (!options.max_median_error || median <= *options.max_median_error) return ExitStatus::kSuccess;
+  if (!options.max_median_error || median <= *options.max_median_error)
+    return delivery.Status(ExitStatus::kSuccess);
   fmt::print(stderr, "pemsim: the median error is {:.2f}%, above the limit of {}%\n", median,
              *options.max_median_error);
   return ExitStatus::kTooSlow;

@@ -3,13 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
-#include <charconv>
-#include <cmath>
 #include <numeric>
 #include <set>
 
-#include "sim/files.h"
+#include "experiments/calibration/csv.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 
@@ -18,50 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Csv {
- public:
-  explicit Csv(const fs::path& path) {
-    const std::string text = DecodedText(ReadFile(path));
-    const boost::escaped_list_separator<char> separator("", ",", "\"");
-    std::string record;
-    for (const std::string_view line : Split(text, '\n')) {
-      // A quoted cell may hold line breaks.
-      record += line;
-      if (std::ranges::count(record, '"') % 2 != 0 || Trimmed(record).empty()) continue;
-      std::vector<std::string>& row = rows_.emplace_back();
-      for (const std::string& cell : boost::tokenizer(record, separator)) row.emplace_back(Trimmed(cell));
-      record.clear();
-    }
-  }
+using Times = std::vector<std::optional<double>>;
 
-  // Empty if there is no such column.
-  std::vector<std::string> Column(std::string_view name) const {
-    if (rows_.empty()) return {};
-    const auto found = std::ranges::find(rows_[0], Lowercase(name), Lowercase);
-    if (found == rows_[0].end()) return {};
-    const auto column = static_cast<size_t>(found - rows_[0].begin());
-    std::vector<std::string> cells;
-    for (size_t row = 1; row < rows_.size(); ++row)
-      cells.push_back(column < rows_[row].size() ? rows_[row][column] : "");
-    return cells;
-  }
+constexpr std::string_view kDuration = "Task Duration(us)";
 
- private:
-  std::vector<std::vector<std::string>> rows_;
-};
-
-// Empty for cells such as NA.
-std::optional<double> TimeIn(const std::string& cell) {
-  double time = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), time);
-  const bool valid =
-      error == std::errc() && end == cell.data() + cell.size() && std::isfinite(time) && time > 0;
-  return valid ? std::optional(time) : std::nullopt;
-}
-
-std::vector<std::string> PipeColumn(const Csv& csv, const CardPipe& pipe) {
-  std::vector<std::string> cells = csv.Column(fmt::format("{}_time(us)", pipe.name));
-  return cells.empty() && pipe.pipe == Pipe::kCube ? csv.Column("aic_cube_time(us)") : cells;
+Times PipeColumn(const Csv& csv, const CardPipe& pipe) {
+  const Times times = csv.Numbers(fmt::format("{}_time(us)", pipe.name));
+  return times.empty() && pipe.pipe == Pipe::kCube ? csv.Numbers("aic_cube_time(us)") : times;
 }
 
 struct Samples {
@@ -72,11 +32,11 @@ struct Samples {
 
 // The file has a row for each core of one launch.
 void AddPipeUtilization(const fs::path& path, Samples& samples) {
-  const Csv csv(path);
+  const Csv csv(path, "_time(us)");
   for (size_t i = 0; i < kCardPipes.size(); ++i) {
     std::vector<double> times;
-    for (const std::string& cell : PipeColumn(csv, kCardPipes[i])) {
-      if (const auto time = TimeIn(cell)) times.push_back(*time);
+    for (const std::optional<double>& time : PipeColumn(csv, kCardPipes[i])) {
+      if (time > 0) times.push_back(*time);
     }
     if (!times.empty())
       samples.pipes[i].push_back(std::reduce(times.begin(), times.end()) / static_cast<double>(times.size()));
@@ -84,22 +44,23 @@ void AddPipeUtilization(const fs::path& path, Samples& samples) {
 }
 
 void AddLaunches(const fs::path& path, const std::string& kernel, Samples& samples) {
-  const Csv csv(path);
-  const std::vector<std::string> durations = csv.Column("Task Duration(us)");
+  const Csv csv(path, kDuration);
+  const Times durations = csv.Numbers(kDuration);
   if (durations.empty())
-    throw UserError(fmt::format("{} has no rows under a column \"Task Duration(us)\"", path.string()));
-  std::vector<std::string> names = csv.Column("Op Name");
+    throw UserError(fmt::format("{} has no rows under a column \"{}\"", path.string(), kDuration));
+  std::vector<std::string> names = csv.Texts("Op Name");
   names.resize(durations.size());
-  std::array<std::vector<std::string>, kCardPipes.size()> pipes;
+  std::array<Times, kCardPipes.size()> pipes;
   for (size_t i = 0; i < pipes.size(); ++i) pipes[i] = PipeColumn(csv, kCardPipes[i]);
   const size_t before = samples.durations.size();
   for (size_t row = 0; row < durations.size(); ++row) {
-    const std::optional<double> duration = TimeIn(durations[row]);
-    if (!duration || names[row].find(kernel) == std::string::npos) continue;
+    if (names[row].find(kernel) == std::string::npos) continue;
+    if (durations[row].value_or(0) <= 0)
+      throw UserError(fmt::format("{}: the row has no {} above 0", csv.Place(row), kDuration));
     samples.operators.insert(names[row]);
-    samples.durations.push_back(*duration);
+    samples.durations.push_back(*durations[row]);
     for (size_t i = 0; i < pipes.size(); ++i) {
-      if (const auto time = TimeIn(pipes[i].empty() ? "" : pipes[i][row])) samples.pipes[i].push_back(*time);
+      if (!pipes[i].empty() && pipes[i][row] > 0) samples.pipes[i].push_back(*pipes[i][row]);
     }
   }
   const fs::path beside = path.parent_path() / ReplacedAll(path.filename(), "OpBasicInfo", "PipeUtilization");

@@ -62,7 +62,7 @@ Measurement ReadCase(TomlTable& table, const fs::path& folder) {
 }
 
 void ReadFileOfCases(const std::string& path, Measurements& all) {
-  const TomlValue document = ReadToml(ReadFile(path), path);
+  const TomlValue document = ReadToml(ReadTomlText(path), path);
   TomlTable top(document);
   for (std::string& key : top.Texts("fit")) all.keys.push_back(std::move(key));
   std::vector<std::string> include_folders = top.Texts("include");

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "config/describe.h"
+#include "experiments/program.h"
 #include "experiments/run.h"
 #include "profiler/collect/spool.h"
 #include "sim/parallel.h"
@@ -44,16 +45,18 @@ Timing TimingOf(const Chip& chip, const LaunchRecord& launch) {
 struct Outcome {
   std::vector<Timing> launches;
   std::string fault;
+  std::string lost;
   bool read_skipped_value = false;
   Termination termination;
 };
 
 Outcome Simulate(const Installation& installation, const Measurement& measurement,
                  const RunRequest& request) {
-  const TemporaryDirectory folder;
-  Command command = PrepareRun(installation, request, folder.path());
-  command.folder = measurement.folder;
-  Outcome outcome{.termination = RunCaptured(command)};
+  const RunDirectory directory;
+  directory.Configure(request.settings);
+  Outcome outcome{
+      .termination = RunCaptured({request.command, directory.Environment(installation), measurement.folder})};
+  outcome.lost = directory.LostLaunches();
   const auto on_launch = [&](const LaunchRecord& launch) {
     for (const Finding& finding : launch.findings) {
       if (finding.severity == Severity::kError) outcome.fault = finding.message;
@@ -62,7 +65,7 @@ Outcome Simulate(const Installation& installation, const Measurement& measuremen
     if (launch.symbol.find(measurement.kernel) != std::string::npos)
       outcome.launches.push_back(TimingOf(request.settings.chip, launch));
   };
-  ReadSpool(SpoolIn(folder.path()), {[](std::string_view) {}, on_launch, [](const HostRecord&) {}});
+  ReadSpool(SpoolIn(directory.path()), {[](std::string_view) {}, on_launch, [](const HostRecord&) {}});
   return outcome;
 }
 
@@ -71,6 +74,7 @@ std::optional<std::string> Complaint(const Outcome& outcome, const Measurement& 
   if (!outcome.fault.empty()) return "a kernel faults: " + outcome.fault;
   if (outcome.termination.signal != 0)
     return fmt::format("the program dies of signal {}", outcome.termination.signal);
+  if (!outcome.lost.empty()) return outcome.lost;
   if (!outcome.launches.empty()) return std::nullopt;
   return measurement.kernel.empty()
              ? "the program launches no kernel"
@@ -87,12 +91,11 @@ SimulatedCases::SimulatedCases(const Installation& installation, const ChipOptio
     ChipOptions options = chip;
     if (!measurement.soc.empty()) options.soc = measurement.soc;
     const std::filesystem::path beside = measurement.folder / measurement.program;
-    const RunRequest request{
-        {},
-        {std::filesystem::exists(beside) ? beside.string() : measurement.program},
-        IsSourceFile(measurement.program) ? measurement.compiler_flags : std::vector<std::string>()};
-    prepared_.push_back({ResolveConfig(installation.root, options).Validated(),
-                         ExecutableOf(installation, request, programs_.path())});
+    const BuiltCommand built = BuildCommand(
+        installation, {std::filesystem::exists(beside) ? beside.string() : measurement.program},
+        IsSourceFile(measurement.program) ? measurement.compiler_flags : std::vector<std::string>(),
+        programs_.path());
+    prepared_.push_back({ResolveConfig(installation.root, options).Validated(), built.words.front()});
   }
 }
 
@@ -116,7 +119,8 @@ Timing SimulatedCases::RunOne(size_t index, const Scales& scales, RunLength leng
   const Measurement& measurement = cases_[index];
   Prepared& prepared = prepared_[index];
   const bool quick = length == RunLength::kQuick && measurement.quick_arguments;
-  RunRequest request{{Scaled(index, scales)}, quick ? *measurement.quick_arguments : measurement.arguments};
+  RunRequest request{{{}, Scaled(index, scales)},
+                     quick ? *measurement.quick_arguments : measurement.arguments};
   request.command.insert(request.command.begin(), prepared.executable);
   const std::string identity = Fingerprint(PlainToml(request.settings.chip) + (quick ? "quick" : ""));
   if (const auto known = prepared.results.find(identity); known != prepared.results.end())

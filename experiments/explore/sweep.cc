@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "experiments/destination.h"
 #include "experiments/explore/formula.h"
 #include "experiments/explore/key_effects.h"
 #include "experiments/explore/sweep_result.h"
-#include "experiments/trials/destination.h"
 #include "experiments/trials/suite.h"
 #include "sim/text.h"
 #include "toolkit/driver/options.h"
@@ -53,6 +54,7 @@ std::vector<Case> CasesOf(const Suite& suite, const Case& given) {
     if (given.trial.max_cycles > 0) one.trial.max_cycles = given.trial.max_cycles;
     if (given.trial.timeout_seconds > 0) one.trial.timeout_seconds = given.trial.timeout_seconds;
     if (given.trial.check != CheckLevel::kCore) one.trial.check = given.trial.check;
+    one.trial.policy.Add(given.trial.policy);
     one.trial.empty_caches = one.trial.empty_caches || given.trial.empty_caches;
     one.trial.computes_values = one.trial.computes_values && given.trial.computes_values;
   }
@@ -120,6 +122,13 @@ class Sweeper {
             fmt::format("the preset value of {} is only assumed, so gains over it are uncertain", axis.name));
       }
     }
+    std::set<std::string> warnings;
+    for (const size_t point : best.best) {
+      for (const PlacedFinding& warning : result_.points[point].measurement.warnings) {
+        if (!warning.allowed) warnings.insert("the best design has a warning, " + warning.OneLine());
+      }
+    }
+    notes.insert(notes.end(), warnings.begin(), warnings.end());
     return notes;
   }
 
@@ -190,9 +199,7 @@ class Sweeper {
     }
     for (SweepPoint& point : result_.points) {
       Measurement& measured = point.measurement;
-      if (!measured.ok() || measured.idleness.empty() || !works[point.subject] ||
-          result_.cases[point.subject].allows_idle)
-        continue;
+      if (!measured.ok() || measured.idleness.empty() || !works[point.subject]) continue;
       measured.verdict = Verdict::kIdle;
       measured.reason = measured.idleness;
     }
@@ -237,25 +244,24 @@ Axis ParseAxis(Axis::Kind kind, const std::string& text) {
 }
 
 ExitStatus Sweep(const Installation& installation, const SweepOptions& options) {
-  const std::array destinations = {options.csv, options.designs_csv, options.html};
-  std::ranges::for_each(destinations, CheckDestination);
-  Sweeper sweeper(installation, options);
   RunnerOptions how = options.runner;
-  how.resumes = true;
+  how.outputs = {options.csv, options.designs_csv, options.html};
+  CheckDestinations(how.outputs, options.subject.FilesNamed());
+  Sweeper sweeper(installation, options);
   TrialRunner runner(installation, how);
   const SweepResult& result = sweeper.Run(runner);
-  WriteTo(options.csv, [&] { return CsvOf(PointGrid(result)); });
-  WriteTo(options.designs_csv, [&] { return CsvOf(DesignGrid(result, false)); });
-  WriteTo(options.html, [&] { return SweepPage(result); });
-  if (std::ranges::count(destinations, "-") == 0) {
-    fmt::print("{}\n{} ({})\n", SweepText(result, Terminal::Of(STDOUT_FILENO)),
-               Counted(std::ssize(result.points), "point"), sweeper.how_made());
-  }
-  std::fflush(stdout);
-  TrialRunner explainer(installation,
-                        {.jobs = how.jobs, .no_cache = how.no_cache, .no_retiming = how.no_retiming});
+  Delivery delivery;
+  delivery.Write(options.csv, [&] { return CsvOf(PointGrid(result)); });
+  delivery.Write(options.designs_csv, [&] { return CsvOf(DesignGrid(result, false)); });
+  delivery.Write(options.html, [&] { return SweepPage(result); });
+  delivery.Write(std::ranges::count(how.outputs, "-") == 0 ? "-" : "", [&] {
+    return fmt::format("{}\n{} ({})\n", SweepText(result, Terminal::Of(STDOUT_FILENO)),
+                       Counted(std::ssize(result.points), "point"), sweeper.how_made());
+  });
+  how.scheduler.clear();
+  TrialRunner explainer(installation, how);
   for (const std::string& note : sweeper.Notes(explainer)) fmt::print(stderr, "pemsim: note: {}\n", note);
-  if (result.Ranked().front()->microseconds) return ExitStatus::kSuccess;
+  if (result.Ranked().front()->microseconds) return delivery.Status(ExitStatus::kSuccess);
   ExitStatus status = ExitStatus::kSuccess;
   for (const SweepPoint& point : result.points)
     status = Worse(status, kVerdicts[Index(point.measurement.verdict)].status);

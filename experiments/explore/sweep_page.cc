@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "experiments/destination.h"
 #include "experiments/explore/sweep_result.h"
-#include "experiments/trials/destination.h"
 
 namespace pemsim {
 namespace {

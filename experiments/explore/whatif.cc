@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "experiments/destination.h"
 #include "experiments/explore/gains.h"
 #include "experiments/explore/key_effects.h"
-#include "experiments/trials/destination.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -155,7 +155,7 @@ class Explorer {
 }  // namespace
 
 ExitStatus WhatIf(const Installation& installation, const WhatIfOptions& options) {
-  CheckDestination(options.json);
+  CheckDestinations({options.json}, options.subject.FilesNamed());
   const std::vector<const Key*> keys = KeysToTry(options.keys);
   std::vector<Chip> edited;
   for (const std::string& edit : options.edits) {
@@ -165,7 +165,9 @@ ExitStatus WhatIf(const Installation& installation, const WhatIfOptions& options
     edited.push_back(one.ResolveChip(installation, notices));
   }
   RunnerOptions how = options.runner;
-  how.no_cache = how.keeps_recordings = true;
+  how.stores_results = false;
+  how.keeps_recordings = true;
+  how.outputs = {options.json};
   TrialRunner runner(installation, how);
   Case subject = options.subject;
   subject.trial.detailed = true;
@@ -182,13 +184,16 @@ ExitStatus WhatIf(const Installation& installation, const WhatIfOptions& options
     explorer.RankKeys(keys);
     explorer.RankLines();
   }
-  WriteTo(options.json, [&] { return GainsJson(explorer.gains()); });
-  if (options.json != "-") fmt::print("{}", GainsText(explorer.gains(), Terminal::Of(STDOUT_FILENO)));
-  std::fflush(stdout);
-  if (!base.idleness.empty()) fmt::print(stderr, "pemsim: warning: {}\n", base.idleness);
+  Delivery delivery;
+  delivery.Write(options.json, [&] { return GainsJson(explorer.gains()); });
+  delivery.Write(options.json == "-" ? "" : "-",
+                 [&] { return GainsText(explorer.gains(), Terminal::Of(STDOUT_FILENO)); });
+  for (const PlacedFinding& warning : base.warnings) {
+    if (!warning.allowed) fmt::print(stderr, "pemsim: warning: {}\n", warning.OneLine());
+  }
   for (const std::string& warning : GainsWarnings(explorer.gains()))
     fmt::print(stderr, "pemsim: warning: {}\n", warning);
-  return ExitStatus::kSuccess;
+  return delivery.Status(ExitStatus::kSuccess);
 }
 
 }  // namespace pemsim

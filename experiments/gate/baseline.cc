@@ -7,7 +7,7 @@
 
 #include "config/toml_table.h"
 #include "cores/device.h"
-#include "experiments/trials/suite.h"
+#include "experiments/gate/workload.h"
 #include "profiler/views/terminal.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -15,10 +15,14 @@
 namespace pemsim {
 namespace {
 
-constexpr int64_t kFormat = 1;
+constexpr int64_t kFormat = 2;
 
 std::string TomlString(std::string_view text) {
   return "\"" + ReplacedAll(ReplacedAll(Printable(text), "\\", "\\\\"), "\"", "\\\"") + "\"";
+}
+
+std::string WithoutComment(const std::string& code) {
+  return std::string(Trimmed(code.substr(0, code.find("//"))));
 }
 
 void Trim(KernelSummary& kernel, const std::vector<Limit>& limits) {
@@ -30,8 +34,7 @@ void Trim(KernelSummary& kernel, const std::vector<Limit>& limits) {
   for (LineCost& line : kernel.lines) {
     // Without its text, a line is known by its number.
     line.file = std::filesystem::path(line.file).filename();
-    line.text = line.text.empty() ? ShortLine({line.file, line.line})
-                                  : std::string(Trimmed(line.text.substr(0, line.text.find("//"))));
+    line.text = line.text.empty() ? ShortLine({line.file, line.line}) : WithoutComment(line.text);
     line.line = 0;
   }
   std::ranges::stable_sort(kernel.lines, {}, &LineCost::file);
@@ -47,8 +50,8 @@ std::string FiguresText(std::string_view key, const Figures& figures) {
 std::string KernelText(const KernelSummary& kernel) {
   std::string text =
       fmt::format("\n[[kernel]]\nname = {}\nlaunches = {}\n", TomlString(kernel.name), kernel.launches) +
-      FiguresText("metrics", kernel.metrics) + FiguresText("pipes", kernel.pipes) +
-      FiguresText("waits", kernel.waits);
+      FiguresText("metrics", kernel.metrics) + FiguresText("work", kernel.work) +
+      FiguresText("pipes", kernel.pipes) + FiguresText("waits", kernel.waits);
   text += "lines = [ # file, active cycles, waiting cycles, code\n";
   for (const LineCost& line : kernel.lines)
     text += fmt::format("  [{}, {}, {}, {}],\n", TomlString(line.file), line.active, line.waiting,
@@ -84,6 +87,7 @@ KernelSummary KernelIn(const TomlValue& table) {
   KernelSummary kernel{Required(table, "name").text, std::llround(NumberIn(Required(table, "launches"))),
                        FiguresIn(Required(table, "metrics")), FiguresIn(Child(table, "pipes")),
                        FiguresIn(Child(table, "waits"))};
+  kernel.work = FiguresIn(Child(table, "work"));
   for (const TomlValue& row : Child(table, "lines").children) {
     const std::vector<TomlValue>& cells = row.children;
     if (cells.size() != 4) throw UserError(fmt::format("{}: a line must have four values", row.where));
@@ -95,7 +99,15 @@ KernelSummary KernelIn(const TomlValue& table) {
 
 }  // namespace
 
-Baseline MakeBaseline(const Case& one, const Trial& trial, const Summary& summary) {
+KnownWarning KnownWarning::Of(const PlacedFinding& warning) {
+  return {std::string(Name(warning.kind)), Printable(WithoutComment(warning.text))};
+}
+
+bool KnownWarning::operator==(const KnownWarning& other) const {
+  return kind == other.kind && ReplacedAll(code, " ", "") == ReplacedAll(other.code, " ", "");
+}
+
+Baseline MakeBaseline(const Case& one, const Trial& trial, const Measurement& measurement) {
   std::vector<std::string> workload(trial.command.begin() + ProgramWords(trial.command), trial.command.end());
   if (!trial.kernel.empty()) workload.push_back("kernel=" + trial.kernel);
   if (trial.empty_caches) workload.emplace_back("cache_control=all");
@@ -105,7 +117,14 @@ Baseline MakeBaseline(const Case& one, const Trial& trial, const Summary& summar
                     Fingerprint(trial.config).substr(0, 16),
                     Join(workload, " "),
                     "",
-                    summary};
+                    measurement.summary,
+                    SettingsOf(one)};
+  for (const PlacedFinding& warning : measurement.warnings) {
+    if (!warning.allowed) baseline.warnings.push_back(KnownWarning::Of(warning));
+  }
+  std::ranges::sort(baseline.warnings, {},
+                    [](const KnownWarning& one) { return std::tie(one.kind, one.code); });
+  for (KernelSummary& kernel : baseline.summary.kernels) kernel.work = WorkOf(kernel, measurement);
   Trim(baseline.summary.all, one.limits);
   for (KernelSummary& kernel : baseline.summary.kernels) Trim(kernel, one.limits);
   return baseline;
@@ -130,20 +149,35 @@ std::string BaselineText(const Baseline& baseline) {
       "{}\nmodel_version = {}\nsoc = {}\nworkload = {}\n",
       kFormat, TomlString(baseline.name), TomlString(baseline.commit), TomlString(baseline.config_hash),
       baseline.model_version, TomlString(baseline.soc), TomlString(baseline.workload));
+  std::string settings;
+  for (const std::string& setting : baseline.settings)
+    settings += fmt::format("  {},\n", TomlString(setting));
+  if (!settings.empty()) text += "settings = [\n" + settings + "]\n";
+  std::string warnings;
+  for (const KnownWarning& warning : baseline.warnings)
+    warnings += fmt::format("  [{}, {}],\n", TomlString(warning.kind), TomlString(warning.code));
+  if (!warnings.empty()) text += "warnings = [ # kind, code\n" + warnings + "]\n";
   text += FiguresText("metrics", baseline.summary.all.metrics);
   for (const KernelSummary& kernel : baseline.summary.kernels) text += KernelText(kernel);
   return text;
 }
 
 std::optional<Baseline> ReadBaseline(const std::filesystem::path& file) {
-  const TomlValue root = ReadToml(ReadFile(file), ShortPath(file));
+  const TomlValue root = ReadToml(ReadTomlText(file), ShortPath(file));
   const TomlValue& format = Child(root, "pemsim_baseline");
   if (format.name.empty()) return std::nullopt;
-  if (NumberIn(format) != kFormat)
+  if (NumberIn(format) > kFormat)
     throw UserError(fmt::format("{}: this baseline is from a later release of pemsim", format.where));
   Baseline baseline{Required(root, "case").text,     std::llround(NumberIn(Required(root, "model_version"))),
                     Required(root, "soc").text,      Required(root, "config_hash").text,
                     Required(root, "workload").text, Child(root, "commit").text};
+  baseline.is_stored = true;
+  for (const TomlValue& setting : Child(root, "settings").children) baseline.settings.push_back(setting.text);
+  for (const TomlValue& row : Child(root, "warnings").children) {
+    if (row.children.size() != 2)
+      throw UserError(fmt::format("{}: a warning must have two values", row.where));
+    baseline.warnings.push_back({row.children[0].text, row.children[1].text});
+  }
   baseline.summary.all.metrics = FiguresIn(Required(root, "metrics"));
   for (const TomlValue& table : Required(root, "kernel").children)
     baseline.summary.kernels.push_back(KernelIn(table));

@@ -13,6 +13,7 @@ struct CheckOptions {
   std::string shard;                     // "2/4".
   std::optional<double> max_regression;  // For cases that set none on cycles.
   std::string keep;                      // A folder for each case's files and report.
+  FindingPolicy policy;                  // Laid over each case's.
   RunnerOptions runner;
 
   std::string markdown;
@@ -23,6 +24,6 @@ struct CheckOptions {
 };
 
 // Throws UserError.
-ExitStatus Check(const Installation& installation, const CheckOptions& options);
+ExitStatus Check(const Installation& installation, CheckOptions options);
 
 }  // namespace pemsim

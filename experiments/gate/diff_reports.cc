@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "experiments/destination.h"
 #include "experiments/gate/diff.h"
 #include "experiments/gate/exports.h"
-#include "experiments/trials/destination.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -68,7 +68,8 @@ ExitStatus DiffReports(const Report& base, const Report& now, const DiffOptions&
   const Summary after = Summarise(now, true);
   const std::vector<KernelChange> changes = Compare(before, after);
   const Change total{"all", before.all.cycles(), after.all.cycles()};
-  WriteTo(options.json, [&] { return DiffJson(total, changes); });
+  Delivery delivery;
+  delivery.Write(options.json, [&] { return DiffJson(total, changes); });
   if (options.json != "-") {
     for (const KernelChange& change : changes)
       fmt::print("{}", FormatChange(change, Terminal::Of(STDOUT_FILENO), options.lines.value_or(kLines)));
@@ -76,10 +77,10 @@ ExitStatus DiffReports(const Report& base, const Report& now, const DiffOptions&
     std::fflush(stdout);
   }
   NoteOtherDifferences(base, now);
-  if (!options.max_regression) return ExitStatus::kSuccess;
+  if (!options.max_regression) return delivery.Status(ExitStatus::kSuccess);
   const auto [status, why] = Gate(base, now, changes, total, *options.max_regression);
   if (status != ExitStatus::kSuccess) fmt::print(stderr, "pemsim: {}\n", why);
-  return status;
+  return delivery.Status(status);
 }
 
 }  // namespace pemsim

@@ -8,6 +8,9 @@ namespace pemsim {
 
 using CaseResults = std::vector<CaseResult>;
 
+// A line for each of its warnings and notes.
+std::vector<std::string> Remarks(const CaseResult& result);
+
 // A table of what failed or changed, and then each failure in full.
 std::string ResultsText(const CaseResults& results, const Terminal& terminal);
 // "3 of 200 cases failed".

@@ -1,4 +1,5 @@
 // The exports that are JSON.
+#include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <cmath>
@@ -48,6 +49,18 @@ json::array Kernels(const std::vector<KernelChange>& changes) {
   return kernels;
 }
 
+json::array Warnings(const CaseResult& result) {
+  json::array warnings;
+  for (const PlacedFinding& warning : result.measurement.warnings) {
+    warnings.push_back(json::object{{"kind", Name(warning.kind)},
+                                    {"message", ValidUtf8(warning.message)},
+                                    {"file", ValidUtf8(warning.file)},
+                                    {"line", warning.line},
+                                    {"allowed", warning.allowed}});
+  }
+  return warnings;
+}
+
 // Calls `visit(result, metric, value)`.
 template <class Visit>
 void ForEachFigure(const CaseResults& results, Visit visit) {
@@ -76,7 +89,9 @@ std::string ResultsJson(const CaseResults& results) {
                      {"result", result.outcome},
                      {"exit_status", Index(result.status)},
                      {"reason", ValidUtf8(result.reason)},
-                     {"reproduce", ValidUtf8(result.reproduce)}};
+                     {"reproduce", ValidUtf8(result.reproduce)},
+                     {"warnings", Warnings(result)},
+                     {"notes", json::array(result.notes.begin(), result.notes.end())}};
     json::object metrics;
     for (const Figure& figure : result.measurement.summary.all.metrics)
       metrics[figure.name] = Number(figure.value);
@@ -94,6 +109,8 @@ std::string BencherJson(const CaseResults& results) {
     json::value& measures = benchmarks[ValidUtf8(result.name)];
     if (measures.is_null()) measures.emplace_object();
     measures.as_object()[ReplacedAll(metric.name, "_", "-")] = json::object{{"value", value}};
+    const int64_t warnings = std::ranges::count(result.measurement.warnings, false, &PlacedFinding::allowed);
+    if (warnings > 0) measures.as_object()["warnings"] = json::object{{"value", warnings}};
   });
   return json::serialize(benchmarks) + "\n";
 }
@@ -107,6 +124,8 @@ std::string GithubBenchmarkJson(const CaseResults& results) {
         json::object{{"name", ValidUtf8(result.name) + (metric.name == "cycles" ? "" : " " + metric.name)},
                      {"unit", metric.unit},
                      {"value", value}});
+    if (const std::vector<std::string> remarks = Remarks(result); !remarks.empty())
+      rows.back().as_object()["extra"] = Join(remarks, "\n");
   });
   return json::serialize(rows) + "\n";
 }

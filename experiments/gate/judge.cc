@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/gate/diff.h"
-#include "profiler/metrics/metrics.h"
+#include "experiments/gate/workload.h"
+#include "sim/files.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -38,17 +38,75 @@ void HoldToLimit(const Limit& limit, const KernelSummary& before, const KernelSu
 
 std::optional<std::pair<std::string_view, std::string>> Mismatch(const Baseline& old, const Baseline& now) {
   if (old.model_version != now.model_version)
-    return {{"other_model", fmt::format("its baseline is from timing model {}, and this is {}",
-                                        old.model_version, now.model_version)}};
+    return {{"other_model", fmt::format("its baseline is from timing model {}, and this is {}; {}",
+                                        old.model_version, now.model_version, kRemedy)}};
   if (old.config_hash != now.config_hash || old.soc != now.soc) {
     return {{"other_config",
-             fmt::format("its baseline is for another chip config ({} {}, not {} {})", Printable(old.soc),
-                         Printable(old.config_hash), now.soc, now.config_hash)}};
+             fmt::format("its baseline is for another chip config ({} {}, not {} {}); {}", Printable(old.soc),
+                         Printable(old.config_hash), now.soc, now.config_hash, kRemedy)}};
   }
-  if (old.workload != now.workload)
-    return {{"other_workload", fmt::format("its baseline is for \"{}\", not \"{}\"", Printable(old.workload),
-                                           Printable(now.workload))}};
   return std::nullopt;
+}
+
+void RefuseStaleProgram(CaseResult& result) {
+  for (const SourceStamp& source : result.measurement.sources) {
+    std::error_code missing;
+    if (source.fingerprint.empty() || !std::filesystem::is_regular_file(source.path, missing)) continue;
+    if (Fingerprint(ReadFile(source.path)) == source.fingerprint) continue;
+    return result.Fail(
+        "stale_program", ExitStatus::kBadUsage,
+        fmt::format("{} has changed since the program was built. Build it again, as the suite's "
+                    "build key can",
+                    ShortPath(source.path)));
+  }
+}
+
+void RefuseNewWarnings(const Baseline& baseline, CaseResult& result) {
+  std::vector<KnownWarning> known = baseline.warnings;
+  for (const PlacedFinding& warning : result.measurement.warnings) {
+    if (warning.allowed) continue;
+    const auto found = std::ranges::find(known, KnownWarning::Of(warning));
+    if (found != known.end()) {
+      known.erase(found);
+      continue;
+    }
+    const Allowance allowance{warning.kind, std::filesystem::path(warning.file).filename(), warning.line};
+    return result.Fail("new_warning", ExitStatus::kKernelFault,
+                       fmt::format("its baseline lacks the warning {}. To accept it, {}add allow = \"{}\"",
+                                   warning.OneLine(), baseline.is_stored ? "run with --update, or " : "",
+                                   Printable(allowance.Text())));
+  }
+}
+
+void RefuseOtherWorkload(const std::string& why, const Baseline& baseline, CaseResult& result) {
+  if (why.empty()) return;
+  result.Fail(
+      "other_workload", ExitStatus::kBadUsage,
+      fmt::format("{}. If that is meant, {}", why,
+                  baseline.is_stored ? "run with --update"
+                                     : "give the case a new name and list the old one under removed; or name "
+                                       "what is only tuning under tunables"));
+}
+
+void RefuseFewerLaunches(const KernelChange& change, CaseResult& result) {
+  const int64_t launches = change.after != nullptr ? change.after->launches : 0;
+  if (change.before == nullptr || launches >= change.before->launches) return;
+  result.Fail(Name(Verdict::kNoLaunch), ExitStatus::kProgramFailed,
+              fmt::format("{} is launched {}, and {} in its baseline{}", Printable(change.cycles.name),
+                          Counted(launches, "time"), Counted(change.before->launches, "time"),
+                          launches == 0 ? ". If it has another name now, say so under [renamed]" : ""));
+}
+
+// A baseline that is slower than the code by more than the limit would let that much more regress unseen.
+void NoteGain(const std::vector<KernelChange>& changes, double margin, CaseResult& result) {
+  for (const KernelChange& change : changes) {
+    if (const std::string saved = WorkSaved(change, margin); !saved.empty()) result.notes.push_back(saved);
+    if (change.before == nullptr || -change.cycles.Percent() <= margin || !result.baseline->is_stored)
+      continue;
+    result.notes.push_back(
+        fmt::format("{} is {:.2f}% faster than its baseline. Run with --update to hold it to that",
+                    Printable(change.cycles.name), -change.cycles.Percent()));
+  }
 }
 
 }  // namespace
@@ -68,7 +126,7 @@ void CaseResult::Fail(std::string_view word, ExitStatus how, const std::string& 
 CaseResult JudgeAlone(const Case& one, Measurement measurement) {
   CaseResult result{.name = one.name, .metrics = {"cycles"}, .measurement = std::move(measurement)};
   Measurement& measured = result.measurement;
-  if (measured.ok() && !measured.idleness.empty() && !one.allows_idle) {
+  if (measured.ok() && !measured.idleness.empty()) {
     measured.verdict = Verdict::kIdle;
     measured.reason = measured.idleness + " If that is meant, set allow_idle";
   }
@@ -76,6 +134,7 @@ CaseResult JudgeAlone(const Case& one, Measurement measurement) {
     result.Fail(Name(measured.verdict), kVerdicts[Index(measured.verdict)].status, measured.reason);
     return result;
   }
+  RefuseStaleProgram(result);
   for (const Limit& limit : one.limits) {
     if (limit.metric != "cycles") result.metrics.push_back(limit.metric);
     const std::optional<double> value = FigureNamed(measured.summary.all.metrics, limit.metric);
@@ -97,25 +156,33 @@ CaseResult JudgeAlone(const Case& one, Measurement measurement) {
 
 void JudgeAgainst(const Case& one, const Baseline& now, Baseline baseline, CaseResult& result) {
   if (const auto mismatch = Mismatch(baseline, now))
-    return result.Fail(mismatch->first, ExitStatus::kBadUsage,
-                       fmt::format("{}; {}", mismatch->second, kRemedy));
-  const Summary& before = result.baseline.emplace(std::move(baseline)).summary;
-  const Summary& after = result.measurement.summary;
-  const std::vector<KernelChange> changes = Compare(before, after);
-  for (const KernelChange& change : changes) {
-    const int64_t launches = change.after != nullptr ? change.after->launches : 0;
-    if (change.before == nullptr || launches >= change.before->launches) continue;
-    result.Fail(Name(Verdict::kNoLaunch), ExitStatus::kProgramFailed,
-                fmt::format("{} is launched {}, and {} in its baseline", Printable(change.cycles.name),
-                            Counted(launches, "time"), Counted(change.before->launches, "time")));
+    return result.Fail(mismatch->first, ExitStatus::kBadUsage, mismatch->second);
+  if (baseline.workload != now.workload) {
+    return RefuseOtherWorkload(fmt::format("its baseline is for \"{}\", not \"{}\"",
+                                           Printable(baseline.workload), Printable(now.workload)),
+                               baseline, result);
   }
+  const Baseline& old = result.baseline.emplace(std::move(baseline));
+  const std::vector<KernelChange> changes = Compare(old.summary, now.summary);
+  const double margin = *std::ranges::find(one.limits, "cycles", &Limit::metric)->max_regression;
+  const std::string settings =
+      old.knows_work() ? SettingChanges(old.settings, now.settings, one.tunables) : "";
+  RefuseNewWarnings(old, result);
+  for (const KernelChange& change : changes) RefuseFewerLaunches(change, result);
+  for (const KernelChange& change : changes)
+    RefuseOtherWorkload(WorkloadChange(change, settings, margin), old, result);
   for (const Limit& limit : one.limits) {
-    HoldToLimit(limit, before.all, after.all, result);
+    HoldToLimit(limit, old.summary.all, now.summary.all, result);
     for (const KernelChange& change : changes) {
       if (change.before != nullptr && change.after != nullptr)
         HoldToLimit(limit, *change.before, *change.after, result);
     }
   }
+  if (!result.passes()) return;
+  NoteGain(changes, std::max(margin, 1.0), result);
+  if (!old.knows_work() && old.summary.all.cycles() != now.summary.all.cycles())
+    result.notes.emplace_back(
+        "its baseline is of format 1, which cannot tell less work from a gain. Run with --update");
 }
 
 }  // namespace pemsim

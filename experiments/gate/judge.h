@@ -12,6 +12,7 @@ struct CaseResult {
   ExitStatus status = ExitStatus::kSuccess;
   std::string reason;
   std::string reproduce;             // A shell command.
+  std::vector<std::string> notes;    // They fail nothing.
   std::vector<std::string> metrics;  // Those to export: cycles, and any with a limit.
   Measurement measurement{Verdict::kLost};
   std::optional<Baseline> baseline;  // If it could be compared with.

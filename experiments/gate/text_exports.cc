@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "experiments/destination.h"
 #include "experiments/gate/exports.h"
-#include "experiments/trials/destination.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -72,12 +73,43 @@ std::string Fenced(const std::string& text) {
   return fmt::format("{0}text\n{1}{0}\n", fence, text);
 }
 
+// Cases that share a program mostly share their remarks too, so each is given once.
+std::vector<std::string> RemarksOfAll(const CaseResults& results) {
+  std::vector<std::string> in_order;
+  std::map<std::string, std::vector<const CaseResult*>> owners;
+  for (const CaseResult& result : results) {
+    for (const std::string& remark : Remarks(result)) {
+      if (!owners.contains(remark)) in_order.push_back(remark);
+      owners[remark].push_back(&result);
+    }
+  }
+  for (std::string& remark : in_order) {
+    const std::vector<const CaseResult*>& cases = owners[remark];
+    const std::string others =
+        cases.size() == 1 ? "" : " and " + Counted(std::ssize(cases) - 1, "other case");
+    remark = fmt::format("{}{}: {}", Printable(cases.front()->name), others, remark);
+  }
+  return in_order;
+}
+
 }  // namespace
+
+std::vector<std::string> Remarks(const CaseResult& result) {
+  std::vector<std::string> remarks;
+  for (const PlacedFinding& warning : result.measurement.warnings)
+    remarks.push_back((warning.allowed ? "allowed: " : "warning: ") + warning.OneLine());
+  for (const std::string& note : result.notes) remarks.push_back("note: " + note);
+  return remarks;
+}
 
 std::string Headline(const CaseResults& results) {
   const std::string cases = Counted(std::ssize(results), "case");
-  return Failures(results) == 0 ? cases + " passed"
-                                : fmt::format("{} of {} failed", Failures(results), cases);
+  int64_t warnings = 0;
+  for (const CaseResult& result : results)
+    warnings += std::ranges::count(result.measurement.warnings, false, &PlacedFinding::allowed);
+  const std::string with = warnings == 0 ? "" : ", with " + Counted(warnings, "warning");
+  if (Failures(results) == 0) return cases + " passed" + with;
+  return fmt::format("{} of {} failed{}", Failures(results), cases, with);
 }
 
 std::string ResultsText(const CaseResults& results, const Terminal& terminal) {
@@ -91,7 +123,10 @@ std::string ResultsText(const CaseResults& results, const Terminal& terminal) {
                            terminal.Styled(Terminal::Style::kBold, Printable(result->name)),
                            Printable(result->reason), Explanation(*result, terminal));
   }
-  return notable.empty() ? "" : table.Render(terminal) + details + "\n";
+  std::string remarks;
+  for (const std::string& remark : RemarksOfAll(results)) remarks += remark + "\n";
+  return (notable.empty() ? "" : table.Render(terminal) + details + "\n") + remarks +
+         (remarks.empty() ? "" : "\n");
 }
 
 std::string ResultsMarkdown(const CaseResults& results) {
@@ -113,6 +148,11 @@ std::string ResultsMarkdown(const CaseResults& results) {
   for (size_t i = 0; i < std::min(notable.size(), kMostDetails) && !notable[i]->passes(); ++i)
     text += fmt::format("\n**{}**: {}\n\n{}", MarkdownText(notable[i]->name),
                         MarkdownText(notable[i]->reason), Fenced(Explanation(*notable[i], {})));
+  const std::vector<std::string> remarks = RemarksOfAll(results);
+  if (!remarks.empty()) text += "\n";
+  for (size_t i = 0; i < std::min(remarks.size(), kMostRows); ++i)
+    text += "- " + MarkdownText(remarks[i]) + "\n";
+  if (remarks.size() > kMostRows) text += fmt::format("- and {} more\n", remarks.size() - kMostRows);
   return text;
 }
 
@@ -130,6 +170,8 @@ std::string ResultsJunit(const std::string& suite, const CaseResults& results) {
     }
     if (result.measurement.ok())
       text += fmt::format("      <system-out>{} cycles</system-out>\n", FormatFigure(CyclesOf(result).after));
+    if (const std::vector<std::string> remarks = Remarks(result); !remarks.empty())
+      text += fmt::format("      <system-err>{}</system-err>\n", MarkupEscaped(Join(remarks, "\n")));
     text += "    </testcase>\n";
   }
   return text + "  </testsuite>\n</testsuites>\n";

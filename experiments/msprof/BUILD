@@ -9,7 +9,7 @@ pemsim_library(
     deps = [
         "//isa:binary",
         "//sim",
-        "//tools/build:boost_json",
+        "//sim:json_file",
     ],
 )
 

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <map>
 
 #include "isa/binary/bundle.h"
 #include "isa/binary/image.h"
 #include "sim/files.h"
 #include "sim/finding.h"
+#include "sim/json_file.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-constexpr uintmax_t kLargestFile = 10 << 20;
 constexpr int64_t kLargestParameter = 30LL << 30;
 // The Ascend C library keeps this much at the front of a workspace for itself.
 constexpr Bytes kSystemWorkspace(16 << 20);
@@ -131,20 +130,10 @@ KernelEntry FindKernel(const json::value& config, const std::string& bundle) {
   Reject("kernel_name", fmt::format("is {}, but {} has only {}", name, path, Join(names, ", ")));
 }
 
-json::value Parse(const fs::path& path) {
-  std::error_code unknown;
-  if (const uintmax_t size = fs::file_size(path, unknown); !unknown && size > kLargestFile)
-    throw UserError(fmt::format("{} is larger than 10 MiB", path.string()));
-  json::error_code error;
-  json::value config = json::parse(DecodedText(ReadFile(path)), error);
-  if (error) throw UserError(fmt::format("{} is not JSON: {}", path.string(), error.message()));
-  return config;
-}
-
 }  // namespace
 
 KernelCase ReadKernelCase(const fs::path& path) {
-  const json::value config = Parse(path);
+  const json::value config = ReadJsonFile(path);
   const std::string mode = Text(config, "mode");
   if (mode != "ca" && mode != "onboard") Reject("mode", "must be ca or onboard");
   // The object knows its kernels' types, so this is only checked.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "experiments/destination.h"
 #include "experiments/msprof/kernel_case.h"
 #include "experiments/output.h"
 #include "profiler/views/findings.h"
@@ -29,9 +30,8 @@ void Info(std::string_view message) { Print(fmt::format("[INFO]  {}", message));
 // While it lives, the end of the time stops the program as a SIGTERM to this process would.
 class Deadline {
  public:
-  explicit Deadline(int64_t minutes) : active_(minutes > 0) {
-    if (!active_) return;
-    std::signal(SIGTERM, [](int) {});
+  // With 0 there is no end.
+  explicit Deadline(int64_t minutes) {
     std::signal(SIGALRM, [](int) {
       timed_out = 1;
       std::raise(SIGTERM);
@@ -40,13 +40,7 @@ class Deadline {
   }
   Deadline(const Deadline&) = delete;
   Deadline& operator=(const Deadline&) = delete;
-  ~Deadline() {
-    alarm(0);
-    if (active_) std::signal(SIGTERM, SIG_DFL);
-  }
-
- private:
-  bool active_;
+  ~Deadline() { alarm(0); }
 };
 
 // The folder may be a launch's, or its dump.
@@ -88,6 +82,7 @@ RunOutcome Run(const Installation& installation, const RunRequest& run, int64_t 
     outcome.failure = fmt::format("the program was stopped after {}; the results have what ran until then",
                                   Counted(timeout_minutes, "minute"));
   fmt::print(stderr, "{}", FormatFindings(outcome.report, Terminal::Of(STDERR_FILENO)));
+  for (const std::string& note : outcome.notes) Print("[WARN]  " + note);
   if (outcome.report.exit_status == 0) {
     Info("Profiling running finished. All task success.");
   } else {
@@ -106,7 +101,7 @@ ExitStatus RunMsprof(const Installation& installation, const MsprofRequest& requ
   std::error_code error;
   fs::create_directories(request.output, error);
   if (error) throw UserError(fmt::format("cannot create {}: {}", request.output, error.message()));
-  CheckWritable(fs::path(request.output) / "OPPROF_");
+  CheckDestinations({fs::path(request.output) / "OPPROF_"});
   Info("Op profiling analysis start.");
   const Report report =
       run ? Run(installation, *run, request.timeout_minutes).report : Exported(request.exported);

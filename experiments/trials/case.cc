@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "experiments/trials/full_run.h"
+#include "experiments/trials/shell.h"
 #include "sim/text.h"
 #include "toolkit/driver/options.h"
 
@@ -27,13 +29,22 @@ void ForEachText(OneCase& one, Visit visit) {
   visit(one.trial.verify, true);
 }
 
-// ${name} is the shell's.
-void Substitute(std::string& text, const std::string& placeholder, const std::string& value) {
-  for (size_t at = text.find(placeholder); at != std::string::npos; at = text.find(placeholder, at)) {
-    const bool is_shells = at > 0 && text[at - 1] == '$';
-    if (!is_shells) text.replace(at, placeholder.size(), value);
-    at += is_shells ? 1 : value.size();
+// In one pass, so that a value is never searched for placeholders. ${name} is the shell's.
+void Substitute(std::string& text, const std::map<std::string, std::string>& values, bool is_script,
+                Trial& trial) {
+  std::string result;
+  for (size_t at = 0; at < text.size();) {
+    const bool may_open = text[at] == '{' && (at == 0 || text[at - 1] != '$');
+    const auto found = may_open ? values.find(text.substr(at, text.find('}', at) + 1 - at)) : values.end();
+    if (found == values.end()) {
+      result += text[at++];
+      continue;
+    }
+    const auto& [placeholder, value] = *found;
+    result += is_script ? ShellText(text, at, placeholder.size(), value, trial.script_values) : value;
+    at += placeholder.size();
   }
+  text = std::move(result);
 }
 
 // Its copy keeps its relative path if that stays inside the folder.
@@ -44,22 +55,21 @@ Input InputAt(const fs::path& folder, const fs::path& name) {
   return {(folder / relative).lexically_normal(), inside ? relative : relative.filename()};
 }
 
-// Data is never taken unasked, since an old output would pass for a new one.
-void AddScripts(const fs::path& folder, Trial& trial) {
-  const std::string scripts = trial.setup + " " + trial.verify + " " + Join(trial.command, " ");
-  for (const std::string_view word : Split(scripts, ' ')) {
-    const fs::path name = (fs::path(trial.directory) / word).lexically_normal();
-    std::error_code missing;
-    const bool is_script = name.extension() == ".py" || name.extension() == ".sh" ||
-                           (word.starts_with("./") && (fs::status(folder / name, missing).permissions() &
-                                                       fs::perms::owner_exec) != fs::perms::none);
-    if (is_script && name.is_relative() && *name.begin() != ".." &&
-        fs::is_regular_file(folder / name, missing))
-      trial.inputs.push_back(InputAt(folder, name));
+// Scripts, and Python packages.
+std::set<fs::path> ScriptsIn(const fs::path& folder) {
+  std::error_code missing;
+  std::set<fs::path> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+    if (IsScriptName(entry.path()) && entry.is_regular_file(missing)) names.insert(entry.path().filename());
+    if (entry.is_symlink(missing) || !fs::exists(entry.path() / "__init__.py", missing)) continue;
+    for (const fs::path& inner : ScriptsIn(entry.path())) names.insert(entry.path().filename() / inner);
   }
+  return names;
 }
 
 }  // namespace
+
+bool IsScriptName(const fs::path& name) { return name.extension() == ".py" || name.extension() == ".sh"; }
 
 std::vector<Choice> Combinations(const std::vector<Axis>& axes) {
   constexpr size_t kMost = 100'000;
@@ -92,12 +102,13 @@ bool Case::HasPlaceholder(const std::string& placeholder) const {
 
 Case Case::With(const std::vector<Axis>& axes, const Choice& choice) const {
   Case one = *this;
+  std::map<std::string, std::string> values;
+  for (size_t i = 0; i < axes.size(); ++i) values["{" + axes[i].name + "}"] = axes[i].values[choice[i]];
+  ForEachText(one,
+              [&](std::string& text, bool is_script) { Substitute(text, values, is_script, one.trial); });
   for (size_t i = 0; i < axes.size(); ++i) {
     const Axis& axis = axes[i];
     const std::string& value = axis.values[choice[i]];
-    ForEachText(one, [&](std::string& text, bool is_script) {
-      Substitute(text, "{" + axis.name + "}", is_script ? ShellQuoted(value) : value);
-    });
     if (axis.kind == Axis::Kind::kSoc) one.chip.soc = value;
     if (axis.kind == Axis::Kind::kConfigFile) one.chip.files.push_back(value);
     if (axis.kind == Axis::Kind::kKey) one.chip.assignments.push_back(axis.name + "=" + value);
@@ -107,6 +118,36 @@ Case Case::With(const std::vector<Axis>& axes, const Choice& choice) const {
     one.trial.compiler_flags.push_back("-D" + axis.name + "=" + value);
   }
   return one;
+}
+
+std::vector<std::string> Case::FilesNamed() const {
+  std::vector<std::string> files;
+  for (const auto* names : {&trial.command, &chip.files}) {
+    for (const std::string& name : *names) files.push_back(folder / name);
+  }
+  return files;
+}
+
+// Data is never taken unasked, since an old output would pass for a new one.
+std::vector<Input> Case::ScriptsNamedIn(const std::string& text, bool with_neighbours) const {
+  std::set<fs::path> names;
+  for (const std::string& word : PossibleNames(text)) {
+    const fs::path name = (fs::path(trial.directory) / word).lexically_normal();
+    std::error_code missing;
+    if (name.is_absolute() || *name.begin() == ".." || !fs::is_regular_file(folder / name, missing)) continue;
+    const bool is_program =
+        word.find('/') != std::string::npos &&
+        (fs::status(folder / name).permissions() & fs::perms::owner_exec) != fs::perms::none &&
+        (word.starts_with("./") || !name.has_extension());
+    if (IsScriptName(name) || is_program) names.insert(name);
+    if (!IsScriptName(name) || !with_neighbours) continue;
+    for (const fs::path& neighbour : ScriptsIn(folder / name.parent_path()))
+      names.insert(name.parent_path() / neighbour);
+  }
+  std::vector<Input> scripts;
+  scripts.reserve(names.size());
+  for (const fs::path& name : names) scripts.push_back(InputAt(folder, name));
+  return scripts;
 }
 
 Trial Case::ToTrial(const Chip& resolved) const {
@@ -135,7 +176,10 @@ Trial Case::ToTrial(const Chip& resolved) const {
       throw UserError(fmt::format("the plug-in {} does not exist", input.path));
     plugin = input.name;
   }
-  AddScripts(folder, made);
+  std::vector<std::string> texts = made.command;
+  texts.insert(texts.end(), {made.setup, made.verify});
+  texts.insert(texts.end(), made.script_values.begin(), made.script_values.end());
+  std::ranges::copy(ScriptsNamedIn(Join(texts, "'"), true), std::back_inserter(made.inputs));
   return made;
 }
 

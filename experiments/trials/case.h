@@ -24,8 +24,6 @@ struct Axis {
   Kind kind;
   std::string name;
   std::vector<std::string> values;
-
-  bool ChangesChip() const { return kind <= Kind::kKey; }
 };
 
 // One value of each of some axes.
@@ -34,6 +32,8 @@ using Choice = std::vector<size_t>;
 std::vector<Choice> Combinations(const std::vector<Axis>& axes);
 // "n=1024,soc=Ascend910B3".
 std::string LabelOf(const std::vector<Axis>& axes, const Choice& choice);
+
+bool IsScriptName(const std::filesystem::path& name);
 
 struct Limit {
   std::string metric;
@@ -51,11 +51,15 @@ struct Case {
   std::vector<Limit> limits;
   std::vector<Axis> tunings;  // A sweep takes the best of these for each chip.
   double weight = 1;
-  bool allows_idle = false;
+  std::vector<std::string> tunables;  // Macros, variables and inputs that are no part of its workload.
 
   bool HasPlaceholder(const std::string& placeholder) const;
   Case With(const std::vector<Axis>& axes, const Choice& choice) const;
 
+  // The files that its command and its configs may be.
+  std::vector<std::string> FilesNamed() const;
+  // Those that the text names, and the scripts and modules beside them, which they may load.
+  std::vector<Input> ScriptsNamedIn(const std::string& text, bool with_neighbours) const;
   // Throws UserError for an input that is missing.
   Trial ToTrial(const Chip& resolved) const;
   // Throws UserError. It adds the config's notices that `notices` lacks.

@@ -6,8 +6,6 @@
 #include <future>
 #include <set>
 
-#include "experiments/trials/result_store.h"
-#include "runtime/run_folder.h"
 #include "sim/archive.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -66,7 +64,8 @@ class JobWriter {
     const std::string& program = first.command.front();
     if (!IsSystemFile(program)) job.travelling.push_back(program);
     for (const Input& input : first.inputs) job.travelling.push_back(input.path);
-    for (const std::string& path : NamedPaths({first.command})) job.travelling.push_back(path);
+    for (const std::string& path : FilesNamedBy({first.command.begin() + 1, first.command.end()}))
+      job.travelling.push_back(path);
     std::vector<std::string> code = job.travelling;
     std::erase_if(code, [&](const std::string& path) { return path != program && !path.ends_with(".so"); });
     for (const std::string& path : code) {
@@ -82,6 +81,8 @@ class JobWriter {
     }
     for (const std::string& path : job.travelling) list += path + '\0';
     job.trials = std::move(trials);
+    // What a worker reads says nothing of the files on this machine.
+    for (Trial& trial : job.trials) trial.cacheable = trial.lists_files_read = false;
     std::string bytes;
     Pack(job, bytes);
     ReplaceFile(stem.string() + ".job", bytes);
@@ -117,7 +118,7 @@ bool Collect(const fs::path& stem, const std::vector<size_t>& batch, const Local
     measurements.assign(batch.size(),
                         {Verdict::kLost, "on the cluster: " + ReadFile(stem.string() + ".error")});
   }
-  for (size_t i = 0; i < measurements.size(); ++i) on_done(batch.at(i), std::move(measurements[i]));
+  for (size_t i = 0; i < measurements.size(); ++i) on_done(batch.at(i), {std::move(measurements[i])});
   return !measurements.empty();
 }
 
@@ -137,16 +138,17 @@ void RunOnCluster(const Installation& installation, const std::string& scheduler
     waiting[stem] = batch;
   }
   const Command client{
-      {PythonWithDask(), installation.root / "python/pemsim/cluster.py", scheduler, folder.path()}};
+      {PythonWithDask(), installation.root / "python/pemsim/cluster.py", scheduler, folder.path()},
+      {{"TMPDIR", folder.path()}}};
   std::future<Termination> ending = std::async(std::launch::async, RunCaptured, client);
   for (bool ended = false; !ended;) {
     ended = ending.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
     std::erase_if(waiting, [&](const auto& job) { return Collect(job.first, job.second, on_done); });
-    if (StopGuard::Requested()) ReplaceFile(folder.path() / "stop", "");
   }
-  if (!waiting.empty() && !StopGuard::Requested())
+  const Termination client_ending = ending.get();
+  if (!waiting.empty())
     throw UserError(fmt::format("the cluster at {} left {} undone: {}", scheduler,
-                                Counted(std::ssize(waiting), "job"), Trimmed(ending.get().output)));
+                                Counted(std::ssize(waiting), "job"), Trimmed(client_ending.output)));
 }
 
 void RunClusterJob(const Installation& installation, const fs::path& folder) {
@@ -168,9 +170,8 @@ void RunClusterJob(const Installation& installation, const fs::path& folder) {
       trial.environment.push_back(fmt::format("LD_LIBRARY_PATH={}{}", root, library_folder));
   }
   std::vector<Measurement> measurements(job.trials.size());
-  LocalPool(installation, {.retimes = job.retimes}).Run(job.trials, [&](size_t i, Measurement measurement) {
-    for (std::string& library : measurement.libraries) library = ReplacedAll(library, root, "");
-    measurements[i] = std::move(measurement);
+  LocalPool(installation, {.retimes = job.retimes}).Run(job.trials, [&](size_t i, TrialResult result) {
+    measurements[i] = std::move(result.measurement);
   });
   std::string result;
   Pack(measurements, result);

@@ -9,20 +9,6 @@
 
 namespace pemsim {
 
-// As InParallel, but after a signal to stop no more work is begun.
-void ParallelFor(size_t count, int64_t threads, const std::function<void(size_t)>& work);
-
-// While one lives, SIGINT and SIGTERM let the work in hand end tidily. A second signal kills as usual.
-class StopGuard {
- public:
-  StopGuard();
-  StopGuard(const StopGuard&) = delete;
-  StopGuard& operator=(const StopGuard&) = delete;
-  ~StopGuard();
-
-  static bool Requested();
-};
-
 // The same for trials that one recording may serve.
 std::string FamilyOf(Trial trial);
 
@@ -34,7 +20,7 @@ class LocalPool {
     bool keeps_recordings = false;  // For later calls, so even a lone trial is recorded.
   };
   // It is called from any thread.
-  using OnDone = std::function<void(size_t, Measurement)>;
+  using OnDone = std::function<void(size_t, TrialResult)>;
 
   LocalPool(Installation installation, Options options)
       : installation_(std::move(installation)), options_(options) {}
@@ -46,10 +32,10 @@ class LocalPool {
  private:
   struct Family {
     size_t waiting = 0;
-    std::vector<std::shared_ptr<const Recording>> recordings;
+    std::vector<std::shared_ptr<const TrialResult>> recorded;
   };
 
-  Measurement Make(const Trial& trial, const std::string& keep);
+  TrialResult Make(const Trial& trial, const std::string& keep);
 
   Installation installation_;
   Options options_;

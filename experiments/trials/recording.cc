@@ -8,9 +8,16 @@
 #include "cores/device.h"
 #include "profiler/collect/launch_profiler.h"
 #include "profiler/report/report_builder.h"
+#include "toolkit/process/stop.h"
 
 namespace pemsim {
 namespace {
+
+class StopCheck : public Probe {
+ public:
+  Interests interests() const override { return {}; }
+  void OnProgress(Cycles /*now*/) override { ThrowIfStopped(); }
+};
 
 // Gives each scalar load the value that it had when it was recorded.
 class Feeder : public Probe {
@@ -147,6 +154,9 @@ std::optional<Report> Recording::Replay(const Trial& trial, const Chip& chip) co
       Feeder feeder(entry);
       Probes probes;
       probes.Add(feeder);
+      StopCheck stop_check;
+      probes.Add(stop_check);
+      ThrowIfStopped();
       std::optional<LaunchProfiler> profiler;
       if (trial.detailed)
         profiler.emplace(

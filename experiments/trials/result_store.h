@@ -1,45 +1,35 @@
-// Measurements on disk: a cache of those that passed, and a journal of all that an unfinished run has made.
+// Measurements that passed, on disk. An interrupted sweep carries on from them too.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
-#include "experiments/trials/trial.h"
-#include "toolkit/driver/installation.h"
+#include "experiments/trials/full_run.h"
 
 namespace pemsim {
 
-// The files that a trial's command and shell commands name by absolute path.
-std::vector<std::string> NamedPaths(const Trial& trial);
-
-// A result holds while pemsim, the trial, and the contents of its program, libraries, inputs and named files
-// are what they were. Threads and processes may share a store.
+// A result holds while the trial, the environment, and every path that its run used or looked for are as they
+// were. Threads and processes may share a store. One that cannot be read or written merely holds nothing.
 class ResultStore {
  public:
-  // `journal` names the run; with an empty one nothing is journalled.
-  ResultStore(const Installation& installation, bool uses_cache, const std::string& journal);
+  ResultStore();
 
-  // For a trial whose program is built. Call it before running the trial, too.
+  // For a trial whose program is built. A store reads each file once, so make all these calls before any run.
   std::optional<Measurement> Find(const Trial& trial);
-  void Keep(const Trial& trial, const Measurement& measurement);
-  void DropJournal() const;
+  void Keep(const Trial& trial, const TrialResult& result);
 
  private:
-  struct Entry;
+  std::filesystem::path EntryOf(const Trial& trial) const;
 
-  std::string KeyOf(const Trial& trial);
-  // As it was when first asked for.
-  std::string Digest(const std::string& path);
-  std::optional<Measurement> Read(const std::filesystem::path& file);
-
-  std::filesystem::path cache_;  // Either may be empty.
-  std::filesystem::path journal_;
-  std::string simulator_;
+  std::filesystem::path folder_;  // Empty if there is no cache.
+  std::string circumstances_;     // What all trials share.
+  // Many results have the same dependencies, which lie in one file. These go by that file's name.
+  std::map<std::string, bool> unchanged_;
+  std::set<std::string> saved_;
   std::mutex mutex_;
-  std::map<std::string, std::string> digests_;
-  std::map<std::string, std::filesystem::file_time_type> written_;
 };
 
 }  // namespace pemsim

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
-#include "experiments/run.h"
+#include "experiments/destination.h"
 #include "experiments/trials/cluster.h"
 #include "experiments/trials/result_store.h"
-#include "sim/archive.h"
+#include "profiler/views/terminal.h"
+#include "sim/parallel.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -50,18 +52,34 @@ void FillSourceText(Measurement& measurement) {
   for (const SourceStamp& stamp : measurement.sources) {
     std::optional<std::string> text;
     std::vector<std::string_view> lines;
-    for (KernelSummary& kernel : measurement.summary.kernels) {
-      for (LineCost& line : kernel.lines) {
-        if (!line.text.empty() || line.file != stamp.path) continue;
-        if (!text) {
-          std::error_code missing;
-          text = std::filesystem::is_regular_file(stamp.path, missing) ? ReadFile(stamp.path) : "";
-          if (Fingerprint(*text) == stamp.fingerprint) lines = Split(*text, '\n');
-        }
-        if (std::cmp_less_equal(line.line, lines.size())) line.text = Trimmed(lines[line.line - 1]);
+    const auto fill = [&](auto& line) {
+      if (!line.text.empty() || line.file != stamp.path || line.line < 1) return;
+      if (!text) {
+        std::error_code missing;
+        text = std::filesystem::is_regular_file(stamp.path, missing) ? ReadFile(stamp.path) : "";
+        if (Fingerprint(*text) == stamp.fingerprint) lines = Split(*text, '\n');
       }
-    }
+      if (std::cmp_less_equal(line.line, lines.size())) line.text = Trimmed(lines[line.line - 1]);
+    };
+    for (KernelSummary& kernel : measurement.summary.kernels) std::ranges::for_each(kernel.lines, fill);
+    std::ranges::for_each(measurement.warnings, fill);
   }
+}
+
+// A reason is one line, and the compiler's messages follow it.
+Measurement BuildFailure(std::string_view message) {
+  const size_t end = std::min(message.find('\n'), message.size());
+  std::vector<std::string> lines;
+  for (const std::string_view line : Split(Trimmed(message.substr(end)), '\n'))
+    lines.push_back(Printable(line));
+  return {Verdict::kBuild, std::string(message.substr(0, end)), Join(lines, "\n")};
+}
+
+// The files that a trial is known to read before it has run.
+std::vector<std::string> FilesNamedIn(const Trial& trial) {
+  std::vector<std::string> files = FilesNamedBy(trial.command);
+  for (const Input& input : trial.inputs) files.push_back(input.path);
+  return files;
 }
 
 }  // namespace
@@ -72,7 +90,7 @@ TrialRunner::TrialRunner(const Installation& installation, const RunnerOptions& 
       threads_(options.jobs.value_or(0)),
       pool_(installation, {threads_, !options.no_retiming, options.keeps_recordings}) {}
 
-void TrialRunner::Build(std::vector<Trial>& trials, Results& results) const {
+std::vector<std::vector<std::string>> TrialRunner::Build(std::vector<Trial>& trials, Results& results) {
   std::map<std::vector<std::string>, std::vector<size_t>> by_program;
   for (size_t i = 0; i < trials.size(); ++i) {
     std::vector<std::string> key = trials[i].compiler_flags;
@@ -80,45 +98,53 @@ void TrialRunner::Build(std::vector<Trial>& trials, Results& results) const {
                trials[i].command.begin() + ProgramWords(trials[i].command));
     by_program[key].push_back(i);
   }
-  std::vector<const std::vector<size_t>*> programs;
+  std::vector<std::pair<BuiltCommand*, const std::vector<size_t>*>> programs;
   programs.reserve(by_program.size());
-  for (const auto& [key, users] : by_program) programs.push_back(&users);
+  for (const auto& [key, users] : by_program) programs.emplace_back(&built_[key], &users);
+  std::vector<std::vector<std::string>> files_read(trials.size());
   Progress progress("built", programs.size());
-  ParallelFor(programs.size(), threads_, [&](size_t program) {
-    const std::vector<size_t>& users = *programs[program];
-    const Trial first = trials[users.front()];
+  InParallel(programs.size(), threads_, [&](size_t program) {
+    const auto [built, users] = programs[program];
+    const Trial first = trials[users->front()];
     const ptrdiff_t words = ProgramWords(first.command);
     try {
-      const std::vector<std::string> built = CommandLine(
-          installation_, {{}, {first.command.begin(), first.command.begin() + words}, first.compiler_flags},
-          scratch_.path());
-      if (built.front().starts_with('/') && access(built.front().c_str(), X_OK) != 0)
-        throw UserError(
-            fmt::format("cannot run {}: {}", built.front(), std::generic_category().message(errno)));
-      for (const size_t i : users) {
+      if (built->words.empty()) {
+        *built = BuildCommand(installation_, {first.command.begin(), first.command.begin() + words},
+                              first.compiler_flags, scratch_.path());
+      }
+      const std::string& file = built->words.front();
+      if (file.starts_with('/') && access(file.c_str(), X_OK) != 0)
+        throw UserError(fmt::format("cannot run {}: {}", file, std::generic_category().message(errno)));
+      for (const size_t i : *users) {
         std::vector<std::string>& command = trials[i].command;
-        command.insert(command.erase(command.begin(), command.begin() + words), built.begin(), built.end());
+        command.insert(command.erase(command.begin(), command.begin() + words), built->words.begin(),
+                       built->words.end());
+        if (trials[i].lists_files_read) files_read[i] = built->read;
       }
     } catch (const UserError& error) {
-      for (const size_t i : users) results[i] = {Verdict::kBuild, error.what()};
+      for (const size_t i : *users) results[i] = BuildFailure(error.what());
     }
+    CheckDestinations(options_.outputs, built->read);
     progress.Step();
   });
+  return files_read;
 }
 
 std::vector<Measurement> TrialRunner::Run(std::vector<Trial> trials, const std::vector<std::string>& keep) {
-  const StopGuard guard;
-  std::string identity;
-  if (options_.resumes) Pack(trials, identity);
-  ResultStore store(installation_, !options_.no_cache && keep.empty(),
-                    options_.resumes ? Fingerprint(identity) : "");
+  std::set<std::string> named;
+  for (Trial& trial : trials) {
+    trial.cacheable = trial.cacheable && options_.stores_results && keep.empty();
+    std::ranges::copy(FilesNamedIn(trial), std::inserter(named, named.end()));
+  }
+  CheckDestinations(options_.outputs, {named.begin(), named.end()});
   Results results(trials.size());
-  Build(trials, results);
+  const std::vector<std::vector<std::string>> read_by_build = Build(trials, results);
 
+  ResultStore store;
   std::vector<size_t> places;
   std::vector<Trial> pending;
   std::vector<std::string> kept;
-  for (size_t i = 0; i < trials.size() && !StopGuard::Requested(); ++i) {
+  for (size_t i = 0; i < trials.size(); ++i) {
     if (!results[i]) results[i] = store.Find(trials[i]);
     if (results[i]) continue;
     places.push_back(i);
@@ -126,12 +152,10 @@ std::vector<Measurement> TrialRunner::Run(std::vector<Trial> trials, const std::
     if (!keep.empty()) kept.push_back(keep[i]);
   }
   Progress progress("ran", pending.size());
-  const auto on_done = [&](size_t i, Measurement measurement) {
-    // The signal may be what it failed of.
-    if (StopGuard::Requested() && !measurement.ok()) return;
-    FillSourceText(measurement);
-    store.Keep(pending[i], measurement);
-    results[places[i]] = std::move(measurement);
+  const auto on_done = [&](size_t i, TrialResult result) {
+    FillSourceText(result.measurement);
+    store.Keep(pending[i], result);
+    results[places[i]] = std::move(result.measurement);
     progress.Step();
   };
   if (options_.scheduler.empty() || pending.empty()) {
@@ -139,14 +163,16 @@ std::vector<Measurement> TrialRunner::Run(std::vector<Trial> trials, const std::
   } else {
     RunOnCluster(installation_, options_.scheduler, !options_.no_retiming, pending, on_done);
   }
-  if (StopGuard::Requested())
-    throw UserError(options_.resumes ? "interrupted; the same command carries on from here" : "interrupted");
 
   std::vector<Measurement> measurements;
   measurements.reserve(results.size());
-  for (std::optional<Measurement>& result : results)
-    measurements.push_back(std::move(result).value_or(Measurement{Verdict::kLost}));
-  if (std::ranges::count(measurements, Verdict::kLost, &Measurement::verdict) == 0) store.DropJournal();
+  for (size_t i = 0; i < results.size(); ++i) {
+    Measurement& made =
+        measurements.emplace_back(std::move(results[i]).value_or(Measurement{Verdict::kLost}));
+    if (!trials[i].lists_files_read) continue;
+    std::ranges::copy(read_by_build[i], std::back_inserter(made.files_read));
+    std::ranges::copy(FilesNamedIn(trials[i]), std::back_inserter(made.files_read));
+  }
   return measurements;
 }
 

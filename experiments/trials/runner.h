@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "experiments/program.h"
 #include "experiments/trials/case.h"
 #include "experiments/trials/local_pool.h"
 #include "sim/files.h"
@@ -11,31 +12,34 @@ namespace pemsim {
 
 struct RunnerOptions {
   std::optional<int64_t> jobs;  // One for each processor, unless it is given.
-  bool no_cache = false;
+  bool stores_results = true;   // And uses those that are stored.
   bool no_retiming = false;
-  std::string scheduler;          // A Dask cluster's address, or "local".
-  bool resumes = false;           // Keeps a journal until the last trial has ended.
-  bool keeps_recordings = false;  // See LocalPool.
+  std::string scheduler;             // A Dask cluster's address, or "local".
+  std::vector<std::string> outputs;  // Files to be written afterwards, which no trial may read.
+  bool keeps_recordings = false;     // See LocalPool.
 };
 
 class TrialRunner {
  public:
   TrialRunner(const Installation& installation, const RunnerOptions& options);
 
-  // Shows progress on standard error. For `keep`, see LocalPool::Run. Throws UserError if it is interrupted.
+  // Shows progress on standard error. For `keep`, see LocalPool::Run. Throws Stopped.
   std::vector<Measurement> Run(std::vector<Trial> trials, const std::vector<std::string>& keep = {});
 
  private:
   using Results = std::vector<std::optional<Measurement>>;
 
-  // Makes each command start with a program, or fails its trial.
-  void Build(std::vector<Trial>& trials, Results& results) const;
+  // Makes each command start with a program, or fails its trial. Returns, for each trial that asks for them,
+  // the files that its build read.
+  std::vector<std::vector<std::string>> Build(std::vector<Trial>& trials, Results& results);
 
   Installation installation_;
   RunnerOptions options_;
   int64_t threads_;
   TemporaryDirectory scratch_;
   LocalPool pool_;
+  // By compiler flags and the words that name the program. Each is built once, even if no cache can take it.
+  std::map<std::vector<std::string>, BuiltCommand> built_;
 };
 
 // A case whose config or inputs are bad fails alone. `trials` gets the trial of each case.

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "config/toml_table.h"
-#include "experiments/trials/full_run.h"
+#include "experiments/trials/shell.h"
 #include "profiler/collect/pattern.h"
 #include "profiler/metrics/metrics.h"
 #include "sim/files.h"
@@ -73,6 +73,23 @@ std::string PatternText(Node node) {
     throw UserError(fmt::format("{}: {}", node.where, error.what()));
   }
   return node.text;
+}
+
+void AddAllowances(Node node, FindingPolicy& policy) {
+  for (const std::string& text : List(node)) {
+    try {
+      policy.allowed.push_back(Allowance::Parse(text));
+    } catch (const UserError& error) {
+      throw UserError(fmt::format("{}: {}", node.where, error.what()));
+    }
+  }
+}
+
+void AllowIdle(bool allows, FindingPolicy& policy) {
+  std::erase_if(policy.allowed, [](const Allowance& one) {
+    return one.kind == FindingKind::kIdleLaunch && one.file.empty();
+  });
+  if (allows) policy.allowed.push_back({FindingKind::kIdleLaunch});
 }
 
 // Calls `visit(name, node)` for what a table holds, joining the keys of tables within it with dots.
@@ -186,8 +203,8 @@ void ReadDraft(Node table, Draft& draft) {
                  }))
                Reject(node, "a table, or a list of NAME=VALUE");
            }},
-          {"setup", [&](Node node) { trial.setup = Join(List(node), " && "); }},
-          {"verify", [&](Node node) { trial.verify = Join(List(node), " && "); }},
+          {"setup", [&](Node node) { trial.setup = ScriptOfSteps(List(node)); }},
+          {"verify", [&](Node node) { trial.verify = ScriptOfSteps(List(node)); }},
           {"expect", [&](Node node) { trial.expect = PatternText(node); }},
           {"reject", [&](Node node) { trial.reject = PatternText(node); }},
           {"kernel", [&](Node node) { trial.kernel = PatternText(node); }},
@@ -203,7 +220,10 @@ void ReadDraft(Node table, Draft& draft) {
            }},
           {"cache_control", [&](Node node) { trial.empty_caches = OneOf(node, {"none", "all"}) == 1; }},
           {"cache", [&](Node node) { trial.cacheable = Switch(node); }},
-          {"allow_idle", [&](Node node) { one.allows_idle = Switch(node); }},
+          {"allow_idle", [&](Node node) { AllowIdle(Switch(node), trial.policy); }},
+          {"allow", [&](Node node) { AddAllowances(node, trial.policy); }},
+          {"werror", [&](Node node) { trial.policy.werror = Switch(node); }},
+          {"tunables", [&](Node node) { append(one.tunables, node); }},
           {"weight", [&](Node node) { one.weight = Number(node); }},
           {"max_regression", [&](Node node) { LimitOn(one, "cycles").max_regression = Number(node, true); }},
           {"limits", [&](Node node) { ReadLimits(node, one, draft.unknown_metric); }},
@@ -228,7 +248,7 @@ void Classify(Node table, const Case& one, std::vector<Axis>& axes) {
   }
 }
 
-void AddCases(Node table, Draft draft, Suite& suite) {
+void AddCases(Node table, Draft draft, std::set<std::string>& names, Suite& suite) {
   ReadDraft(table, draft);
   Case& one = draft.one;
   if (!draft.unknown_metric.empty() && one.trial.plugins.empty()) throw UserError(draft.unknown_metric);
@@ -242,7 +262,7 @@ void AddCases(Node table, Draft draft, Suite& suite) {
   for (const Choice& choice : Combinations(draft.matrix)) {
     Case cell = one.With(draft.matrix, choice);
     if (!draft.matrix.empty()) cell.name += "[" + LabelOf(draft.matrix, choice) + "]";
-    if (std::ranges::count(suite.cases, cell.name, &Case::name) > 0)
+    if (!names.insert(cell.name).second)
       throw UserError(fmt::format("{}: there is already a case named {}", table.where, cell.name));
     suite.cases.push_back(std::move(cell));
   }
@@ -250,37 +270,39 @@ void AddCases(Node table, Draft draft, Suite& suite) {
 
 }  // namespace
 
-std::optional<double> ParseNumber(std::string_view text) {
-  text = Trimmed(text);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number)
-                                                                            : std::nullopt;
-}
-
 void Suite::Build() const {
-  const Termination built = build.empty() ? Termination() : RunShell(build, cases.front().folder);
+  if (build.empty()) return;
+  const Termination built = RunCaptured({.arguments = ShellWords(build), .folder = cases.front().folder});
   if (!built.ok())
-    throw UserError(fmt::format("the build command of {} failed:\n{}", file.string(), built.output));
+    throw UserError(fmt::format("the build command of {} failed:\n{}", file.string(), Trimmed(built.output)));
 }
 
 Suite ReadSuite(const fs::path& file, const fs::path& folder) {
   Suite suite{fs::absolute(file).lexically_normal()};
   Draft defaults{{.folder = folder.empty() ? suite.file.parent_path() : folder}};
   suite.baselines = defaults.one.folder / (file.stem().string() + ".baselines");
-  const TomlValue root = ReadToml(ReadFile(file), file);
+  const TomlValue root = ReadToml(ReadTomlText(file), file);
   std::vector<const TomlValue*> cases;
   ReadTable(root,
             {{"baselines",
               [&](Node node) { suite.baselines = (defaults.one.folder / Text(node)).lexically_normal(); }},
-             {"build", [&](Node node) { suite.build = Join(List(node), " && "); }},
+             {"build", [&](Node node) { suite.build = ScriptOfSteps(List(node)); }},
+             {"allow", [&](Node node) { AddAllowances(node, defaults.one.trial.policy); }},
+             {"werror", [&](Node node) { defaults.one.trial.policy.werror = Switch(node); }},
+             {"removed", [&](Node node) { suite.removed = List(node); }},
+             {"renamed",
+              [&](Node node) {
+                ForEachLeaf(node,
+                            [&](const std::string& old, Node name) { suite.renamed[old] = Text(name); });
+              }},
              {"cost", [&](Node node) { suite.cost = Text(node); }},
              {"defaults", [&](Node node) { ReadDraft(node, defaults); }},
              {"case", [&](Node node) {
                 if (node.kind != TomlValue::Kind::kArray) return cases.push_back(&node);
                 for (Node one : node.children) cases.push_back(&one);
               }}});
-  for (const TomlValue* table : cases) AddCases(*table, defaults, suite);
+  std::set<std::string> names;
+  for (const TomlValue* table : cases) AddCases(*table, defaults, names, suite);
   if (suite.cases.empty()) throw UserError(fmt::format("{} has no [[case]]", file.string()));
   return suite;
 }

@@ -41,6 +41,7 @@ struct KernelSummary {
   Figures pipes;                // Active cycles, such as "vector MTE2".
   Figures waits;                // By cause.
   std::vector<LineCost> lines;  // By file and line.
+  Figures work;                 // Only a baseline has these; see WorkOf().
 
   double cycles() const { return FigureNamed(metrics, "cycles").value_or(0); }
   double microseconds() const { return FigureNamed(metrics, "duration_us").value_or(0); }

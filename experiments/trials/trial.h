@@ -8,6 +8,7 @@
 #include "config/chip.h"
 #include "experiments/trials/summary.h"
 #include "isa/binary/bundle.h"
+#include "sim/finding_policy.h"
 
 namespace pemsim {
 
@@ -19,6 +20,12 @@ struct Input {
 // How many words at the front of a command name its program: more than one for `op run DIR`.
 ptrdiff_t ProgramWords(const std::vector<std::string>& command);
 
+// Whether it belongs to the operating system, as a program found on PATH is taken to.
+bool IsSystemFile(std::string_view path);
+
+// The files that arguments name by absolute path, alone or after an =.
+std::vector<std::string> FilesNamedBy(const std::vector<std::string>& arguments);
+
 struct Trial {
   // A program, a source file, or `op run DIR`, by its absolute path; then its arguments.
   std::vector<std::string> command;
@@ -29,7 +36,8 @@ struct Trial {
   std::vector<std::string> environment;  // NAME=VALUE.
   std::string setup;                     // Shell commands for before and after it.
   std::string verify;
-  std::string expect;  // Patterns that a line of its output must have, and that none may.
+  std::vector<std::string> script_values;  // NAME=VALUE, for the placeholders in those two.
+  std::string expect;                      // Patterns that a line of its output must have, and that none may.
   std::string reject;
   std::string kernel;  // A Pattern for the launches that count.
 
@@ -38,10 +46,12 @@ struct Trial {
   int64_t max_cycles = 0;  // 0 for the default.
   int64_t timeout_seconds = 0;
   CheckLevel check = CheckLevel::kCore;
+  FindingPolicy policy;
   bool empty_caches = false;
   bool computes_values = true;
   bool detailed = false;  // See Summarise().
   bool cacheable = true;
+  bool lists_files_read = false;
 
   // For "what if": the line whose pipe instructions, barriers and flags cost nothing.
   std::string waived_file;
@@ -89,6 +99,19 @@ constexpr std::string_view Name(Verdict verdict) { return kVerdicts[Index(verdic
 // A fault is worse than running out of budget, that than a wrong result, and all are worse than being slow.
 ExitStatus Worse(ExitStatus a, ExitStatus b);
 
+// A finding, apart from its report.
+struct PlacedFinding {
+  FindingKind kind = FindingKind::kRace;
+  std::string file;
+  int32_t line = 0;
+  std::string text;  // Of that line; without one, its function's name.
+  std::string message;
+  bool allowed = false;
+
+  // "race at add.asc:41: ...".
+  std::string OneLine() const;
+};
+
 struct Measurement {
   enum class Source : uint8_t { kFullRun, kRetimed, kStored };
 
@@ -98,8 +121,10 @@ struct Measurement {
   Summary summary;
   std::string idleness;  // The warning, if a launch was idle. Whether that fails is for the caller to say.
   Source source = Source::kFullRun;
-  std::vector<SourceStamp> sources;    // Of its kernels.
-  std::vector<std::string> libraries;  // That its processes had loaded, the system's aside.
+  std::vector<SourceStamp> sources;  // Of its kernels.
+  std::vector<PlacedFinding> warnings;
+  Figures data_bytes;                   // By kernel, if the trial is detailed. See DataExtent.
+  std::vector<std::string> files_read;  // By its build and its commands, if the trial asks.
 
   bool ok() const { return verdict == Verdict::kOk; }
 };

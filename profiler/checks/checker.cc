@@ -17,7 +17,6 @@ struct Checker::State {
 
   std::optional<LaunchEvent> launch;
   std::vector<Finding> findings;
-  size_t earlier_findings = SIZE_MAX;
   bool keeps_findings = false;
   SuspectStores suspects;
   CrossCoreOrder across;
@@ -53,8 +52,6 @@ Checker::~Checker() = default;
 void Checker::KeepFindings() { state_->keeps_findings = true; }
 
 const std::vector<Finding>& Checker::findings() const { return state_->findings; }
-
-size_t Checker::earlier_findings() const { return state_->earlier_findings; }
 
 bool Checker::CoresMet() const { return state_->core_races && state_->core_races->met(); }
 
@@ -123,7 +120,6 @@ void Checker::OnNote(const NoteEvent& event) {
 
 void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
   State& state = *state_;
-  state.earlier_findings = findings.size();
   if (!state.launch) return;
   if (state.core_races) state.core_races->AddFindings(state.findings);
   const auto is_error = [](const Finding& finding) { return finding.severity == Severity::kError; };

@@ -35,8 +35,6 @@ class Checker : public Probe {
   void KeepFindings();
   const std::vector<Finding>& findings() const;
 
-  // How many of the launch's findings came before its own.
-  size_t earlier_findings() const;
   // With CheckLevel::kAll: whether cores touched the same bytes unordered, if only to poll them.
   bool CoresMet() const;
 

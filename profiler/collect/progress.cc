@@ -66,17 +66,19 @@ Interruption::Interruption() {
   }
 }
 
-// A terminal signals both the program and `pemsim run`, which passes it on, so another may be on its way.
 Interruption::~Interruption() {
-  for (size_t i = 0; pending_signal == 0 && i < kSignals.size(); ++i)
-    sigaction(kSignals[i], &before_[i], nullptr);
+  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &before_[i], nullptr);
+  if (const int number = pending_signal; number != 0) {
+    pending_signal = 0;
+    kill(getpid(), number);
+  }
 }
 
 void Interruption::OnProgress(Cycles /*now*/) {
   if (pending_signal != 0) throw LaunchInterrupted();
 }
 
-void Interruption::Deliver() {
+void Interruption::EndProcessIfSignalled() {
   if (pending_signal == 0) return;
   std::fflush(nullptr);
   std::signal(pending_signal, SIG_DFL);

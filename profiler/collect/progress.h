@@ -34,7 +34,8 @@ class ProgressLine : public Probe {
   int64_t ended_ = 0;
 };
 
-// While it lives, SIGINT and SIGTERM stop the launch rather than the process.
+// While it lives, SIGINT and SIGTERM stop the launch rather than the process. The process's own handler gets
+// the signal afterwards.
 class Interruption : public Probe {
  public:
   Interruption();
@@ -43,8 +44,8 @@ class Interruption : public Probe {
   Interests interests() const override { return {}; }
   void OnProgress(Cycles now) override;
 
-  // Ends the process as the signal would have, if one came.
-  static void Deliver();
+  // If a signal came, ends the process as that does by default.
+  static void EndProcessIfSignalled();
 
  private:
   static constexpr std::array kSignals = {SIGINT, SIGTERM};

@@ -1,8 +1,5 @@
 #include "profiler/collect/session.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,25 +18,19 @@ constexpr int64_t kSlicesBeyondRun = 50'000;
 
 }  // namespace
 
-ProfileSession::ProfileSession(std::filesystem::path spool, ProfileSettings settings, const Peaks& peaks)
+ProfileSession::ProfileSession(std::filesystem::path spool, Ledger ledger, ProfileSettings settings,
+                               const Peaks& peaks)
     : spool_(std::move(spool)),
+      ledger_(std::move(ledger)),
       settings_(std::move(settings)),
       peaks_(peaks),
       pattern_(settings_.choice.kernel) {}
 
-ProfileSession::Counts& ProfileSession::counts() {
-  if (counts_ != nullptr) return *counts_;
-  const std::string path = spool_.string() + ".counts";
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  void* memory = file >= 0 && ftruncate(file, sizeof(Counts)) == 0
-                     ? mmap(nullptr, sizeof(Counts), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                     : MAP_FAILED;
-  const int error = errno;
-  if (file >= 0) close(file);
-  if (memory == MAP_FAILED)
-    throw UserError(
-        fmt::format("cannot count launches in {}: {}", path, std::generic_category().message(error)));
-  return *(counts_ = static_cast<Counts*>(memory));
+void ProfileSession::Abandonment::OnProgress(Cycles /*now*/) {
+  const auto time = std::chrono::steady_clock::now();
+  if (time < next_look_) return;
+  next_look_ = time + std::chrono::milliseconds(100);
+  if (ledger_.IsAbandoned()) throw UserError("the pemsim command that started this process has ended");
 }
 
 ProfileSession::Call::Call(ProfileSession* session, std::string_view name) : session_(session) {
@@ -95,8 +86,7 @@ LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<L
     profiler->Attach(probes);
   }
   if (settings_.shows_progress) probes.Add(progress_);
-  Interruption interruption;
-  probes.Add(interruption);
+  probes.Add(abandonment_);
   LaunchResult result = run(probes);
   if (settings_.detail == Detail::kLongest && result.cycles <= longest_ && result.findings.empty()) {
     result.sites.clear();
@@ -115,8 +105,8 @@ LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<L
 }
 
 void ProfileSession::EndIfOver() const {
-  Interruption::Deliver();
   if (!done_ || !settings_.stops_when_done) return;
+  counts().ends_early = true;
   std::fflush(nullptr);
   _exit(EXIT_SUCCESS);
 }

@@ -1,13 +1,14 @@
 // Profiles the launches of one process for `pemsim run`.
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <map>
 
 #include "profiler/collect/host_log.h"
 #include "profiler/collect/launch_profiler.h"
+#include "profiler/collect/ledger.h"
 #include "profiler/collect/pattern.h"
 #include "profiler/collect/progress.h"
 
@@ -15,7 +16,7 @@ namespace pemsim {
 
 class ProfileSession {
  public:
-  ProfileSession(std::filesystem::path spool, ProfileSettings settings, const Peaks& peaks);
+  ProfileSession(std::filesystem::path spool, Ledger ledger, ProfileSettings settings, const Peaks& peaks);
 
   // Lives as long as a call of the runtime. The session may be null.
   class Call {
@@ -30,6 +31,9 @@ class ProfileSession {
   };
 
   HostLog& host() { return host_; }
+  const Ledger& ledger() const { return ledger_; }
+  // Before a line is printed during a launch.
+  void ClearProgress() { progress_.Clear(); }
 
   struct Launch {
     const std::string& symbol;
@@ -44,15 +48,21 @@ class ProfileSession {
   LaunchResult Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
                        LaunchRecord& record);
 
-  // Once the launch has been spooled. Ends the process after a signal, or if nothing more is wanted of it.
+  // Once the launch has been spooled. Ends the process if nothing more is wanted of it.
   void EndIfOver() const;
 
  private:
-  // Shared by the processes of a run, through a file.
-  struct Counts {
-    std::atomic<int64_t> launches;
-    std::atomic<int64_t> matches;
-    std::atomic<int64_t> slices;
+  // Stops a launch that nobody is waiting for any more.
+  class Abandonment : public Probe {
+   public:
+    explicit Abandonment(const Ledger& ledger) : ledger_(ledger) {}
+    Interests interests() const override { return {}; }
+    void OnLaunchStart(const LaunchEvent& /*event*/) override { OnProgress(Cycles()); }
+    void OnProgress(Cycles now) override;
+
+   private:
+    const Ledger& ledger_;
+    std::chrono::steady_clock::time_point next_look_;
   };
 
   struct Kernel {
@@ -60,17 +70,18 @@ class ProfileSession {
     bool has_timeline = false;
   };
 
-  Counts& counts();
+  Ledger::Counts& counts() const { return ledger_.counts(); }
   Kernel& KernelOf(const std::string& symbol);
   bool Chooses(const Kernel& kernel, const std::vector<RangeName>& ranges);
   // 0 for no timeline.
   int64_t SlicesFor(Kernel& kernel);
 
   std::filesystem::path spool_;
+  Ledger ledger_;
+  Abandonment abandonment_{ledger_};
   ProfileSettings settings_;
   Peaks peaks_;
   Pattern pattern_;
-  Counts* counts_ = nullptr;
   std::map<std::string, Kernel> kernels_;
   HostLog host_;
   ProgressLine progress_;

@@ -1,14 +1,15 @@
 #include "profiler/collect/spool.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
 
-#include <cstdio>
 #include <fstream>
-#include <memory>
 #include <set>
 
 #include "sim/archive.h"
+#include "sim/descriptor.h"
+#include "sim/files.h"
 
 namespace pemsim {
 namespace {
@@ -22,13 +23,19 @@ struct RecordHeader {
 
 void Append(const std::filesystem::path& spool, RecordKind kind, std::string_view body) {
   const RecordHeader header{kind, body.size()};
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(spool.c_str(), "abe"), std::fclose);
-  if (!file || flock(fileno(file.get()), LOCK_EX) != 0 ||
-      std::fwrite(&header, sizeof header, 1, file.get()) != 1 ||
-      std::fwrite(body.data(), body.size(), 1, file.get()) != 1 || std::fflush(file.get()) != 0) {
+  const auto fail = [&](int error) {
     throw UserError(fmt::format("cannot record the launch in {}: {}", spool.string(),
-                                std::generic_category().message(errno)));
-  }
+                                std::generic_category().message(error)));
+  };
+  const Descriptor file(open(spool.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  if (!file.is_open() || flock(file.get(), LOCK_EX) != 0) fail(errno);
+  const off_t start = lseek(file.get(), 0, SEEK_END);
+  int error = WriteAll(file.get(), {reinterpret_cast<const char*>(&header), sizeof header});
+  if (error == 0) error = WriteAll(file.get(), body);
+  if (error == 0) return;
+  // Part of a record would spoil those that other processes add.
+  std::ignore = ftruncate(file.get(), start);
+  fail(error);
 }
 
 template <class Record>
@@ -86,9 +93,9 @@ void SpoolHostRanges(const std::filesystem::path& spool, const HostRecord& recor
 
 void ReadSpool(const std::filesystem::path& spool, const SpoolReader& reader) {
   std::ifstream file(spool, std::ios::binary);
+  const uint64_t size = file ? std::filesystem::file_size(spool) : 0;
   RecordHeader header{};
-  while (file.read(reinterpret_cast<char*>(&header), sizeof header) &&
-         header.size <= std::filesystem::file_size(spool)) {
+  while (file.read(reinterpret_cast<char*>(&header), sizeof header) && header.size <= size) {
     std::string body(header.size, '\0');
     if (!file.read(body.data(), std::ssize(body))) return;
     if (header.kind == RecordKind::kBundle) {

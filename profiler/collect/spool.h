@@ -41,6 +41,7 @@ struct LaunchRecord {
   Cycles submitted{-1};
   int32_t device = 0;
   std::vector<RangeName> ranges;
+  Bytes data_extent;  // If the run measures it.
 };
 
 // With those in `also`, whether or not they counted anything.

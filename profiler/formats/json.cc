@@ -149,6 +149,7 @@ json::object FindingObject(const Report& report, const ReportedFinding& reported
   json::object out{{"kind", Name(finding.kind)},
                    {"severity", Name(finding.severity)},
                    {"message", ValidUtf8(finding.message)},
+                   {"allowed", reported.allowed},
                    {"count", reported.count},
                    {"locations", Locations(report, finding.mentions)}};
   if (reported.launch >= 0) out["launch"] = reported.launch;

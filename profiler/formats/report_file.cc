@@ -219,13 +219,17 @@ int64_t Pragma(const Database& database, const std::string& name) {
 
 }  // namespace
 
-void SaveReport(const Report& report, const std::filesystem::path& path) {
+std::string ReportImage(const Report& report) {
   const Database database;
   database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN", kApplicationId,
                                kReportFormatVersion));
   Write(database, report);
   database.Execute("COMMIT");
-  ReplaceFile(path, database.Image(),
+  return std::string(database.Image());
+}
+
+void SaveReport(const Report& report, const std::filesystem::path& path) {
+  ReplaceFile(path, ReportImage(report),
               std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 

@@ -13,6 +13,8 @@ inline constexpr int64_t kReportFormatVersion = 2;
 void SaveReport(const Report& report, const std::filesystem::path& path);
 
 // Throws UserError for a file that is not a report, is damaged, or is of a later format.
+// The bytes of that file.
+std::string ReportImage(const Report& report);
 Report LoadReport(const std::filesystem::path& path);
 
 }  // namespace pemsim

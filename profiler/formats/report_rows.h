@@ -260,6 +260,7 @@ void Columns(ReportedFinding& reported, auto& column) {
   column("message", reported.finding.message);
   column("launch", reported.launch);
   column("count", reported.count);
+  column("allowed", reported.allowed);
 }
 
 void Columns(Mention& mention, auto& column) {

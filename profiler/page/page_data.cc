@@ -169,10 +169,10 @@ json::array PageData::Advices(const LaunchFacts& facts) {
 
 json::array PageData::Findings() {
   json::array all;
-  for (const auto& [finding, launch, count] : report_.findings) {
+  for (const auto& [finding, launch, count, allowed] : report_.findings) {
     all.push_back({{"kind", Name(finding.kind)},
                    {"severity", Name(finding.severity)},
-                   {"message", ValidUtf8(finding.message)},
+                   {"message", ValidUtf8(finding.message) + (allowed ? " (allowed)" : "")},
                    {"launch", launch},
                    {"count", count},
                    {"places", Places(finding.mentions)}});

@@ -13,6 +13,7 @@ bool AreOnOneLine(const Report& report, Site a, Site b) {
 }
 
 bool AreAlike(const Report& report, const Finding& a, const Finding& b) {
+  if (a.stops_launch != b.stops_launch) return false;
   if (a.kind != b.kind || a.severity != b.severity || a.mentions.empty() != b.mentions.empty()) return false;
   return a.mentions.empty() || AreOnOneLine(report, a.mentions.front().site, b.mentions.front().site);
 }

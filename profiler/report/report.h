@@ -57,8 +57,9 @@ struct LaunchReport {
 
 struct ReportedFinding {
   Finding finding;
-  int64_t launch = -1;  // The first in which it came up; -1 if it came up outside any.
-  int64_t count = 1;    // Over all launches.
+  int64_t launch = -1;   // The first in which it came up; -1 if it came up outside any.
+  int64_t count = 1;     // Over all launches.
+  bool allowed = false;  // The user accepts it.
 };
 
 struct Report {

@@ -38,7 +38,7 @@ std::string FormatFinding(const Report& report, const ReportedFinding& reported,
   std::string out =
       fmt::format("{}: {}: {} [{}]{}\n", terminal.Styled(Style::kBold, place),
                   terminal.Styled(finding.severity == Severity::kError ? Style::kRed : Style::kYellow,
-                                  Name(finding.severity)),
+                                  reported.allowed ? "allowed" : Name(finding.severity)),
                   Printable(finding.message), Name(finding.kind),
                   reported.count > 1 ? fmt::format(" ({} times)", reported.count) : "");
   for (const Mention& mention : finding.mentions) {

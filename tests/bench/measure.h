@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "sim/finding.h"
-#include "toolkit/driver/process.h"
+#include "toolkit/process/process.h"
 
 namespace pemsim {
 

@@ -64,9 +64,15 @@ void MeasureGate(const std::string& pemsim, const std::string& workloads) {
   const auto run_each = [&] {
     for (int i = 0; i < kCases; ++i) Run({program, "add", tiles(i), "1"});
   };
+  const double alone = BestSeconds(run_each, 1);
   Row("`pemsim check` on 200 small compiled cases, uncached",
       BestSeconds([&] { Run({pemsim, "check", "--no-cache", suite}); }, 1), "the programs alone, in turn",
-      BestSeconds(run_each, 1), "30 s");
+      alone, "30 s");
+  const std::string cache = "PEMSIM_CACHE=" + (folder.path() / "cache").string();
+  const auto check = [&] { Run({"env", cache, pemsim, "check", suite}); };
+  Row("The same, watched and stored in an empty cache", BestSeconds(check, 1), "the programs alone, in turn",
+      alone, "30 s");
+  Row("The same, unchanged", BestSeconds(check, 3), "the programs alone, in turn", alone, "5 s");
 }
 
 void MeasureSweep(const std::string& pemsim, const std::string& workloads, double eigen_seconds) {

@@ -47,6 +47,61 @@ TEST_CASE("the example installs where aclnn programs look, and runs with each ty
   projects.CheckHotspots("out.json", 4);
 }
 
+TEST_CASE("a golden must have the output's shape and type, and zeros never pass for small values") {
+  const Projects projects;
+  projects.Shell(R"sh(/usr/bin/python3 -c "
+import numpy as np
+x = np.full((6, 50), 1e-6, 'f4'); z = x + x
+goldens = dict(z=z, empty=z[:0], turned=z.reshape(50, 6), shorter=z[:5], wide=z.astype('f8'))
+for name, values in goldens.items(): np.save(name, values)
+np.save('x 12:30', x.astype('>f4')); z[:5].tofile('shorter.bin')"
+    cp z.npy Z.NPY)sh");
+  const std::string run = "pemsim op run scale_shift --input 'x=x 12:30.npy' --input 'y=x 12:30.npy' ";
+  projects.Shell(run + "--expect z=Z.NPY");
+  projects.Shell(run + "--expect z=float64:wide.npy");
+  projects.Shell(run + "--expect 'z=[6,50]:turned.npy'");
+  for (const auto& [golden, found] : {std::pair("empty.npy", "float32[0, 50]"),
+                                      {"turned.npy", "float32[50, 6]"},
+                                      {"shorter.npy", "float32[5, 50]"},
+                                      {"wide.npy", "float64[6, 50]"},
+                                      {"shorter.bin", "1,000 bytes"}}) {
+    const std::string output = projects.Fail(1, run + "--expect z=" + golden);
+    CHECK_CONTAINS(output, "output z is float32[6, 50], but");
+    CHECK_CONTAINS(output, found);
+  }
+  CHECK_CONTAINS(projects.Fail(1, run + "--attr scale=-1 --expect z=z.npy"), "300 of 300 values are wrong");
+  CHECK_CONTAINS(
+      projects.Fail(
+          2, "ulimit -d 1000000; pemsim op run scale_shift --input 'x=float[100000,100000]' --input 'y=[1]'"),
+      "input x: cannot allocate");
+}
+
+TEST_CASE(
+    "an operator's cached library and variants follow a header that appears, and a suite follows both") {
+  const Projects projects;
+  projects.Write("suite.toml",
+                 "[[case]]\nop = 'scale_shift'\nargs = ['--input', 'x=float[64]:=1', '--input', 'y=[64]:=1', "
+                 "'--expect', 'z==2']\n");
+  projects.Shell(
+      R"sh(for side in host kernel; do
+      sed -i "1i #if __has_include(\"$side.h\")\n#include \"$side.h\"\n#endif" scale_shift/op_$side/scale_shift.cpp
+    done
+    pemsim check suite.toml --update)sh");
+  CHECK_CONTAINS(projects.Shell("pemsim check suite.toml"), "1 known already");
+  projects.Write("scale_shift/op_kernel/kernel.h", "#error in the kernel\n");
+  CHECK_CONTAINS(projects.Fail(1, "pemsim check suite.toml"), "in the kernel");
+  projects.Write("scale_shift/op_host/host.h", "#error on the host\n");
+  CHECK_CONTAINS(projects.Fail(2, "pemsim check suite.toml"), "on the host");
+}
+
+TEST_CASE("presets with a byte order mark name the vendor") {
+  const Projects projects;
+  projects.Write("scale_shift/CMakePresets.json",
+                 "\xEF\xBB\xBF"
+                 R"({"configurePresets": [{"cacheVariables": {"vendor_name": "acme"}}]})");
+  CHECK_CONTAINS(projects.Shell("pemsim op build scale_shift"), "vendors/acme");
+}
+
 TEST_CASE("op run needs no host program") {
   const Projects projects;
   const std::string run = "pemsim op run scale_shift ";

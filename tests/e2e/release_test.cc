@@ -46,9 +46,10 @@ TEST_CASE("completion offers commands, options, choices, chips and keys") {
 
 TEST_CASE("input beyond the stated limits is refused by name") {
   const Workspace workspace;
-  CHECK_CONTAINS(workspace.Expect(2, {"config", "--pem-config", "/dev/zero"}), "beyond 256 MiB");
+  CHECK_CONTAINS(workspace.Expect(2, {"config", "--pem-config", "/dev/zero"}), "16 MiB");
+  CHECK_CONTAINS(workspace.Expect(2, {"report", "/dev/zero"}), "256 MiB");
   fs::resize_file(workspace.Write("huge.toml", ""), uint64_t{5} << 30);
-  CHECK_CONTAINS(workspace.Expect(2, {"config", "huge.toml"}), "larger than 4 GiB");
+  CHECK_CONTAINS(workspace.Expect(2, {"report", "huge.toml"}), "4,096 MiB");
   fs::resize_file(workspace.Path("huge.toml"), uint64_t{17} << 20);
   CHECK_CONTAINS(workspace.Expect(2, {"config", "huge.toml"}), "16 MiB");
 

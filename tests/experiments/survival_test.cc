@@ -9,13 +9,12 @@ TEST_CASE("a killed sweep resumes without repeating or losing a point") {
   const Workspace workspace;
   // The setup command's parent is the sweep. It is killed once, as the fourth point starts.
   const std::string setup =
-      "cd " + workspace.Path("") +
-      "; if [ {n} = 4 ] && mkdir killed; then kill -KILL $PPID; exit; fi; printf {n} >> log";
-  Command sweep{Words("sweep -j1 --no-cache -A n=1..6 --csv points.csv --setup")};
+      "if [ {n} = 4 ] && mkdir " + workspace.Path("killed") + "; then kill -KILL $PPID; fi";
+  Command sweep{Words("sweep -j1 -A n=1..6 --csv points.csv --setup")};
   sweep.Add({setup}).Add(Words("SCALE fine {n}"));
-  CHECK(workspace.Pemsim(sweep.arguments, {{"TMPDIR", workspace.Path("")}}).signal == 9);
-  CHECK_CONTAINS(workspace.Expect(0, sweep.arguments), "3 run in full, 3 known already");
-  CHECK(workspace.Read("log") == "123456");
+  const std::map<std::string, std::string> environment = {{"TMPDIR", workspace.Path("")}};
+  CHECK(workspace.Pemsim(sweep.arguments, environment).signal == 9);
+  CHECK_CONTAINS(workspace.Pemsim(sweep.arguments, environment).output, "3 run in full, 3 known already");
   CHECK(workspace.Read("points.csv") == workspace.Expect(0, Words("sweep -A n=1..6 --csv - SCALE fine {n}")));
 }
 

@@ -7,7 +7,7 @@
 
 #include "sim/files.h"
 #include "tests/support/checks.h"
-#include "toolkit/driver/process.h"
+#include "toolkit/process/process.h"
 
 namespace pemsim {
 

@@ -10,7 +10,7 @@
 #include "pemsim/launch.h"
 #include "sim/files.h"
 #include "sim/text.h"
-#include "toolkit/driver/cache.h"
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
 
 namespace pemsim::builtin {
@@ -42,9 +42,10 @@ const Binary& Compiled(const Kernel& kernel) {
     arguments.insert(arguments.end(),
                      {"--device-only", "-g", "-DKERNEL=" + symbol,
                       installation.root / "share/pemsim/kernels" / kernel.source, "-o", output});
-    return Compile(installation, ParseCompileOptions(arguments));
+    Compile(installation, ParseCompileOptions(arguments));
   };
-  std::string bundle = ReadFile(CachedFile(installation, symbol, "kernel", fallback.path(), build));
+  std::string bundle =
+      ReadFile(CachedFile(installation.root / symbol, "kernel", fallback.path(), build).path);
   return binaries[symbol] = {symbol, std::move(bundle)};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 #include <iterator>
+#include <set>
 
 #include "sim/finding.h"
 #include "sim/text.h"
@@ -67,6 +68,7 @@ class Build {
       if (options_.product != Product::kDeviceBundle) StartHost(unit);
       CompileDevice(unit);
     }
+    RefuseOverwritingInputs();
     if (options_.product == Product::kDeviceBundle) {
       if (!units_[0].host.has_kernels) throw UserError(fmt::format("{} defines no kernel", units_[0].source));
       ReplaceFile(options_.output, SerializeBundle(MakeBundle(tools_, device_units_[0], device_units_)));
@@ -78,6 +80,16 @@ class Build {
   }
 
  private:
+  void RefuseOverwritingInputs() const {
+    std::vector<std::string> inputs(files_.begin(), files_.end());
+    for (size_t i = 0; i < options_.linker.size(); ++i) {
+      const bool is_value = i > 0 && (options_.linker[i - 1] == "-l" || options_.linker[i - 1] == "-Xlinker");
+      if (!is_value) inputs.push_back(options_.linker[i]);
+    }
+    RefuseOverwriting(options_.output, inputs);
+    if (options_.writes_dependencies) RefuseOverwriting(options_.dependency_file, inputs);
+  }
+
   // Sources that include a launcher's header come last, once the others' headers have been written.
   void ScanSources() {
     std::vector<std::string> callers;
@@ -196,10 +208,9 @@ class Build {
 
 }  // namespace
 
-std::set<std::string> Compile(const Installation& installation, const CompileOptions& options) {
-  std::set<std::string> files = Build(installation, options).Run();
+void Compile(const Installation& installation, const CompileOptions& options) {
+  const std::set<std::string> files = Build(installation, options).Run();
   if (options.writes_dependencies && !options.sources.empty()) WriteDependencies(options, files);
-  return files;
 }
 
 }  // namespace pemsim

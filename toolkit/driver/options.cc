@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "sim/files.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 
@@ -214,15 +215,16 @@ void Validate(CompileOptions& options) {
   if (options.output.empty()) {
     options.output = per_source ? std::filesystem::path(options.sources[0]).stem().string() + ".o" : "a.out";
   }
+  if (IsSourceFile(options.output))
+    throw UserError(
+        fmt::format("the output would overwrite the source {}; was its own name left out?", options.output));
   if (options.dependency_file.empty())
     options.dependency_file = std::filesystem::path(options.output).replace_extension(".d");
   for (const std::string& source : options.sources) {
     std::error_code missing;
     if (!std::filesystem::is_regular_file(source, missing))
       throw UserError(fmt::format("{}: no such file", source));
-    if (std::filesystem::equivalent(source, options.output, missing)) {
-      throw UserError(fmt::format("the output would overwrite the source {}", source));
-    }
+    RefuseOverwriting(options.output, {source});
   }
 }
 

@@ -9,12 +9,11 @@
 #include "isa/abi.h"
 #include "sim/finding.h"
 #include "sim/text.h"
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/initializers.h"
 
 namespace pemsim {
 namespace {
-
-constexpr const char* kLinker = "ld.lld-19";
 
 // Warnings are passed on.
 void Run(const Command& command) {
@@ -97,7 +96,8 @@ Toolchain::Path Toolchain::NewFileWith(std::string_view suffix, std::string_view
 }
 
 Command Toolchain::Frontend(Pass pass) const {
-  Command command{{kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"}};
+  Command command =
+      BuildStep({kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"});
   if (isatty(STDERR_FILENO) != 0 && !Environment("NO_COLOR")) command.Add({"-fcolor-diagnostics"});
 #ifdef __x86_64__
   // The runtime needs this anyway. Without it, each conversion of a half in a host's check is a library call.
@@ -169,9 +169,9 @@ std::string Toolchain::LinkDevice(const Bitcode& bitcode, const std::vector<cons
   const Path script = NewFileWith(".ld", LinkScript(kind));
   const Path output = NewFile(".elf");
   const std::string level = optimization.substr(2);
-  Command command{{kLinker, "-static", "--gc-sections", "--no-relax", "--nmagic", "--threads=1", "-e", "0",
-                   "-T", script, "-o", output, "--lto-CGO" + level,
-                   fmt::format("--lto-newpm-passes=globaldce,default<O{}>", level)}};
+  Command command = BuildStep({kLinker, "-static", "--gc-sections", "--no-relax", "--nmagic", "--threads=1",
+                               "-e", "0", "-T", script, "-o", output, "--lto-CGO" + level,
+                               fmt::format("--lto-newpm-passes=globaldce,default<O{}>", level)});
   // Kernels are inlined whole, as the vendor's are. Equal statements stay apart, each on its own line.
   for (const char* option : {"-inline-threshold=5000", "-hoist-common-insts=false",
                              "-sink-common-insts=false", "-enable-tail-merge=false", "-trap-unreachable"}) {
@@ -191,7 +191,7 @@ Toolchain::Path Toolchain::Assemble(const std::string& directives, const std::st
       NewFileWith(".s", fmt::format("{}\n.incbin \"{}\"\n.section .note.GNU-stack, \"\", %progbits\n",
                                     directives, NewFileWith(".bin", bytes).filename().string()));
   Path output = NewFile(".o");
-  Run({{kCompiler, "-c", source, "-I", folder_.path(), "-o", output}});
+  Run(BuildStep({kCompiler, "-c", source, "-I", folder_.path(), "-o", output}));
   return output;
 }
 
@@ -207,12 +207,12 @@ Toolchain::Path Toolchain::Carry(const std::string& bytes) const {
 void Toolchain::LinkHost(const std::vector<Path>& objects) const {
   for (const std::string& input : options_.linker) RefuseVendorObject(input);
   if (options_.product == CompileOptions::Product::kObject) {
-    Run(Command{{kLinker, "-r", "-o", options_.output}}.Add({objects.begin(), objects.end()}));
+    Run(BuildStep({kLinker, "-r", "-o", options_.output}).Add({objects.begin(), objects.end()}));
     return;
   }
   if (options_.product == CompileOptions::Product::kStaticLibrary) {
     const Path archive = NewFile(".a");
-    Command command = Command{{"ar", "qcsD", archive}}.Add({objects.begin(), objects.end()});
+    Command command = BuildStep({"ar", "qcsD", archive}).Add({objects.begin(), objects.end()});
     for (const std::string& input : options_.linker) {
       if (input.ends_with(".o")) command.Add({input});
     }
@@ -231,7 +231,7 @@ void Toolchain::LinkHost(const std::vector<Path>& objects) const {
 }
 
 std::string Toolchain::CompilerVersion() {
-  return fmt::format("clang {}", Trimmed(RunCaptured({{kCompiler, "-dumpversion"}}).output));
+  return fmt::format("clang {}", Trimmed(RunCaptured(BuildStep({kCompiler, "-dumpversion"})).output));
 }
 
 std::vector<std::string> Toolchain::LibraryFolders() const {

@@ -8,14 +8,13 @@
 
 #include "sim/files.h"
 #include "sim/names.h"
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/device_unit.h"
 #include "toolkit/driver/installation.h"
 #include "toolkit/driver/options.h"
-#include "toolkit/driver/process.h"
+#include "toolkit/process/process.h"
 
 namespace pemsim {
-
-inline constexpr const char* kCompiler = "clang++-19";
 
 // The host pass has no core kind.
 using Pass = std::optional<CoreKind>;

@@ -32,8 +32,8 @@ pemsim_library(
     hdrs = glob(["project/*.h"]),
     deps = [
         ":kernel_source",
+        "//sim:json_file",
         "//toolkit:driver",
-        "//tools/build:boost_json",
     ],
 )
 

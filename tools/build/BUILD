@@ -24,6 +24,7 @@ config_setting(
         "sqlite": ["-lsqlite3"],
         "threads": ["-pthread"],
         "tomlplusplus": ["-ltomlplusplus"],
+        "xxhash": ["-lxxhash"],
     }.items()
 ]
 

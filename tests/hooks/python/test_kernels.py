@@ -3,6 +3,9 @@
 import contextlib
 import ctypes
 import io
+import os
+import signal
+import threading
 import unittest
 
 import numpy as np
@@ -31,6 +34,40 @@ class Pair(ctypes.Structure):
 class KernelTest(unittest.TestCase):
     def setUp(self):
         self.x = np.arange(128, dtype=np.float32)
+
+    def test_views_of_one_array_share_memory_on_the_device(self):
+        scale()[1](self.x[:64].reshape(8, 8), self.x[32:], 2)
+        np.testing.assert_array_equal(self.x, np.r_[0:32, 0:128:2, 96:128])
+        tensor = torch.ones(64)
+        scale()[1](tensor.numpy(), tensor.view(2, 32), 3)
+        self.assertEqual(tensor.tolist(), [3] * 64)
+        scale()[1](self.x[::2], self.x[1::2], 1)
+        np.testing.assert_array_equal(self.x[1::2], self.x[::2])
+        with self.assertRaisesRegex(ValueError, "arguments 0 and 1 share memory"):
+            scale()[1](self.x, self.x[::2], 1)
+
+    def test_an_interrupt_raises_and_keeps_the_report(self):
+        endless = pemsim.compile("""
+            #include "kernel_operator.h"
+            __global__ __vector__ void count(uint64_t end) {
+              for (volatile uint64_t i = 0; i != end; i = i + 2) {}
+            }""")
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, handler)
+
+        def interrupted():
+            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+            endless[1](1)
+
+        self.assertRaises(KeyboardInterrupt, interrupted)
+        with self.assertRaises(KeyboardInterrupt), pemsim.profile() as report:
+            interrupted()
+        self.assertEqual(list(report.launches["interrupted"]), [True])
+        scale()[2](self.x, self.x, 2)
+        self.assertEqual(self.x[-1], 254)
+        with self.assertRaises(KeyboardInterrupt) as caught:
+            pemsim.run(["sh", "-c", f"kill -INT {os.getpid()}; sleep 600"])
+        self.assertEqual(caught.exception.report.json["exit_status"], 1)
 
     def test_host_arrays_get_the_result(self):
         wide = np.zeros(256, np.float32)

@@ -7,7 +7,7 @@
 #include "isa/binary/bundle.h"
 #include "isa/binary/image.h"
 #include "sim/archive.h"
-#include "toolkit/driver/cache.h"
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
 #include "toolkit/driver/rewriter.h"
 #include "toolkit/driver/toolchain.h"
@@ -28,16 +28,11 @@ bool IsUnchanged(const FileText& file) {
 
 // The prefix of the sources' paths. It is empty while the project is as it was built; otherwise the library's
 // own copies are used, since they are what its tiling belongs to.
-std::string SourceRoot(const Installation& installation, const KernelSource& source,
-                       const fs::path& fallback) {
+std::string SourceRoot(const KernelSource& source, const fs::path& fallback) {
   if (std::ranges::all_of(source.files, IsUnchanged)) return "";
   std::string key;
   Pack(source.files, key);
-  const auto nothing = [](const fs::path& output) {
-    ReplaceFile(output, "");
-    return std::set<std::string>();
-  };
-  const std::string root = CachedFile(installation, key, ".sources", fallback, nothing).parent_path();
+  const std::string root = CacheFolder().value_or(fallback) / ("sources-" + Fingerprint(key));
   for (const auto& [path, text] : source.files) {
     fs::create_directories(fs::path(root + path).parent_path());
     if (!IsUnchanged({root + path, text})) ReplaceFile(root + path, text);
@@ -95,7 +90,7 @@ class VariantBuild {
     Function();
   }
 
-  std::set<std::string> CompileTo(const fs::path& output) {
+  void CompileTo(const fs::path& output) {
     const auto& [function, is_template] = Function();
     if (!survey_.keys.empty() && !survey_.keys.contains(variant_.key)) {
       throw UserError(fmt::format("the tiling chose key {}, but {} has TILING_KEY_IS only for {}",
@@ -113,7 +108,7 @@ class VariantBuild {
       options_.generated_headers[kPrelude] += "#define KERNEL_TASK_TYPE_DEFAULT(...)\n";
     }
     options_.output = output;
-    std::set<std::string> files = Compile(installation_, options_);
+    Compile(installation_, options_);
     CompiledKernel kernel{ReadFile(output)};
     for (const KernelEntry& entry : ParseBundle(kernel.bundle).kernels) {
       const std::string name = DisplayName(entry.symbol);
@@ -122,7 +117,6 @@ class VariantBuild {
     std::string bytes;
     Pack(kernel, bytes);
     ReplaceFile(output, bytes);
-    return files;
   }
 
  private:
@@ -205,13 +199,13 @@ const CompiledKernel& CompileVariant(const Installation& installation, const Ker
   if (const auto known = compiled.find({&source, choices}); known != compiled.end()) return known->second;
 
   const TemporaryDirectory fallback;
-  const std::string root = SourceRoot(installation, source, fallback.path());
-  std::string key = root + choices;
+  const std::string root = SourceRoot(source, fallback.path());
+  std::string key = installation.root.string() + root + choices;
   Pack(source, key);
-  const std::string bytes =
-      ReadFile(CachedFile(installation, key, "kernel", fallback.path(), [&](const fs::path& output) {
-        return VariantBuild(installation, source, root, variant).CompileTo(output);
-      }));
+  const auto build = [&](const fs::path& output) {
+    VariantBuild(installation, source, root, variant).CompileTo(output);
+  };
+  const std::string bytes = ReadFile(CachedFile(key, "kernel", fallback.path(), build).path);
   std::string_view rest = bytes;
   CompiledKernel kernel;
   Unpack(rest, kernel);

@@ -1,6 +1,7 @@
 #include "toolkit/operator/project/build.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,7 +10,7 @@
 
 #include "isa/binary/image.h"
 #include "sim/archive.h"
-#include "toolkit/driver/cache.h"
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/toolchain.h"
 #include "toolkit/operator/project/project.h"
 
@@ -105,7 +106,7 @@ class LibraryBuild {
 
   // Runs pemsim-op, and returns its last argument.
   std::string Ask(const std::vector<std::string>& arguments) const {
-    const Termination asked = RunCaptured(Command{{installation_.OperatorRunner()}}.Add(arguments));
+    const Termination asked = RunCaptured(BuildStep({installation_.OperatorRunner()}).Add(arguments));
     if (!asked.ok())
       throw UserError(asked.signal == 0 ? std::string(Trimmed(asked.output))
                                         : "the project's host code crashed\n" + asked.output);
@@ -142,20 +143,20 @@ class LibraryBuild {
 
   // Projects are written for GCC, which takes much that clang would refuse.
   Command Compiler() const {
-    return {{kCompiler, "-c", "-fPIC", "-Wno-everything", "-fno-strict-return", "-ferror-limit=5",
-             "-D__PEMSIM_OPERATOR_HOST__", "-isystem", installation_.Headers()}};
+    return BuildStep({kCompiler, "-c", "-fPIC", "-Wno-everything", "-fno-strict-return", "-ferror-limit=5",
+                      "-D__PEMSIM_OPERATOR_HOST__", "-isystem", installation_.Headers()});
   }
 
   // The headers are most of the time that a host source takes.
   fs::path Precompile() const {
     const fs::path header = installation_.Headers() / "pemsim/operator/host.h";
-    return CachedFile(installation_, header, "host.pch", folder_.path(), [&](const fs::path& output) {
+    const auto build = [&](const fs::path& output) {
       const Command command =
           Compiler().Add({kStandard, "-fpch-instantiate-templates", "-xc++-header", header, "-o", output});
       if (const Termination built = RunCaptured(command); !built.ok())
         throw UserError("compilation failed\n" + built.output);
-      return std::set<std::string>{header, installation_.Libraries() / "libnnopbase.so"};
-    });
+    };
+    return CachedFile(header, "host.pch", folder_.path(), build).path;
   }
 
   Objects CompileAll(const Paths& sources) {
@@ -191,9 +192,9 @@ class LibraryBuild {
 
   // The vendor links tiling, inference and calls apart, so the same name may be defined in each.
   Termination TryLink(const fs::path& output) const {
-    Command command{
+    Command command = BuildStep(
         {kCompiler, "-shared", "-fuse-ld=lld", "-o", output, fmt::format("-Wl,-soname,{}", kLibraryName),
-         "-Wl,-Bsymbolic,-z,defs,-z,nodelete,--allow-multiple-definition,--no-demangle,--error-limit=0"}};
+         "-Wl,-Bsymbolic,-z,defs,-z,nodelete,--allow-multiple-definition,--no-demangle,--error-limit=0"});
     command.Add(objects_).Add({"-Wl,--start-lib"}).Add(companions_).Add({"-Wl,--end-lib"});
     return RunCaptured(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
                                     installation_.Libraries(), "-lnnopbase", "-lascendcl"}));
@@ -220,24 +221,31 @@ fs::path VendorFolder(const Installation& installation, const std::string& vendo
          vendor;
 }
 
+void CreateFolder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw UserError(
+        fmt::format("cannot write to {}: {}. -o OUT names another folder", folder.string(), error.message()));
+  }
+}
+
 void Install(const fs::path& path, const std::string& contents) {
-  std::error_code reported_below;
-  fs::create_directories(path.parent_path(), reported_below);
+  CreateFolder(path.parent_path());
   ReplaceFile(path, contents);
 }
 
 }  // namespace
 
-fs::path CachedOperatorLibrary(const Installation& installation, const fs::path& project,
-                               const std::vector<std::string>& flags, const fs::path& fallback) {
-  std::string key = fmt::format("{}\n{}\n", fs::current_path().string(), project.string());
+BuiltFile CachedOperatorLibrary(const Installation& installation, const fs::path& project,
+                                const std::vector<std::string>& flags, const fs::path& fallback) {
+  std::string key;
+  Pack(std::vector<std::string>{installation.root, fs::current_path(), project}, key);
   Pack(flags, key);
-  return CachedFile(installation, key, kLibraryName, fallback, [&](const fs::path& output) {
+  return CachedFile(key, kLibraryName, fallback, [&](const fs::path& output) {
     Project sources(installation, project, flags);
     LibraryBuild(installation, sources).Link(output);
-    std::set<std::string> inputs = sources.Inputs();
-    inputs.insert(installation.Libraries() / "libnnopbase.so");
-    return inputs;
   });
 }
 

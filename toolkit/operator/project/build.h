@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "toolkit/cache/cache.h"
 #include "toolkit/driver/installation.h"
 
 namespace pemsim {
@@ -13,10 +14,8 @@ namespace pemsim {
 // These take options of `pemsim cc`, print their warnings, and throw UserError.
 
 // Cached, and without aclnn calls: for `pemsim-op run`.
-std::filesystem::path CachedOperatorLibrary(const Installation& installation,
-                                            const std::filesystem::path& project,
-                                            const std::vector<std::string>& flags,
-                                            const std::filesystem::path& fallback);
+BuiltFile CachedOperatorLibrary(const Installation& installation, const std::filesystem::path& project,
+                                const std::vector<std::string>& flags, const std::filesystem::path& fallback);
 
 struct PackageOptions {
   std::string project;

@@ -1,10 +1,10 @@
 #include "toolkit/operator/project/cmake_reader.h"
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <span>
 
 #include "sim/files.h"
+#include "sim/json_file.h"
 #include "sim/text.h"
 
 namespace pemsim {
@@ -46,9 +46,7 @@ CMakeReader::CMakeReader(const std::filesystem::path& project)
           {"CMAKE_SOURCE_DIR", project}, {"PROJECT_SOURCE_DIR", project}, {"BUILD_OPEN_PROJECT", "ON"}} {
   if (!std::filesystem::exists(project / "CMakePresets.json")) return;
   std::error_code error;
-  const boost::json::value presets =
-      boost::json::parse(ReadFile(project / "CMakePresets.json"), error, {},
-                         {.allow_comments = true, .allow_trailing_commas = true});
+  const boost::json::value presets = ReadJsonFile(project / "CMakePresets.json");
   const boost::json::value* cache = presets.find_pointer("/configurePresets/0/cacheVariables", error);
   if (cache == nullptr || !cache->is_object()) return;
   for (const auto& [name, setting] : cache->get_object()) {
@@ -108,7 +106,7 @@ void CMakeReader::Execute(CMakeCall call) {
 
 void CMakeReader::Read(const std::filesystem::path& file) {
   variables_["CMAKE_CURRENT_SOURCE_DIR"] = variables_["CMAKE_CURRENT_LIST_DIR"] = file.parent_path();
-  const std::vector<std::string> words = WordsOf(ReadFile(file));
+  const std::vector<std::string> words = WordsOf(DecodedText(ReadFile(file)));
   std::vector<Block> blocks;
   for (size_t i = 0; i + 1 < words.size(); ++i) {
     if (words[i + 1] != "(") continue;

@@ -217,10 +217,7 @@ std::optional<KernelSource> Project::KernelOf(const OperatorSummary& op) {
   std::erase_if(kernel.flags, [](const std::string& flag) { return flag.starts_with("-I"); });
   IncludeScan includes(repository_, installation_.Headers(), folders, true);
   includes.Add(*best);
-  for (const auto& [path, text] : includes.texts()) {
-    kernel.files.push_back({path, text});
-    kernel_files_.insert(path);
-  }
+  for (const auto& [path, text] : includes.texts()) kernel.files.push_back({path, text});
   kernel.aliases = includes.Aliases();
   return kernel;
 }
@@ -232,22 +229,6 @@ std::string Project::Vendor() const {
       vendor = call.arguments[0];
   }
   return vendor.empty() ? "customize" : vendor;
-}
-
-std::set<std::string> Project::Inputs() const {
-  std::set<std::string> inputs = kernel_files_;
-  for (const auto& [path, text] : host_includes_.texts()) inputs.insert(path);
-  for (const Paths* sources : {&host_sources_, &kernel_sources_}) {
-    for (const fs::path& source : *sources) {
-      inputs.insert(source);
-      // So that a new source is noticed. Runs write their outputs beside the project's own files.
-      if (source.parent_path() != folder_) inputs.insert(source.parent_path());
-    }
-  }
-  for (const CMakeCall& call : cmake_.calls()) inputs.insert(call.folder / "CMakeLists.txt");
-  inputs.insert(
-      {folder_ / "CMakePresets.json", folder_ / "cmake/config.cmake", folder_ / "op_kernel/CMakeLists.txt"});
-  return inputs;
 }
 
 }  // namespace pemsim

@@ -32,8 +32,6 @@ class Project {
   std::optional<KernelSource> KernelOf(const OperatorSummary& op);
 
   std::string Vendor() const;
-  // Every file and folder whose change would change the build.
-  std::set<std::string> Inputs() const;
 
  private:
   static CMakeReader ReadSettings(const std::filesystem::path& folder, const Paths& files);
@@ -49,7 +47,6 @@ class Project {
   Repository repository_;
   IncludeScan host_includes_;
   Paths host_sources_, inference_sources_, api_sources_, kernel_sources_;
-  std::set<std::string> kernel_files_;
 };
 
 }  // namespace pemsim

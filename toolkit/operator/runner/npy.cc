@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 
@@ -52,6 +53,8 @@ std::string Describe(ge::DataType type, const gert::Shape& shape) {
   return ElementTypeOf(type).name + aclnn::Bracketed(shape);
 }
 
+bool IsNpyName(std::string_view name) { return Lowercase(name).ends_with(".npy"); }
+
 HostArray ParseNpy(std::string_view file) {
   constexpr size_t kLengthOffset = 8;
   if (!file.starts_with(kMagic) || file.size() < kLengthOffset + 4) throw UserError("it is not a .npy file");
@@ -62,7 +65,7 @@ HostArray ParseNpy(std::string_view file) {
   if (length > file.size()) throw UserError("its header is cut short");
   const std::string_view header = file.substr(0, length);
   const std::string_view code = Field(header, "'descr'", '\'', '\'');
-  if (code.empty() || code[0] == '>' || !TypesByCode().contains(code.substr(1)))
+  if (code.empty() || !TypesByCode().contains(code.substr(1)))
     throw UserError(fmt::format("its element type, {}, is not supported", code));
   HostArray array{TypesByCode().at(code.substr(1)), {}, std::string(file.substr(length))};
   for (const std::string_view dim : Split(Field(header, "'shape'", '(', ')'), ',')) {
@@ -73,6 +76,11 @@ HostArray ParseNpy(std::string_view file) {
       ge::GetSizeInBytes(count, array.type) != std::ssize(array.bytes)) {
     throw UserError(fmt::format("its header says {}, but it has {} bytes of data",
                                 Describe(array.type, array.shape), Grouped(std::ssize(array.bytes))));
+  }
+  if (code[0] == '>') {
+    const int size = ge::GetSizeByDataType(PartType(array.type));
+    for (auto number = array.bytes.begin(); number != array.bytes.end(); number += size)
+      std::reverse(number, number + size);
   }
   if (Trimmed(Field(header, "'fortran_order'", ':', ',')) == "True") array.bytes = InRowMajorOrder(array);
   return array;

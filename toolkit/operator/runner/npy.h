@@ -17,6 +17,8 @@ struct HostArray {
 // Such as "float16[8, 2048]".
 std::string Describe(ge::DataType type, const gert::Shape& shape);
 
+bool IsNpyName(std::string_view name);
+
 // Throws UserError. Two bytes of no type, which is how ml_dtypes saves it, are bfloat16.
 HostArray ParseNpy(std::string_view file);
 // Widens what NumPy lacks: bfloat16 to float32, and int4 to int8.

@@ -51,14 +51,16 @@ class SingleRun {
   bool Run() {
     SettleTypes();
     SettleShapes();
+    bool goldens_fit = true;
     for (const Output& output : outputs_) {
-      if (!op_.outputs[output.parameter].shape_is_computed) Expected(output);
+      if (!op_.outputs[output.parameter].shape_is_computed) goldens_fit &= GoldenFits(output);
       RefuseOverwriting(output);
     }
     for (const Output& input : watched_inputs_) {
-      Expected(input);
+      goldens_fit &= GoldenFits(input);
       RefuseOverwriting(input);
     }
+    if (!goldens_fit) return false;
     const std::optional<aclnn::Tiling> tiling = aclnn::AddLaunch(op_, call_, executor_);
     if (tiling) {
       fmt::print(stderr, "{}: tiling key {}, {}, {} bytes of workspace\n", op_.type, tiling->key,
@@ -98,16 +100,23 @@ class SingleRun {
       if (!inputs_[i].empty()) given[i] = {"", inputs_[i][0].type, inputs_[i][0].format};
     }
     const aclnn::Combination combination = op_.Choose(given);
-    call_.inputs.resize(inputs_.size());
+    // All are allocated first, so that too much is refused before any values are made.
+    std::map<const TensorSpec*, void*> addresses;
     for (size_t i = 0; i < inputs_.size(); ++i) {
       for (TensorSpec& spec : inputs_[i]) {
         if (spec.type == ge::DT_UNDEFINED) spec.type = combination.arguments[i].type;
+        addresses[&spec] = Concerning(op_.Label(i), [&] { return Allocate(InputRoom(spec.ByteSize())); });
+      }
+    }
+    call_.inputs.resize(inputs_.size());
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      for (const TensorSpec& spec : inputs_[i]) {
         const HostArray array = Concerning(op_.Label(i), [&] { return spec.Contents(random_); });
         const aclTensor* tensor =
             NewTensor(array.shape, array.type,
                       op::IsPrivateFormat(combination.arguments[i].format) ? combination.arguments[i].format
                                                                            : spec.format);
-        tensor->SetStorageAddr(Allocate(InputRoom(array.bytes.size())));
+        tensor->SetStorageAddr(addresses[&spec]);
         tensor->Write(array.bytes);
         call_.inputs[i].tensors.push_back(tensor);
       }
@@ -207,8 +216,8 @@ class SingleRun {
     gert::InferDataTypeContext context(node);
     const bool infers = op_.functions.infer_type && op_.functions.infer_type(&context) == ge::GRAPH_SUCCESS;
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      Suggest(*outputs_[i].tensor, outputs_[i].expected.type);
       if (infers) Suggest(*outputs_[i].tensor, context.GetOutputDataType(i));
+      Suggest(*outputs_[i].tensor, outputs_[i].expected.type);
     }
     const aclnn::Combination combination = op_.Choose(GivenTypes(op_, call_));
     for (const Output& output : outputs_) {
@@ -217,24 +226,42 @@ class SingleRun {
     }
   }
 
-  // Many projects keep the shape inference that they were generated with, which aclnn never calls, so the
-  // user's word comes first.
+  // Throws UserError if the operator does not say.
+  gert::Shape InferredShape(size_t index) {
+    const std::string& name = op_.outputs[outputs_[index].parameter].name;
+    if (!inferred_) {
+      gert::ComputeNodeInfo node = MakeNode(op_, call_);
+      if (!InferShapes(op_, node))
+        throw UserError(fmt::format("it has no shape inference, so give --output {}=[SHAPE]", name));
+      inferred_ = std::move(node);
+    }
+    const gert::Shape& shape = inferred_->outputs.tensors[index].GetOriginShape();
+    if (std::ranges::any_of(shape, [](int64_t dim) { return dim < 0; })) {
+      throw UserError(fmt::format("its shape inference gives {}, so give --output {}=[SHAPE]",
+                                  aclnn::Bracketed(shape), name));
+    }
+    return shape;
+  }
+
+  // Many projects keep the shape inference that they were generated with, which aclnn never calls, so
+  // --output comes first. A golden file is what is on trial, so it decides only where nothing else does.
+  gert::Shape ShapeOf(size_t index) {
+    const Output& output = outputs_[index];
+    if (output.asked.shape) return *output.asked.shape;
+    try {
+      return InferredShape(index);
+    } catch (const std::runtime_error&) {
+      const std::optional<gert::Shape>& golden = output.expected.shape;
+      if (!golden || golden->GetShapeSize() == 0 || op_.outputs[output.parameter].shape_is_computed) throw;
+      return *golden;
+    }
+  }
+
   void SettleShapes() {
-    std::optional<gert::ComputeNodeInfo> node;
     for (size_t i = 0; i < outputs_.size(); ++i) {
       const Output& output = outputs_[i];
       if (output.tensor->GetStorageAddr() != nullptr) continue;
-      std::optional<gert::Shape> shape = output.asked.shape;
-      if (!shape && !op_.outputs[output.parameter].shape_is_computed) shape = output.expected.shape;
-      if (!shape && !node && !InferShapes(op_, node.emplace(MakeNode(op_, call_))))
-        throw UserError(fmt::format("it has no shape inference, so give --output {}=[SHAPE]",
-                                    op_.outputs[output.parameter].name));
-      if (!shape) shape = node->outputs.tensors[i].GetOriginShape();
-      if (std::ranges::any_of(*shape, [](int64_t dim) { return dim < 0; })) {
-        throw UserError(fmt::format("its shape inference gives {}, so give --output {}=[SHAPE]",
-                                    aclnn::Bracketed(*shape), op_.outputs[output.parameter].name));
-      }
-      output.tensor->SetShapes(*shape);
+      output.tensor->SetShapes(ShapeOf(i));
       output.tensor->SetStorageAddr(Allocate(output.tensor->Bytes()));
       if (!output.asked.values.empty()) Concerning("output " + output.name, [&] { Fill(output); });
     }
@@ -247,6 +274,22 @@ class SingleRun {
     spec.shape = output.tensor->view_shape;
     spec.values = output.asked.values;
     output.tensor->Write(spec.Contents(random_).bytes);
+  }
+
+  // Whether what --expect gives has the output's shape and type. If not, it says so.
+  bool GoldenFits(const Output& output) {
+    const aclTensor& tensor = *output.tensor;
+    const std::string misfit = Misfit(output.expected, tensor.type, tensor.view_shape);
+    if (misfit.empty()) {
+      Expected(output);
+      return true;
+    }
+    fmt::print(
+        stderr,
+        "{0}: output {1} is {2}, but {3}. If the operator's inference is wrong, --output {1}=TYPE[SHAPE] "
+        "overrides it\n",
+        op_.type, output.name, Describe(tensor.type, tensor.view_shape), misfit);
+    return false;
   }
 
   std::optional<HostArray> Expected(const Output& output) {
@@ -287,9 +330,10 @@ class SingleRun {
     if (const fs::path file = SavedAs(output); !file.empty()) {
       std::error_code reported_below;
       fs::create_directories(file.parent_path(), reported_below);
-      ReplaceFile(file, file.extension() == ".npy" ? FormatNpy(actual) : actual.bytes);
+      ReplaceFile(file, IsNpyName(file.native()) ? FormatNpy(actual) : actual.bytes);
       line += ", saved as " + file.string();
     }
+    if (!Misfit(output.expected, actual.type, actual.shape).empty()) return GoldenFits(output);
     Verdict verdict{true};
     if (const std::optional<HostArray> expected = Expected(output)) {
       verdict = Compare(actual, *expected, request_.tolerance);
@@ -308,6 +352,7 @@ class SingleRun {
   std::mt19937_64 random_;
   aclOpExecutor executor_;
   aclnn::Call call_;
+  std::optional<gert::ComputeNodeInfo> inferred_;
 };
 
 }  // namespace

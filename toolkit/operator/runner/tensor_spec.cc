@@ -25,7 +25,7 @@ std::optional<ge::DataType> TypeNamed(std::string_view name) {
                                                                   : std::optional(element->type);
 }
 
-Number ParseNumber(std::string_view word) {
+Number ParseElement(std::string_view word) {
   const std::string text = Lowercase(Trimmed(word));
   if (text == "true" || text == "false") return text == "true";
   char* end = nullptr;
@@ -50,13 +50,14 @@ void ReadPart(std::string_view part, TensorSpec& spec) {
   const auto format = std::ranges::find(kFormatNames, part == "NZ" ? "FRACTAL_NZ" : part);
   if (const std::optional<ge::DataType> type = TypeNamed(name)) {
     spec.type = *type;
+    spec.states_type = true;
     if (name != part) spec.shape = ParseShape(part.substr(name.size()));
   } else if (format != std::end(kFormatNames)) {
     spec.format = static_cast<ge::Format>(format - std::begin(kFormatNames));
   } else if (part.starts_with('=')) {
     spec.values = ParseNumbers(part.substr(1));
   } else if (const size_t dots = part.find(".."); dots != std::string_view::npos) {
-    spec.range = {ParseNumber(part.substr(0, dots)), ParseNumber(part.substr(dots + 2))};
+    spec.range = {ParseElement(part.substr(0, dots)), ParseElement(part.substr(dots + 2))};
     if (!(spec.range->first <= spec.range->second))
       throw UserError(fmt::format("the range {} is empty", part));
   } else if (part.find_first_not_of("[]0123456789,x- ") == std::string_view::npos) {
@@ -104,18 +105,21 @@ std::vector<Number> ParseNumbers(std::string_view text) {
   text = Trimmed(text);
   if (text.starts_with('[') && text.ends_with(']')) text = Trimmed(text.substr(1, text.size() - 2));
   std::vector<Number> numbers;
-  if (!text.empty()) std::ranges::transform(Split(text, ','), std::back_inserter(numbers), ParseNumber);
+  if (!text.empty()) std::ranges::transform(Split(text, ','), std::back_inserter(numbers), ParseElement);
   return numbers;
 }
 
 TensorSpec::TensorSpec(std::string_view text) {
   std::vector<std::string_view> parts = Split(text, ':');
   const auto last = std::ranges::find_if(
-      parts, [](std::string_view part) { return part.ends_with(".npy") || part.ends_with(".bin"); });
+      parts, [](std::string_view part) { return IsNpyName(part) || Lowercase(part).ends_with(".bin"); });
   if (last != parts.end()) {
-    // A path may have colons of its own.
-    const auto first = std::find_if(parts.begin(), last, [](std::string_view part) {
-      return std::filesystem::path(part).has_parent_path();
+    // A path may have colons of its own. It starts at the first part from which it names a file, or has a
+    // folder.
+    const auto first = std::find_if(parts.begin(), last, [&](std::string_view part) {
+      std::error_code missing;
+      return std::filesystem::exists(std::string(part.begin(), last->end()), missing) ||
+             std::filesystem::path(part).has_parent_path();
     });
     file = std::string(first->begin(), last->end());
     parts.erase(first, last + 1);
@@ -128,7 +132,7 @@ TensorSpec::TensorSpec(std::string_view text) {
 void TensorSpec::Load() {
   if (file.empty()) return;
   loaded.bytes = ReadFile(file);
-  if (!file.ends_with(".npy")) return;
+  if (!IsNpyName(file)) return;
   try {
     loaded = ParseNpy(loaded.bytes);
   } catch (const UserError& error) {
@@ -136,6 +140,11 @@ void TensorSpec::Load() {
   }
   if (type == ge::DT_UNDEFINED) type = loaded.type;
   if (!shape) shape = loaded.shape;
+}
+
+int64_t TensorSpec::ByteSize() const {
+  if (!shape && !file.empty()) return std::ssize(loaded.bytes);
+  return ge::GetSizeInBytes(shape ? shape->GetShapeSize() : std::ssize(values), type);
 }
 
 HostArray TensorSpec::Contents(std::mt19937_64& random) const {

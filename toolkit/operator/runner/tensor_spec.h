@@ -17,6 +17,8 @@ struct TensorSpec {
 
   // Reads the file, if any. A .npy file supplies whichever of the type and the shape is not set.
   void Load();
+  // What Contents() will need. The type must be set by now.
+  int64_t ByteSize() const;
   // The file's elements, the listed values, or random ones. The type must be set by now.
   HostArray Contents(std::mt19937_64& random) const;
 
@@ -27,6 +29,7 @@ struct TensorSpec {
   std::vector<aclnn::Number> values;  // Repeated until the tensor is full.
   std::optional<std::pair<aclnn::Number, aclnn::Number>> range;
   HostArray loaded;
+  bool states_type = false;  // Rather than taking the file's.
 };
 
 // Numbers between commas, with or without brackets round them. true is 1 and false is 0.

@@ -7,7 +7,8 @@ from typing import Dict, List, NamedTuple, Optional, Tuple
 
 import numpy as np
 
-from ._arrays import ELEMENTS, Array, DeviceArray, Element, bfloat16_bits, host_view, is_tensor, to_device
+from ._arrays import ELEMENTS, Array, DeviceArray, Element, bfloat16_bits, host_view, is_tensor
+from ._host_copies import HostCopies
 
 
 class Parameter(NamedTuple):
@@ -27,6 +28,12 @@ class Parameter(NamedTuple):
         if self.element is None:
             return f"a struct of {self.size} bytes"
         return self.element.name + ("*" if self.is_pointer else "")
+
+
+def _require_element(wanted: Element, given: Element) -> None:
+    # A pointer to bytes, such as GM_ADDR, says nothing of the type.
+    if wanted.size > 1 and given != wanted:
+        raise TypeError(f"it is given {given.name}")
 
 
 def _raw_bytes(value: object) -> Optional[bytes]:
@@ -57,51 +64,46 @@ def _struct(value: object, size: int) -> bytes:
     return bytes(raw)
 
 
+def _host_array(value: object) -> Tuple[Array, Element]:
+    raw = _raw_bytes(value)
+    if raw is not None:
+        value = np.frombuffer(raw, np.uint8)
+    if not isinstance(value, (np.ndarray, np.void)) and not is_tensor(value):
+        raise TypeError(f"it is given {type(value).__name__}, not an array")
+    return host_view(value)
+
+
 class Arguments:
     """The arguments of one launch. Host arrays have a copy on the device while it lasts."""
 
     def __init__(self) -> None:
-        self._copies: Dict[object, Tuple[Array, DeviceArray]] = {}
+        self._packed: List[bytes] = []
+        self._arrays: Dict[int, Array] = {}  # By their place among the arguments.
+        self._copies = HostCopies()
 
-    def pack(self, parameter: Parameter, value: object) -> bytes:
+    def add(self, parameter: Parameter, value: object) -> None:
+        packed = bytes(parameter.size)
         if parameter.element is None:
-            return _struct(value, parameter.size)
-        if not parameter.is_pointer:
-            return _number(value, parameter.element)
-        if value is None:
-            return bytes(parameter.size)
-        array = value if isinstance(value, DeviceArray) else self._copy(value)
-        # A pointer to bytes, such as GM_ADDR, says nothing of the type.
-        if parameter.element.size > 1 and array.element != parameter.element:
-            raise TypeError(f"it is given {array.dtype}")
-        return bytes(array.address)
+            packed = _struct(value, parameter.size)
+        elif not parameter.is_pointer:
+            packed = _number(value, parameter.element)
+        elif isinstance(value, DeviceArray):
+            _require_element(parameter.element, value.element)
+            packed = bytes(value.address)
+        elif value is not None:
+            array, element = _host_array(value)
+            _require_element(parameter.element, element)
+            self._arrays[len(self._packed)] = array
+        self._packed.append(packed)
 
-    def _copy(self, value: object) -> DeviceArray:
-        raw = _raw_bytes(value)
-        if raw is not None:
-            value = np.frombuffer(raw, np.uint8)
-        if not isinstance(value, (np.ndarray, np.void)) and not is_tensor(value):
-            raise TypeError(f"it is given {type(value).__name__}, not an array")
-        view, _ = host_view(value)
-        # One array that is passed twice is one on the device too.
-        key = (view.ctypes.data, view.shape, view.strides, view.dtype)
-        if key not in self._copies:
-            self._copies[key] = view, to_device(value)
-        return self._copies[key][1]
+    def upload(self) -> List[bytes]:
+        """Copies the host's arrays to the device, and returns the bytes of each parameter."""
+        for place, address in self._copies.upload(self._arrays).items():
+            self._packed[place] = bytes(ctypes.c_void_p(address))
+        return self._packed
 
     def copy_back(self) -> None:
-        """Writes what the kernel changed into the host's arrays."""
-        changes: List[Tuple[Array, Array]] = []
-        for view, copy in self._copies.values():
-            bits = copy.read_bits()
-            if bits.tobytes() != np.asarray(view, bits.dtype).tobytes():
-                changes.append((view, bits))
-        for view, bits in changes:
-            if view.flags.writeable:
-                view[...] = bits
-        if not all(view.flags.writeable for view, _ in changes):
-            raise ValueError("the kernel wrote to an argument that is read-only")
+        self._copies.copy_back()
 
     def free(self) -> None:
-        for _, copy in self._copies.values():
-            copy.free()
+        self._copies.free()

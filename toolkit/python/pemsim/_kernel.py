@@ -54,7 +54,9 @@ class Kernel:
         arguments = Arguments()
         try:
             with on_device(device_of(values)):
-                packed = [self._pack(arguments, index, value) for index, value in enumerate(values)]
+                for index, value in enumerate(values):
+                    self._add(arguments, index, value)
+                packed = arguments.upload()
                 stream = current_stream()
                 call("aclrtLaunchKernelWithArgsArray", self._function, ctypes.c_uint32(blocks), stream.handle,
                      None, (ctypes.c_char_p * len(packed))(*packed))
@@ -63,10 +65,10 @@ class Kernel:
         finally:
             arguments.free()
 
-    def _pack(self, arguments: Arguments, index: int, value: object) -> bytes:
+    def _add(self, arguments: Arguments, index: int, value: object) -> None:
         subject = f"argument {index} of {self.name} is {self._parameters[index]}"
         try:
-            return arguments.pack(self._parameters[index], value)
+            arguments.add(self._parameters[index], value)
         except TypeError as error:
             raise TypeError(f"{subject}, but {error}") from None
         except OverflowError:
@@ -76,7 +78,8 @@ class Kernel:
 def _source_file(text: str) -> Path:
     """It lies in the compile cache, since a report reads it after this process may have ended."""
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(caches, "pemsim", "source-" + hashlib.sha256(text.encode()).hexdigest()[:32])
+    cache = os.environ.get("PEMSIM_CACHE") or Path(caches, "pemsim")
+    folder = Path(cache, "source-" + hashlib.sha256(text.encode()).hexdigest()[:32])
     try:
         folder.parent.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(exist_ok=True)

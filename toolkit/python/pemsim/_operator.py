@@ -10,9 +10,9 @@ from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
 import numpy as np
 
 from ._arrays import Array, ArrayLike, bits_of
-from ._profiling import Settings, finish, run_options
+from ._profiling import Settings, attempt_run, finish, run_options
 from ._report import Report
-from ._toolkit import PathLike, attempt
+from ._toolkit import PathLike
 
 # By name: an array, a file, or a text as on the command line. For a tensor list, a tuple or list of those.
 Tensors = Optional[Mapping[str, ArrayLike]]
@@ -33,7 +33,9 @@ def _tensor_words(option: str, tensors: Tensors, folder: Path) -> List[str]:
                 bits, element = bits_of(member)
                 path = folder / f"{option.strip('-')}{len(words)}.npy"
                 np.save(path, bits.astype(element.stored_as, order="C"))
-                member = f"{element.name}:{path}"
+                # A golden's stated type would excuse it from having the output's.
+                states_type = option != "--expect" or element.letter == "E"
+                member = f"{element.name}:{path}" if states_type else path
             words += [option, f"{name}={os.fspath(member)}"]
     return words
 
@@ -59,7 +61,7 @@ def run_operator(project: PathLike, inputs: Tensors, attributes: Optional[Mappin
         for attribute, value in (attributes or {}).items():
             words += ["--attr", f"{attribute}={_attribute_text(value)}"]
         saved = folder / "saved"
-        done = attempt(["op", "run", Path(project).absolute(), "--save", saved, *words])
+        done = attempt_run(["op", "run", Path(project).absolute(), "--save", saved, *words], report)
         done.stderr = re.sub(f", saved as {re.escape(str(saved))}.*", "", done.stderr)
         finish(done, report, True)
         return OperatorResult({path.stem: np.load(path) for path in sorted(saved.glob("*.npy"))}, report)

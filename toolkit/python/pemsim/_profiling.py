@@ -32,6 +32,15 @@ def run_options(report: Report, soc: Optional[str], settings: Settings, plugins:
     return words + [f"--plugin={os.fspath(path)}" for path in plugins] + list(options)
 
 
+def attempt_run(arguments: Sequence[PathLike], report: Report) -> "subprocess.CompletedProcess[str]":
+    """A KeyboardInterrupt gets the partial report, or None, as its attribute `report`."""
+    try:
+        return attempt(arguments)
+    except KeyboardInterrupt as interrupt:
+        setattr(interrupt, "report", report if report.path.exists() else None)
+        raise
+
+
 def finish(done: "subprocess.CompletedProcess[str]", report: Report, check: bool) -> None:
     """Passes on what a run printed, or raises it."""
     if done.returncode != 0 and (check or not report.path.exists()):
@@ -46,7 +55,8 @@ def run(command: Sequence[PathLike], *, soc: Optional[str] = None, settings: Set
     """`pemsim run` on a program or a source file, and its arguments. With `check`, a failure is raised."""
     report = Report()
     words = [command] if isinstance(command, (str, os.PathLike)) else command
-    finish(attempt(["run", *run_options(report, soc, settings, plugins, options), *words]), report, check)
+    arguments = ["run", *run_options(report, soc, settings, plugins, options), *words]
+    finish(attempt_run(arguments, report), report, check)
     return report
 
 

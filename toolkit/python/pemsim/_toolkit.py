@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import signal
 import subprocess
 from pathlib import Path
 from typing import Sequence, Union
@@ -41,8 +42,16 @@ def program() -> str:
 
 
 def attempt(arguments: Sequence[PathLike]) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([program(), *arguments], stdin=subprocess.DEVNULL,
-                          capture_output=True, encoding="utf-8", errors="replace")
+    """After a KeyboardInterrupt, `pemsim` has ended its children and saved what it had."""
+    with subprocess.Popen([program(), *arguments], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE, encoding="utf-8", errors="replace") as process:
+        try:
+            output, errors = process.communicate()
+        except KeyboardInterrupt:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+            raise
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
 
 def command(arguments: Sequence[PathLike]) -> "subprocess.CompletedProcess[str]":

@@ -100,7 +100,7 @@ def main(scheduler: str, folder: Path) -> None:
     with ExitStack() as stack:
         submitter = Submitter(connect(scheduler, stack))
         waiting = {job: submitter.submit(job) for job in sorted(folder.glob("*.job"))}
-        while waiting and os.getppid() == parent and not (folder / "stop").exists():
+        while waiting and os.getppid() == parent:
             for job in [job for job, future in waiting.items() if future.done()]:
                 publish(job, waiting.pop(job))
             time.sleep(0.05)
