@@ -21,6 +21,7 @@ LIBRARY_NAMES = ["lib%s.a" % name for name in "ascendc_runtime tiling_api".split
 # Scripts link or preload these to choose the vendor's simulator, so they are real, empty libraries.
 SIMULATOR_LIBRARY_NAMES = [
     "libnpu_drv_camodel.so",
+    "libpem_davinci.so",
     "libruntime_camodel.so",
 ]
 
@@ -45,6 +46,7 @@ tree(
         "//toolkit/builtin:headers": "include/ < toolkit/builtin/include/",
         "//toolkit/builtin:kernels": "share/pemsim/kernels/",
         "//toolkit/builtin:libopapi_math.so": "lib64/",
+        "//toolkit/frontend:libpemsim_frontend.so": "lib64/device/",
         "//toolkit/operator:headers": "include/ < toolkit/operator/include/",
         "//toolkit/operator:libnnopbase.so": "lib64/",
         "//toolkit/operator:pemsim-op": "bin/",

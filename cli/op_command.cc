@@ -70,6 +70,8 @@ Action Run(Parser& parser) {
         {"--save", "FOLDER", "Save every output there, as NAME.npy"},
         {"--rtol", "X", "Relative tolerance; the default goes by the output's type"},
         {"--atol", "X", "Absolute tolerance; likewise"},
+        {"--repeat", "N",
+         "Launch it N times, to see it with warm caches; the outputs are the first launch's"},
         {"--seed", "N", "For random inputs"}};
     RunOptions run;
     OutputOptions output;

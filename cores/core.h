@@ -56,7 +56,7 @@ class Core : public Process {
   Program& program_;
   ScalarClock clock_{state_};
   ScalarMemory memory_{state_, clock_, program_.image()};
-  IssueStage issue_{state_, clock_};
+  IssueStage issue_{state_, clock_, program_.image()};
   ControlUnit control_{state_, clock_, memory_, issue_, program_.image()};
   Interpreter interpreter_{state_, clock_, memory_, control_, program_};
   Stage stage_ = Stage::kIdle;

@@ -8,7 +8,8 @@
 
 namespace pemsim {
 
-IssueStage::IssueStage(CoreState& core, ScalarClock& clock) : core_(core), clock_(clock) {
+IssueStage::IssueStage(CoreState& core, ScalarClock& clock, const Image& image)
+    : core_(core), clock_(clock), image_(image) {
   for (size_t index = Index(Pipe::kScalar) + 1; index < kPipeCount; ++index) {
     const auto pipe = static_cast<Pipe>(index);
     if (HasPipe(core.kind(), pipe)) pipe_of_[index] = &pipes_.emplace_back(core, pipe);
@@ -177,13 +178,28 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync
   return Outcome::kDone;
 }
 
+// A program's constants lie in global memory too.
+const Allocation& IssueStage::AllocationOf(const Access& access, std::string_view who) {
+  const Bytes size = image_.constants_size();
+  const Address base(kStaticsBase);
+  if (access.base >= base && access.base < base + size && !access.writes()) {
+    if (!constants_) {
+      const Bytes whole_blocks(RoundUp(size.count(), 32));
+      constants_.emplace(base, size, whole_blocks, ZeroPages::Mapped(whole_blocks));
+      std::copy_n(image_.statics().begin(), size.count(), constants_->At(base));
+    }
+    if (constants_->Holds(access.base, access.Span())) return *constants_;
+  }
+  return core_.launch.global_memory.Check(access, who);
+}
+
 void IssueStage::Plan(Job& job) {
   const InstructionInfo& info = *job.instruction.info;
   core_.plan.Check();
   info.semantics.plan(job.instruction, job.footprint);
   for (const Access& access : job.footprint) {
     if (access.space == Space::kGm) {
-      job.allocation = &core_.launch.global_memory.Check(access, info.name);
+      job.allocation = &AllocationOf(access, info.name);
       if (access.writes() && !core_.launch.compares_writes) ++core_.launch.side_effects;
       if (access.writes()) core_.launch.last_gm_write = clock_.Now();
       if (!access.writes()) core_.last_load = {Space::kGm, access.base, job.site, clock_.Now()};

@@ -8,6 +8,7 @@
 
 #include "cores/pipe_unit.h"
 #include "cores/scalar_clock.h"
+#include "isa/binary/image.h"
 
 namespace pemsim {
 
@@ -23,7 +24,7 @@ struct Waiter {
 
 class IssueStage {
  public:
-  IssueStage(CoreState& core, ScalarClock& clock);
+  IssueStage(CoreState& core, ScalarClock& clock, const Image& image);
 
   // For every instruction that is not a control one. Throws KernelFault for bad operands.
   Outcome Issue(const Instruction& instruction);
@@ -60,6 +61,7 @@ class IssueStage {
   bool IsWaived() const;
   Outcome Enqueue(const Instruction& instruction, Pipe pipe, Sync sync = {});
   void Plan(Job& job);
+  const Allocation& AllocationOf(const Access& access, std::string_view who);
   bool DependsOnRecentVectorWork(const Footprint& footprint);
   InstructionId NextId() const { return InstructionId{++core_.launch.instructions_issued}; }
   InstructionId ReportOnScalar(const Instruction& instruction, Cycles issued, Sync sync,
@@ -67,6 +69,8 @@ class IssueStage {
 
   CoreState& core_;
   ScalarClock& clock_;
+  const Image& image_;
+  std::optional<Allocation> constants_;  // The image's, once a transfer has read a __gm__ table.
   std::deque<PipeUnit> pipes_;
   std::array<PipeUnit*, kPipeCount> pipe_of_{};  // Null for the scalar unit and for pipes the core lacks.
   std::vector<Access> since_vector_barrier_;

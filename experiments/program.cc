@@ -24,7 +24,12 @@ BuiltCommand BuildOperator(const Installation& installation, const Words& comman
   const std::span<const std::string> words = WithoutPemsim(command).subspan(2);
   if (words.empty() || words[0].starts_with('-')) throw UserError("op run needs the project's folder first");
   flags.emplace_back("-g");
-  BuiltFile library = CachedOperatorLibrary(installation, words[0], flags, scratch);
+  std::string op;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == "--op") op = words[i];
+    if (words[i].starts_with("--op=")) op = words[i].substr(words[i].find('=') + 1);
+  }
+  BuiltFile library = CachedOperatorLibrary(installation, words[0], op, flags, scratch);
   Words line = {installation.OperatorRunner(), "run", library.path};
   line.insert(line.end(), words.begin() + 1, words.end());
   return {line, std::move(library.read)};

@@ -62,6 +62,14 @@ aclError aclFinalize() {
 
 const char* aclGetRecentErrMsg() { return Runtime::TakeErrorMessage(); }
 
+aclError aclrtGetSysParamOpt(aclSysParamOpt /*opt*/, int64_t* value) {
+  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) { Out(value, "value") = 0; });
+}
+
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+  return aclrtGetSysParamOpt(opt, value);
+}
+
 const char* aclrtGetSocName() {
   const char* name = nullptr;
   Runtime::Call(__func__, [&](Runtime& runtime) {

@@ -310,6 +310,22 @@ aclError aclrtFreeHost(void* hostPtr) {
   });
 }
 
+aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attributes) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    if (ptr == nullptr) throw AclFailure(ACL_ERROR_INVALID_PARAM, "ptr is null");
+    aclrtMemLocation location{0, ACL_MEM_LOCATION_TYPE_UNREGISTERED};
+    const Runtime::DeviceState* owner = runtime.OwnerOf(ToAddress(ptr));
+    if (owner != nullptr && owner->device->memory().Find(ToAddress(ptr)) != nullptr)
+      location = {static_cast<uint32_t>(owner->number), ACL_MEM_LOCATION_TYPE_DEVICE};
+    const auto* byte = static_cast<const std::byte*>(ptr);
+    if (const auto after = runtime.host_blocks.upper_bound(byte); after != runtime.host_blocks.begin()) {
+      const auto& [start, block] = *std::prev(after);
+      if (byte < start + block.size) location.type = ACL_MEM_LOCATION_TYPE_HOST;
+    }
+    Out(attributes, "attributes") = {location};
+  });
+}
+
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
   return Runtime::Call(Parameters(attr, free, total).Of(__func__), [&](Runtime& runtime) {
     const pemsim::GlobalMemory& memory = CurrentMemory(runtime);

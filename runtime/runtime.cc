@@ -253,8 +253,10 @@ void Runtime::RunLaunch(LoadedModule& loaded, const LaunchRequest& request, cons
   if (run.settings.empty_caches) device.EmptyL2();
   Checker checker(run.settings.check, written, record.module);
   DataExtent data([&](Address address) {
-    const Allocation& found = *device.memory().Find(address);
-    return DataExtent::Array{found.base, found.size, found.holds_input};
+    // Otherwise it is a table among the kernel's constants.
+    const Allocation* found = device.memory().Find(address);
+    return found != nullptr ? DataExtent::Array{found->base, found->size, found->holds_input}
+                            : DataExtent::Array{Address(kStaticsBase), Bytes(kStackTop - kStaticsBase)};
   });
   const auto locate = [&](const LaunchResult& result, Site site) {
     const Report report = ReportOf({.module = record.module,

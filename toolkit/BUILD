@@ -53,7 +53,7 @@ generate(
     command = """
         for source in $(locations :device_sources); do
           clang-19 @$(location device/flags.txt) -std=c++20 -O2 -fno-builtin-memcpy -fno-builtin-memset \\
-            -fno-builtin-strlen -Wall -Werror -I. -Itoolkit/include -include pemsim/keywords.h \\
+            -fno-builtin-strlen -Wall -Werror -D__gm__= -D__ubuf__= -I. -Itoolkit/include -include pemsim/keywords.h \\
             -c "$source" -o "$OUT.${source##*/}.o"
         done
         ar rcsD "$OUT" "$OUT".*.o
@@ -74,6 +74,7 @@ pemsim_library(
         "//isa:binary",
         "//sim",
         "//toolkit/cache",
+        "//toolkit/frontend:protocol",
         "//toolkit/process",
         "//tools/build:threads",
     ],

@@ -23,6 +23,9 @@ adv_api/pad/broadcast.h adv_api/reduce/reduce.h adv_api/reduce/sum.h lib/pad/ker
 impl/dav_c220/kernel_operator_reg_others_impl.h lib/sigmoid/kernel_operator_sigmoid_intf.h
 utils/debug/asc_assert.h utils/debug/asc_dump.h
 """) + ["lib/math/kernel_operator_%s_intf.h" % name for name in _words(_MATHS)] + [
+        "adv_api/math/%s.h" % name
+        for name in _words(_MATHS)
+    ] + [
         folder + name + ".h"
         for folder in ["", "basic_api/", "ascendc/basic_api/interface/"]
         for name in _words(_WHOLE) + ["kernel_operator_%s_intf" % group for group in _words(_GROUPS)]

@@ -21,8 +21,12 @@ std::vector<std::string> Cells(const std::string& record, char separator) {
   return cells;
 }
 
-// A column's name, whatever its case and spaces.
-std::string Key(std::string_view name) { return ReplacedAll(Lowercase(name), " ", ""); }
+// A column's name, whatever its case, spaces and punctuation.
+std::string Key(std::string_view name) {
+  std::string key = Lowercase(name);
+  std::erase_if(key, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return key;
+}
 
 bool IsNoValue(const std::string& cell) {
   return std::ranges::count(std::array{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"},

@@ -46,4 +46,8 @@ void RunToCompletion(Kernel kernel, long blocks, Arguments... arguments) {
 }  // namespace pemsim
 
 #define ICPU_RUN_KF(...) ::pemsim::RunToCompletion(__VA_ARGS__)
-#define ICPU_SET_TILING_KEY(key) (::pemsim::TilingKey() = (key))
+#ifdef ASCENDC_CPU_DEBUG
+#define ICPU_SET_TILING_KEY(key) (__pemsim_tiling_key = (key))
+#else
+#define ICPU_SET_TILING_KEY(key) (void)(key)
+#endif

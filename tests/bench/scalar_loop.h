@@ -6,7 +6,7 @@
 constexpr uint32_t kLoopWords = 1024;
 constexpr uint32_t kLoopTurns = 10'000'000;
 
-[[gnu::always_inline]] inline uint32_t ScalarLoop(uint32_t* words) {
+[[gnu::always_inline]] constexpr uint32_t ScalarLoop(uint32_t* words) {
   for (uint32_t i = 0; i < kLoopWords; ++i) words[i] = i * 2654435761U;
   uint32_t sum = 0;
   for (uint32_t turn = 0; turn < kLoopTurns; ++turn) {

@@ -27,7 +27,8 @@ TEST_CASE("ascendc_library writes and installs launch headers") {
   CHECK(toolkit.Shell("build/demo") == kClassicOutput);
   CHECK_CONTAINS(toolkit.Shell("pemsim run --page source build/demo"), "words[1] = workspace");
   CHECK_CONTAINS(toolkit.Read("out/include/kernels/aclrtlaunch_fill.h"),
-                 "aclrtStream stream, const void*, int16_t, float, const void*, const void*)");
+                 "stream, const void* argument0, int16_t argument1, float argument2, const void* argument3, "
+                 "const void* argument4)");
   CHECK(toolkit.Try("test -f out/lib*/libkernels.so").ok());
   CHECK_CONTAINS(toolkit.Try("cmake build -DSOC_VERSION=Ascend310P3 && cmake --build build").output,
                  "Ascend310P3 is not supported");

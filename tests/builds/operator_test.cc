@@ -94,6 +94,62 @@ TEST_CASE(
   CHECK_CONTAINS(projects.Fail(2, "pemsim check suite.toml"), "on the host");
 }
 
+constexpr const char* kRunExample = " --input x=float16[4,64]:=3 --input y=[4,64]:=1 --attr scale=2";
+
+TEST_CASE("a host source that fails stops only the operators that it may belong to") {
+  const Projects projects;
+  const std::string run = std::string("pemsim op run scale_shift --op scale_shift") + kRunExample;
+  projects.Write("scale_shift/op_host/newer.cpp",
+                 "#include \"register/op_def_registry.h\"\nNewerChip chip;\nOP_ADD(Newer);\n");
+  CHECK_CONTAINS(projects.Shell(run), "left out, since nothing needs them");
+  CHECK_CONTAINS(projects.Fail(2, "pemsim op build scale_shift -o out"), "newer.cpp:2:1: error");
+  projects.Write("scale_shift/op_host/newer.cpp", "NewerChip ScaleShiftTiling();\n");
+  CHECK_CONTAINS(projects.Fail(2, run), "newer.cpp:1:1: error");
+}
+
+TEST_CASE("a tiling may lie with another operator, and use the libraries' host names") {
+  const Projects projects;
+  projects.Shell(R"(mkdir -p repository/family && mv scale_shift repository && cd repository
+    touch CMakeLists.txt && mv scale_shift/op_host family && mkdir scale_shift/op_host
+    sed -n '/^namespace ops/,$p' family/op_host/scale_shift.cpp | sed '/SetInfer/d; s/\.SetTiling([^)]*)//' |
+      sed '/Attr(/d' | sed '1i #include "register/op_def_registry.h"' > scale_shift/op_host/definition.cpp
+    tiling=$(sed -n 's/.*SetTiling(\([^)]*\)).*/\1/p' family/op_host/scale_shift.cpp)
+    sed -i '/^namespace ops/,$d' family/op_host/scale_shift.cpp
+    cat >> family/op_host/scale_shift.cpp <<END
+#include <alog_pub.h>
+#include "error_manager/error_manager.h"
+#include "log/log.h"
+#include "tiling/tiling_api.h"
+static size_t SizeOf(optiling::TilingDef& any) { return any.GetDataSize(); }
+static ge::graphStatus Logged(gert::TilingContext* context) {
+  optiling::ScaleShiftTiling tiling;
+  OP_LOGD("no format");
+  OP_LOGD("no subject %d", 1);
+  if (likely(gert::TensorPlacementUtils::IsOnHost(gert::kOnHost)))
+    OpLogSub(OP, DLOG_ERROR, Ops::Base::GetSafeStr(std::string()), "%zu spare in %d", SizeOf(tiling) % 8, AscendC::ONE_BLK_SIZE);
+  return $tiling(context);
+}
+IMPL_OP_OPTILING(ScaleShift).Tiling(Logged);
+END
+  )");
+  const std::string output = projects.Shell(
+      std::string("pemsim op run repository/scale_shift --output z=float16[4,64] --expect z==7") +
+      kRunExample + ".0");
+  CHECK_CONTAINS(output, "0 spare in 32");
+}
+
+TEST_CASE("op run --repeat launches again, and op build generates a kernel") {
+  const Projects projects;
+  const std::string run = std::string("pemsim op run scale_shift --json out.json") + kRunExample;
+  projects.Shell(run + " --repeat 3");
+  CHECK(boost::json::parse(projects.Read("out.json")).at("launches").as_array().size() == 3);
+  CHECK_CONTAINS(projects.Fail(2, run + " --repeat 0"), "--repeat must be an integer");
+  CHECK(projects.Shell("npu-smi info | awk 'NR == 7 { print $3 }'") == "910B1\n");
+  projects.Shell(R"(sed -i '1i __aicore__ void Absent();
+    s/GET_TILING_DATA/Absent(); &/' scale_shift/op_kernel/scale_shift.cpp)");
+  CHECK_CONTAINS(projects.Fail(2, "pemsim op build scale_shift -o out"), "undefined symbol: Absent");
+}
+
 TEST_CASE("presets with a byte order mark name the vendor") {
   const Projects projects;
   projects.Write("scale_shift/CMakePresets.json",

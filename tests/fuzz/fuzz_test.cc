@@ -24,7 +24,7 @@
 #include "sim/text.h"
 #include "tests/fuzz/mutator.h"
 #include "tests/support/checks.h"
-#include "toolkit/driver/rewriter.h"
+#include "toolkit/driver/launch_syntax.h"
 
 namespace pemsim {
 namespace {
@@ -151,12 +151,10 @@ int main() { ::n::template k<std::pair<int, V<int>>><<<f(1, 2), nullptr, s>>>(a,
   Fuzz([&](Mutator& mutator) {
     std::string text = source;
     mutator.Splice(text);
-    const RewriteOptions options{.workspace_from_end = mutator.Below(3),
-                                 .argument_records = mutator.Below(2) == 0};
-    const Rewritten host = RewriteForHost(text, "bundle", options);
-    REQUIRE(std::ranges::count(host.text, '\n') >= std::ranges::count(text, '\n'));
-    REQUIRE(std::ranges::count(RewriteForDevice(text, options).text, '\n') >= std::ranges::count(text, '\n'));
-    return host.has_kernels;
+    const Rewritten rewritten = RewriteLaunches(
+        text, {.returns_status = mutator.Below(2) == 0, .converts_pointers = mutator.Below(2) == 0});
+    REQUIRE(std::ranges::count(rewritten.text, '\n') == std::ranges::count(text, '\n'));
+    return rewritten.names_kernels;
   });
 }
 

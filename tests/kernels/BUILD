@@ -8,6 +8,7 @@ exports_files(["helpers.h"])
 
 _HEADERS = glob(["*.h"]) + ["//examples"]
 
+# These kernels drive the simulator to its corners, so they are not held to the language's limits.
 # Bundle name: (source, options).
 _BUNDLES = dict(
     {source[:-len(".asc")]: (source, "") for source in glob(["*.asc"])},
@@ -21,7 +22,7 @@ _BUNDLES = dict(
         name = name + "_bundle",
         srcs = [source] + _HEADERS,
         out = name + ".bundle",
-        command = "$(location //:home)/bin/pemsim cc --device-only -g -I. %s $(location %s) -o $OUT" % (options, source),
+        command = "$(location //:home)/bin/pemsim cc --device-only -fpermissive -w -g -I. %s $(location %s) -o $OUT" % (options, source),
         tools = ["//:home"],
     )
     for name, (source, options) in _BUNDLES.items()

@@ -10,7 +10,7 @@ file(GLOB _pemsim_socs RELATIVE "${PEMSIM_HOME}/tools/simulator" "${PEMSIM_HOME}
 string(TOLOWER "${_pemsim_socs}" _pemsim_lowercase_socs)
 foreach(_pemsim_soc IN LISTS _pemsim_socs _pemsim_lowercase_socs ITEMS ascend910B1 ascend910B2 ascend910B3 ascend910B4)
   if(NOT TARGET tikicpulib::${_pemsim_soc})
-    add_library(tikicpulib::${_pemsim_soc} INTERFACE IMPORTED)
+    add_library(tikicpulib::${_pemsim_soc} INTERFACE IMPORTED GLOBAL)
     set_target_properties(tikicpulib::${_pemsim_soc} PROPERTIES
       INTERFACE_COMPILE_DEFINITIONS "ASCENDC_CPU_DEBUG=1;__CCE_KT_TEST__=1"
       INTERFACE_LINK_LIBRARIES ascendcl)

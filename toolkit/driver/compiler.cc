@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <future>
 #include <iterator>
 #include <set>
@@ -11,8 +12,9 @@
 #include "sim/text.h"
 #include "toolkit/driver/bundler.h"
 #include "toolkit/driver/each_kind.h"
+#include "toolkit/driver/launch_syntax.h"
 #include "toolkit/driver/launchers.h"
-#include "toolkit/driver/rewriter.h"
+#include "toolkit/driver/tokens.h"
 #include "toolkit/driver/toolchain.h"
 
 namespace pemsim {
@@ -24,9 +26,48 @@ using Product = CompileOptions::Product;
 struct Unit {
   std::string source;
   std::string bundle_symbol;
-  Rewritten host;
+  std::string text;  // Preprocessed.
+  Rewritten marks;
+  std::shared_future<SourceSurvey> survey;
   std::shared_future<Path> host_object;
+
+  const std::vector<KernelSignature>& kernels() const { return survey.get().kernels; }
 };
+
+bool IsCubeOnly(const KernelSignature& kernel) {
+  return kernel.cores == kCubeOnly || kernel.body_type == "KERNEL_TYPE_AIC_ONLY";
+}
+bool IsVectorOnly(const KernelSignature& kernel) {
+  return kernel.cores == kVectorOnly &&
+         (kernel.body_type.empty() || kernel.body_type == "KERNEL_TYPE_AIV_ONLY");
+}
+
+bool MayUseCube(const Unit& unit) { return !std::ranges::all_of(unit.kernels(), IsVectorOnly); }
+
+// Then no vector core is there to be a Matmul object's client.
+bool HasNoMixedKernel(const Unit& unit) {
+  const auto has_one_kind = [](const KernelSignature& kernel) {
+    return IsCubeOnly(kernel) || IsVectorOnly(kernel);
+  };
+  return std::ranges::any_of(unit.kernels(), IsCubeOnly) && std::ranges::all_of(unit.kernels(), has_one_kind);
+}
+
+// The vendor's compiler infers the cores only of a kernel that is alone in its .asc file. A template may be
+// there just for another kernel to call.
+std::string UntypedKernelMessage(const Unit& unit) {
+  std::vector<KernelSignature> kernels = unit.kernels();
+  std::erase_if(kernels, [](const KernelSignature& kernel) { return kernel.is_template; });
+  if (kernels.size() < 2 || !unit.source.ends_with(".asc")) return "";
+  std::string message;
+  for (const KernelSignature& kernel : kernels) {
+    if (kernel.cores.is_declared() || !kernel.body_type.empty()) continue;
+    message += fmt::format(
+        "{}:{}: error: {} shares its file with other kernels, so its cores are not inferred. Declare it "
+        "__vector__, __cube__ or __mix__(1, 2) [a card's compiler refuses this]\n",
+        kernel.file, kernel.line, kernel.name);
+  }
+  return message;
+}
 
 std::string Absolute(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
 
@@ -49,18 +90,22 @@ void WriteDependencies(const CompileOptions& options, const std::set<std::string
   ReplaceFile(options.dependency_file, rule + "\n");
 }
 
+std::vector<std::string> LauncherCallers(const CompileOptions& options) {
+  std::vector<std::string> callers;
+  if (options.sources.size() > 1)
+    std::ranges::copy_if(options.sources, std::back_inserter(callers), IncludesLaunchHeader);
+  return callers;
+}
+
+CompileOptions WithLaunchers(CompileOptions options) {
+  options.has_launchers = !options.launch_headers.empty() || !LauncherCallers(options).empty();
+  return options;
+}
+
 class Build {
  public:
   Build(const Installation& installation, const CompileOptions& options)
-      : options_(options), tools_(installation, options) {
-    rewriting_.argument_records = options.argument_records;
-    rewriting_.workspace_by_name = options.Defines("ASCENDC_CPU_DEBUG");
-    rewriting_.default_cores = options.default_cores;
-    rewriting_.tiling_key_argument = options.Defines("ASCENDC_CPU_DEBUG");
-    rewriting_.workspace_from_end = options.workspace_from_end;
-    if (options.Defines("HAVE_WORKSPACE"))
-      rewriting_.workspace_from_end = options.Defines("HAVE_TILING") ? 2 : 1;
-  }
+      : options_(WithLaunchers(options)), tools_(installation, options_) {}
 
   std::set<std::string> Run() {
     ScanSources();
@@ -70,7 +115,7 @@ class Build {
     }
     RefuseOverwritingInputs();
     if (options_.product == Product::kDeviceBundle) {
-      if (!units_[0].host.has_kernels) throw UserError(fmt::format("{} defines no kernel", units_[0].source));
+      if (units_[0].kernels().empty()) throw UserError(fmt::format("{} defines no kernel", units_[0].source));
       ReplaceFile(options_.output, SerializeBundle(MakeBundle(tools_, device_units_[0], device_units_)));
     } else {
       Link();
@@ -92,10 +137,7 @@ class Build {
 
   // Sources that include a launcher's header come last, once the others' headers have been written.
   void ScanSources() {
-    std::vector<std::string> callers;
-    if (options_.sources.size() > 1)
-      std::ranges::copy_if(options_.sources, std::back_inserter(callers), IncludesLaunchHeader);
-    rewriting_.launchers = !callers.empty() || !options_.launch_headers.empty();
+    const std::vector<std::string> callers = LauncherCallers(options_);
     for (const std::string& source : options_.sources) {
       if (std::ranges::find(callers, source) == callers.end()) Scan(source);
     }
@@ -104,12 +146,18 @@ class Build {
   }
 
   void Scan(const std::string& source) {
-    const std::string text = tools_.Preprocess(
-        source, options_.product == Product::kDeviceBundle ? Pass(CoreKind::kVector) : std::nullopt);
-    const std::string symbol =
-        "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options_.output) + DeviceFlags());
-    units_.push_back({source, symbol, RewriteForHost(text, symbol, rewriting_)});
-    NoteFiles(units_.back().host.files);
+    const Pass pass = options_.product == Product::kDeviceBundle ? Pass(CoreKind::kVector) : std::nullopt;
+    Unit& unit = units_.emplace_back(
+        source,
+        "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options_.output) + DeviceFlags()),
+        tools_.Preprocess(source, pass));
+    unit.marks = RewriteLaunches(unit.text);
+    NoteFiles(unit.marks.files);
+    // One at a time, to bound the number of compilers.
+    if (units_.size() > 1) units_[units_.size() - 2].survey.wait();
+    unit.survey = std::async(std::launch::async, [this, &unit, pass] {
+      return unit.marks.names_kernels ? tools_.Survey(unit.text, pass) : SourceSurvey();
+    });
   }
 
   void NoteFiles(const std::set<std::string>& files) {
@@ -119,36 +167,49 @@ class Build {
   }
 
   void WriteHeaders(const Path& folder) {
-    for (Unit& unit : units_) {
-      if (unit.host.has_kernels) WriteLaunchHeaders(ReadFile(StartHost(unit).get()), folder);
+    for (const Unit& unit : units_) {
+      if (!unit.kernels().empty()) WriteLaunchHeaders(unit.kernels(), folder);
     }
   }
 
   // The host's objects are made in the background, but one at a time, to bound the number of compilers.
-  const std::shared_future<Path>& StartHost(Unit& unit) {
-    if (unit.host_object.valid()) return unit.host_object;
+  void StartHost(Unit& unit) {
     for (const Unit& other : units_) {
       if (other.host_object.valid()) other.host_object.wait();
     }
-    return unit.host_object = std::async(std::launch::async, [this, source = unit.source, host = unit.host] {
-             return host.changed ? tools_.CompileHost(host.text) : tools_.CompilePlain(source);
-           });
+    unit.host_object = std::async(std::launch::async, [this, &unit] {
+      if (unit.marks.is_plain()) return tools_.CompilePlain(unit.source);
+      const std::string launchers =
+          options_.has_launchers
+              ? LauncherDefinitions(unit.kernels(), unit.bundle_symbol, options_.convention)
+              : "";
+      return tools_.CompileHost(unit.text + launchers, unit.bundle_symbol);
+    });
+  }
+
+  void RefuseUntypedKernels(const Unit& unit) const {
+    const std::string message = options_.Defines("ASCENDC_CPU_DEBUG") ? "" : UntypedKernelMessage(unit);
+    if (message.empty()) return;
+    if (!options_.permissive) throw UserError("compilation failed\n" + std::string(Trimmed(message)));
+    if (!options_.silent) fmt::print(stderr, "{}", ReplacedAll(message, ": error: ", ": warning: "));
   }
 
   void CompileDevice(const Unit& unit) {
     const bool may_serve_others = options_.relocatable || units_.size() > 1;
-    if (!unit.host.has_kernels && !(unit.host.has_device_code && may_serve_others)) return;
-    const bool with_cube = options_.relocatable ||
-                           std::ranges::any_of(units_, [](const Unit& any) { return any.host.may_use_cube; });
-    DeviceUnit compiled{unit.source, unit.host.has_kernels ? unit.bundle_symbol : "", unit.host.may_use_cube};
+    if (unit.kernels().empty() && !(unit.marks.has_device_code && may_serve_others)) return;
+    RefuseUntypedKernels(unit);
+    const bool with_cube = options_.relocatable || std::ranges::any_of(units_, MayUseCube);
+    DeviceUnit compiled{unit.source, unit.kernels().empty() ? "" : unit.bundle_symbol, MayUseCube(unit)};
+    const std::vector<std::string> flags(HasNoMixedKernel(unit) ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
+    KernelConvention convention = options_.convention;
+    const auto is_matmul = [](const std::string& file) { return file.ends_with("/lib/matmul_intf.h"); };
+    convention.workspace_by_name =
+        options_.Defines("ASCENDC_CPU_DEBUG") && std::ranges::any_of(unit.marks.files, is_matmul);
     std::array<std::set<std::string>, kCoreKinds.size()> files;
-    // No vector core is there to be a Matmul object's client.
-    const std::vector<std::string> flags(unit.host.is_cube_only ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
     ForEachKind(with_cube, [&](CoreKind kind) {
-      Rewritten device =
-          RewriteForDevice(tools_.Preprocess(unit.source, kind, flags) + options_.epilogue, rewriting_);
-      compiled.bitcode[Index(kind)] = tools_.CompileDevice(device.text, kind);
-      files[Index(kind)] = std::move(device.files);
+      const std::string text = tools_.Preprocess(unit.source, kind, flags) + options_.epilogue;
+      compiled.bitcode[Index(kind)] = tools_.CompileDevice(text, kind, convention);
+      files[Index(kind)] = Tokenize(text).files;
     });
     files[0].merge(files[1]);
     NoteFiles(files[0]);
@@ -198,12 +259,11 @@ class Build {
     return Join(flags, " ");
   }
 
-  const CompileOptions& options_;
+  CompileOptions options_;
   Toolchain tools_;
-  RewriteOptions rewriting_;
   std::set<std::string> files_;
   std::vector<DeviceUnit> device_units_;
-  std::vector<Unit> units_;  // Destroyed first: its futures still use the toolchain.
+  std::deque<Unit> units_;  // Destroyed first: its futures still use the toolchain.
 };
 
 }  // namespace

@@ -6,13 +6,9 @@
 #include <vector>
 
 #include "isa/binary/bundle.h"
+#include "toolkit/frontend/protocol.h"
 
 namespace pemsim {
-
-struct Bitcode {
-  std::string bytes;                       // Empty if the source was not compiled for that kind of core.
-  std::vector<std::string> uninitialized;  // Variables whose initialisers only the host runs.
-};
 
 struct DeviceUnit {
   std::string source;

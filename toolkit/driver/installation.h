@@ -27,6 +27,7 @@ struct Installation {
   std::filesystem::path Headers() const { return root / "include"; }
   std::filesystem::path Libraries() const { return root / "lib64"; }
   std::filesystem::path DeviceLibrary() const { return Libraries() / "device/libdevice.a"; }
+  std::filesystem::path Frontend() const { return Libraries() / "device/libpemsim_frontend.so"; }
   // The compiler options that all device code shares. docs/architecture.md gives their reasons.
   std::filesystem::path DeviceFlags() const { return Libraries() / "device/flags.txt"; }
 };

@@ -2,31 +2,52 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/files.h"
 
 namespace pemsim {
 namespace {
 
-// A record is this mark, the kernel's name, a zero, a code and a size for each parameter, and a zero.
-constexpr std::string_view kRecordMark = "pemsim launcher: ";
+std::vector<KernelSignature> WithLauncher(const std::vector<KernelSignature>& kernels) {
+  std::vector<KernelSignature> chosen;
+  std::ranges::copy_if(kernels, std::back_inserter(chosen), [&](const KernelSignature& kernel) {
+    return kernel.is_external && !kernel.is_template &&
+           std::ranges::count(kernels, kernel.name, &KernelSignature::name) == 1;
+  });
+  return chosen;
+}
 
-std::string TypeName(char code, int bytes) {
-  switch (code) {
-    case 'p':
-      return "const void*";
+// pemsim/argument_record.h explains the kinds.
+bool IsPointer(const KernelParameter& parameter) { return (parameter.kind & 0xFF) != 0; }
+char LetterOf(const KernelParameter& parameter) { return static_cast<char>(parameter.kind >> 8 & 0xFF); }
+bool IsPassedByAddress(const KernelParameter& parameter) {
+  return !IsPointer(parameter) && LetterOf(parameter) == 'V';
+}
+
+std::string TypeName(const KernelParameter& parameter) {
+  if (IsPointer(parameter) || IsPassedByAddress(parameter)) return "const void*";
+  switch (LetterOf(parameter)) {
     case 'b':
       return "bool";
+    case 'E':
+      return "__bf16";
     case 'f':
-      return bytes == 2 ? "_Float16" : bytes == 4 ? "float" : "double";
+      if (parameter.size == 2) return "_Float16";
+      return parameter.size == 4 ? "float" : "double";
     default:
-      return fmt::format("{}int{}_t", code == 'u' ? "u" : "", 8 * bytes);
+      return fmt::format("{}int{}_t", LetterOf(parameter) == 'u' ? "u" : "", 8 * parameter.size);
   }
 }
 
-std::string Header(std::string_view kernel, std::string_view signature) {
-  std::string parameters;
-  for (; signature.size() >= 2; signature.remove_prefix(2))
-    parameters += ", " + TypeName(signature[0], signature[1]);
+std::string Parameters(const KernelSignature& kernel) {
+  std::string text;
+  for (size_t i = 0; i < kernel.parameters.size(); ++i)
+    text += fmt::format(", {} argument{}", TypeName(kernel.parameters[i]), i);
+  return text;
+}
+
+std::string Header(const KernelSignature& kernel) {
   return fmt::format(R"(/* Written by pemsim cc. */
 #pragma once
 
@@ -41,47 +62,50 @@ std::string Header(std::string_view kernel, std::string_view signature) {
 
 ACL_FUNC_VISIBILITY uint32_t {0}{1}(uint32_t numBlocks, aclrtStream stream{2});
 )",
-                     kLauncherPrefix, kernel, parameters);
+                     kLauncherPrefix, kernel.name, Parameters(kernel));
 }
 
-std::string_view TakeUpToZero(std::string_view& bytes) {
-  const std::string_view text = bytes.substr(0, bytes.find('\0'));
-  bytes.remove_prefix(std::min(text.size() + 1, bytes.size()));
-  return text;
+// It takes its name by a label, since the source may declare that name with other pointer types.
+std::string Definition(const KernelSignature& kernel, const std::string& bundle_symbol,
+                       const KernelConvention& convention) {
+  std::string copies =
+      convention.tiling_key_argument ? "__builtin_memcpy(bytes, &__pemsim_tiling_key, 8);" : "";
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const KernelParameter& parameter = kernel.parameters[i];
+    copies += fmt::format(" __builtin_memcpy(bytes + {}, {}argument{}, {});", parameter.offset,
+                          IsPassedByAddress(parameter) ? "" : "&", i, parameter.size);
+  }
+  return fmt::format(R"(
+extern "C" __attribute__((visibility("hidden"))) const char {bundle}[];
+__attribute__((visibility("default"))) unsigned __pemsim_launch_{name}(unsigned, void*{parameters}) __asm__("{prefix}{name}");
+unsigned __pemsim_launch_{name}(unsigned blocks, void* stream{parameters}) {{
+  char bytes[{size} + 1] = {{}}; {copies}
+  ::pemsimConfigureLaunch(blocks, stream);
+  ::pemsimLaunchKernel({bundle}, "{symbol}", bytes, {size});
+  return 0;
+}}
+)",
+                     fmt::arg("bundle", bundle_symbol), fmt::arg("name", kernel.name),
+                     fmt::arg("prefix", kLauncherPrefix), fmt::arg("parameters", Parameters(kernel)),
+                     fmt::arg("size", kernel.argument_bytes), fmt::arg("copies", copies),
+                     fmt::arg("symbol", kernel.symbol));
 }
 
 }  // namespace
 
-std::string LauncherDefinition(std::string_view kernel, size_t parameter_count) {
-  std::string parameters;
-  std::string arguments;
-  std::string signature;
-  for (size_t i = 0; i < parameter_count; ++i) {
-    const std::string passed =
-        fmt::format("::pemsim::Passed<decltype(::pemsim::ParameterOf<{}>({}))>", i, kernel);
-    parameters += fmt::format(", {}::Type __pemsim_{}", passed, i);
-    arguments += fmt::format("{}{}::Value(__pemsim_{})", i == 0 ? "" : ", ", passed, i);
-    signature += fmt::format("{0}::kCode, sizeof({0}::Type), ", passed);
-  }
-  return fmt::format(
-      R"( extern "C" __attribute__((visibility("default"))) unsigned {prefix}{kernel}()"
-      "unsigned __pemsim_blocks, void* __pemsim_stream{parameters}) {{"
-      " __attribute__((used)) static const struct {{ char name[{name_size}], signature[{signature_size}]; }}"
-      R"( __pemsim_record = {{"{mark}{kernel}", {{{signature}0}}}};)"
-      " ::pemsimConfigureLaunch(__pemsim_blocks, __pemsim_stream); {kernel}({arguments}); return 0; }}",
-      fmt::arg("prefix", kLauncherPrefix), fmt::arg("kernel", kernel), fmt::arg("parameters", parameters),
-      fmt::arg("name_size", kRecordMark.size() + kernel.size() + 1),
-      fmt::arg("signature_size", 2 * parameter_count + 1), fmt::arg("mark", kRecordMark),
-      fmt::arg("signature", signature), fmt::arg("arguments", arguments));
+std::string LauncherDefinitions(const std::vector<KernelSignature>& kernels, const std::string& bundle_symbol,
+                                const KernelConvention& convention) {
+  std::string text = "\n# 1 \"<launchers>\" 3\n";
+  for (const KernelSignature& kernel : WithLauncher(kernels))
+    text += Definition(kernel, bundle_symbol, convention);
+  return text;
 }
 
-void WriteLaunchHeaders(std::string_view object, const std::filesystem::path& folder) {
+void WriteLaunchHeaders(const std::vector<KernelSignature>& kernels, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
-  for (size_t at = object.find(kRecordMark); at != std::string_view::npos; at = object.find(kRecordMark)) {
-    object.remove_prefix(at + kRecordMark.size());
-    const std::string_view kernel = TakeUpToZero(object);
-    const std::string header = Header(kernel, TakeUpToZero(object));
-    const std::filesystem::path path = folder / fmt::format("{}{}.h", kLauncherPrefix, kernel);
+  for (const KernelSignature& kernel : WithLauncher(kernels)) {
+    const std::string header = Header(kernel);
+    const std::filesystem::path path = folder / fmt::format("{}{}.h", kLauncherPrefix, kernel.name);
     // An untouched header spares its users a rebuild.
     if (!std::filesystem::exists(path) || ReadFile(path) != header) ReplaceFile(path, header);
   }

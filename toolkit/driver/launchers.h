@@ -1,20 +1,22 @@
-// The aclrtlaunch_<kernel> functions and their headers. A launcher takes a block count, a stream and then the
-// kernel's arguments, with structs passed by address.
+// aclrtlaunch_<kernel>: a C function that launches a kernel, and the header that declares it.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "toolkit/frontend/protocol.h"
+
 namespace pemsim {
 
 inline constexpr std::string_view kLauncherPrefix = "aclrtlaunch_";
 
-// C++ on one line, to follow the kernel's definition in the host pass.
-std::string LauncherDefinition(std::string_view kernel, size_t parameter_count);
+// A launcher has C linkage, so template, static and overloaded kernels get none.
 
-// Writes a header for each launcher in a host object. Only the compiler knows what a parameter's type comes
-// down to, so each definition leaves a record of its signature there.
-void WriteLaunchHeaders(std::string_view object, const std::filesystem::path& folder);
+// C++ for the end of the preprocessed source that defines the kernels.
+std::string LauncherDefinitions(const std::vector<KernelSignature>& kernels, const std::string& bundle_symbol,
+                                const KernelConvention& convention);
+
+void WriteLaunchHeaders(const std::vector<KernelSignature>& kernels, const std::filesystem::path& folder);
 
 }  // namespace pemsim

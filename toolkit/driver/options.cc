@@ -104,13 +104,13 @@ bool TakeTarget(Arguments& arguments, CompileOptions& options) {
   if (const auto architecture = arguments.TakeValueOf("--npu-arch")) {
     RequireSimulated(architecture == "dav-2201", "--npu-arch", *architecture, "dav-2201");
   } else if (const auto core = arguments.TakeValueOf("--cce-aicore-arch")) {
-    if (core == "dav-c220-vec") options.default_cores = "0, 1";
-    if (core == "dav-c220-cube") options.default_cores = "1, 0";
+    if (core == "dav-c220-vec") options.convention.default_cores = kVectorOnly;
+    if (core == "dav-c220-cube") options.convention.default_cores = kCubeOnly;
     RequireSimulated(core == "dav-c220" || core == "dav-c220-vec" || core == "dav-c220-cube",
                      "--cce-aicore-arch", *core, "dav-c220");
   } else if (const auto type = arguments.TakeValueOf("--cce-soc-core-type")) {
-    if (type == "VecCore") options.default_cores = "0, 1";
-    if (type == "CubeCore") options.default_cores = "1, 0";
+    if (type == "VecCore") options.convention.default_cores = kVectorOnly;
+    if (type == "CubeCore") options.convention.default_cores = kCubeOnly;
   } else {
     return false;
   }
@@ -171,8 +171,7 @@ bool ReadProduct(const std::string& flag, CompileOptions& options) {
     options.product = Product::kStaticLibrary;
   } else if (flag == "--device-only" || flag == "--cce-aicore-only") {
     options.product = Product::kDeviceBundle;
-    options.argument_records = true;
-    options.preprocessor.insert(options.preprocessor.end(), {"-include", "pemsim/argument_record.h"});
+    options.convention.argument_records = true;
   } else {
     return false;
   }
@@ -193,6 +192,11 @@ void ReadFlag(const std::string& flag, CompileOptions& options) {
     options.auto_sync = AutoSync(flag);
   } else if (flag == "--cce-aicore-lang") {
     options.all_ascendc = true;
+  } else if (flag == "-fpermissive") {
+    options.permissive = true;
+  } else if (flag == "-w") {
+    options.silent = true;
+    options.host.push_back(flag);
   } else if (flag == "-MD" || flag == "-MMD") {
     options.writes_dependencies = true;
   } else if (flag.starts_with("-O")) {
@@ -255,6 +259,9 @@ CompileOptions ParseCompileOptions(const std::vector<std::string>& arguments) {
     }
   }
   Validate(options);
+  options.convention.tiling_key_argument = options.Defines("ASCENDC_CPU_DEBUG");
+  if (options.Defines("HAVE_WORKSPACE"))
+    options.convention.workspace_from_end = options.Defines("HAVE_TILING") ? 2 : 1;
   return options;
 }
 

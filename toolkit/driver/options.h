@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "toolkit/frontend/protocol.h"
+
 namespace pemsim {
 
 struct CompileOptions {
@@ -18,11 +20,13 @@ struct CompileOptions {
   std::string standard = "-std=c++17";
   bool debug = false;
   bool auto_sync = true;
-  bool all_ascendc = false;       // -x asc
-  bool relocatable = false;       // -dc: device code is linked with the program, not the object.
-  bool argument_records = false;  // See pemsim/argument_record.h.
-  std::string default_cores;      // As the arguments of __mix__, for kernels that declare none.
-  std::string launch_headers;     // The folder that receives aclrtlaunch_<kernel>.h.
+  bool all_ascendc = false;  // -x asc
+  bool relocatable = false;  // -dc: device code is linked with the program, not the object.
+  bool silent = false;       // -w
+  bool permissive = false;   // What a card's compiler refuses is only a warning.
+  KernelConvention convention;
+  std::string launch_headers;  // The folder that receives aclrtlaunch_<kernel>.h.
+  bool has_launchers = false;  // The build itself works this out.
   std::vector<std::string> library_folders;
   bool writes_dependencies = false;  // -MD
   std::string dependency_file;
@@ -32,7 +36,6 @@ struct CompileOptions {
   std::vector<std::string> linker;        // Objects and libraries, in order.
 
   // No flag sets these. An operator project's build does.
-  size_t workspace_from_end = 0;                         // See RewriteOptions.
   std::map<std::string, std::string> generated_headers;  // By the name under which they are included.
   std::string epilogue;                                  // C++ that follows the source in device passes.
 

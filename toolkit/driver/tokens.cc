@@ -67,6 +67,30 @@ void ReadDirective(std::string_view line, std::set<std::string>& files) {
 
 }  // namespace
 
+int Nesting(std::string_view token) {
+  if (token == "(" || token == "[" || token == "{") return 1;
+  return token == ")" || token == "]" || token == "}" ? -1 : 0;
+}
+
+int64_t Tokens::Closer(int64_t open) const {
+  int depth = 0;
+  for (int64_t i = open; i < size(); ++i) {
+    depth += Nesting(tokens[i]);
+    if (depth <= 0) return i;
+  }
+  return size();
+}
+
+std::string Tokens::Spelling(int64_t begin, int64_t end) const {
+  std::string text;
+  for (int64_t i = begin; i < std::min(end, size()); ++i) {
+    if (i > begin && tokens[i - 1].end() != tokens[i].begin()) text += ' ';
+    text += tokens[i];
+  }
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
 bool IsIdentifier(std::string_view token) {
   return !token.empty() && IsWordCharacter(token[0]) && !IsDigit(token[0]) && token.back() != '"';
 }

@@ -1,4 +1,4 @@
-// Splits preprocessed C++ into tokens, just finely enough to find kernels and launches.
+// Splits preprocessed C++ into tokens, just finely enough to find launches and the arguments of marks.
 #pragma once
 
 #include <set>
@@ -12,7 +12,20 @@ namespace pemsim {
 struct Tokens {
   std::vector<std::string_view> tokens;
   std::set<std::string> files;  // Those that line markers name.
+
+  int64_t size() const { return std::ssize(tokens); }
+  // Empty outside the text.
+  std::string_view operator[](int64_t i) const {
+    return i >= 0 && i < size() ? tokens[i] : std::string_view();
+  }
+  // The bracket that matches the one at `open`; size() if there is none. For any other token, `open` itself.
+  int64_t Closer(int64_t open) const;
+  // Tokens [begin, end) on one line.
+  std::string Spelling(int64_t begin, int64_t end) const;
 };
+
+// 1 for an opening bracket, -1 for a closing one, and otherwise 0. Angle brackets are none.
+int Nesting(std::string_view token);
 
 Tokens Tokenize(std::string_view preprocessed);
 

@@ -7,34 +7,46 @@
 #include <cstddef>
 
 #include "isa/abi.h"
+#include "sim/archive.h"
 #include "sim/finding.h"
 #include "sim/text.h"
 #include "toolkit/cache/cache.h"
-#include "toolkit/driver/initializers.h"
+#include "toolkit/driver/launch_syntax.h"
 
 namespace pemsim {
 namespace {
 
+// The vendor's compiler is an older clang, which lets these through.
+const std::vector<std::string> kLenient = {"-fms-extensions",
+                                           "-Wno-c++11-narrowing",
+                                           "-Wno-missing-template-arg-list-after-template-kw",
+                                           "-Wno-enum-constexpr-conversion",
+                                           "-Wno-invalid-constexpr",
+                                           "-Wno-register",
+                                           "-Wno-non-pod-varargs"};
+// Preprocessing has made these misleading.
+const std::vector<std::string> kQuiet = {"-Wno-format", "-Wno-parentheses-equality", "-Wno-unused",
+                                         "-Wno-deprecated-declarations", "-Wno-gcc-compat"};
+
 // Warnings are passed on.
-void Run(const Command& command) {
-  const Termination termination = RunCaptured(command);
+void Require(const Termination& termination) {
   if (!termination.ok()) {
     throw UserError(fmt::format("compilation failed\n{}", termination.output.empty()
-                                                              ? command.arguments[0] + " was killed"
+                                                              ? "the compiler was killed"
                                                               : Trimmed(termination.output)));
   }
   fmt::print(stderr, "{}", termination.output);
 }
 
-// Template libraries name calls of other chips and releases in templates that a program never uses. Those
-// need not exist, so a source that fails is tried again with templates read only when they are used.
-void RunOnRewritten(Command command) {
-  const Termination strict = RunCaptured(command);
-  if (strict.ok()) {
-    fmt::print(stderr, "{}", strict.output);
-  } else {
-    Run(command.Add({"-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"}));
-  }
+void Run(const Command& command) { Require(RunCaptured(command)); }
+
+template <class Result>
+Result ReadResult(const std::string& file) {
+  const std::string bytes = ReadFile(file);
+  std::string_view rest = bytes;
+  Result result;
+  Unpack(rest, result);
+  return result;
 }
 
 std::string LinkScript(CoreKind kind) {
@@ -100,11 +112,13 @@ Command Toolchain::Frontend(Pass pass) const {
       BuildStep({kCompiler, options_.standard, options_.optimization, "-Wno-unused-command-line-argument"});
   if (isatty(STDERR_FILENO) != 0 && !Environment("NO_COLOR")) command.Add({"-fcolor-diagnostics"});
 #ifdef __x86_64__
-  // The runtime needs this anyway. Without it, each conversion of a half in a host's check is a library call.
-  if (!pass) command.Add({"-mf16c"});
+  // The runtime needs these anyway. Without the first, each conversion of a half in a host's check is a
+  // library call. Without the second too, clang 19 turns a vector of integers into wrong halves.
+  if (!pass) command.Add({"-mf16c", "-mavx2"});
 #endif
   if (!pass) return command.Add({"-fPIC"}).Add(options_.host);
   command.Add({"@" + installation_.DeviceFlags().string()});
+  if (options_.product == CompileOptions::Product::kDeviceBundle) command.Add({"-D__PEMSIM_NO_HOST__"});
   if (!options_.auto_sync) command.Add({"-D__PEMSIM_NO_AUTO_SYNC__"});
   return pass == CoreKind::kCube ? command.Add({"-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"})
                                  : command.Add({"-D__DAV_C220_VEC__", "-D__DAV_VEC__"});
@@ -133,35 +147,65 @@ Toolchain::Path Toolchain::CompilePlain(const std::string& source) const {
   return output;
 }
 
-Command Toolchain::ForRewritten(const std::string& text, Pass pass) const {
-  const Path input = NewFileWith(".ii", text);
-  return Frontend(pass).Add({"-fms-extensions", "-Wno-c++11-narrowing", "-Wno-format",
-                             "-Wno-parentheses-equality", "-Wno-unused", "-Wno-deprecated-declarations",
-                             input});
+Command Toolchain::WithPlugin(const std::string& rewritten, Pass pass, const FrontendRequest& request) const {
+  std::string bytes;
+  Pack(request, bytes);
+  const bool is_host = request.task == FrontendRequest::Task::kHost;
+  const char* role = is_host ? "-add-plugin" : "-plugin";
+  const std::string name = is_host ? "pemsim_host" : "pemsim";
+  Command command = Frontend(pass).Add(kLenient).Add(kQuiet);
+  command.Add({"-fplugin=" + installation_.Frontend().string(), "-Xclang", role, "-Xclang", name});
+  command.Add({"-Xclang", "-plugin-arg-" + name, "-Xclang", NewFileWith(".request", bytes)});
+  return command.Add({"-c", NewFileWith(".ii", rewritten)});
 }
 
-Toolchain::Path Toolchain::CompileHost(const std::string& text) const {
+// A source that fails is tried again in looser ways, which are slower or refuse other things.
+void Toolchain::RunPlugin(const std::string& text, Pass pass, const FrontendRequest& request,
+                          const std::vector<std::string>& flags) const {
+  LaunchStyle style{.returns_status = options_.has_launchers};
+  const Rewritten rewritten = RewriteLaunches(text, style);
+  Command command = WithPlugin(rewritten.text, pass, request).Add(flags);
+  Termination ending = RunCaptured(command);
+  // Template libraries name calls of other chips and releases in templates that a program never uses.
+  const std::vector<std::string> delayed = {"-fdelayed-template-parsing",
+                                            "-Wno-delayed-template-parsing-in-cxx20"};
+  if (!ending.ok()) ending = RunCaptured(command.Add(delayed));
+  if (!ending.ok() && rewritten.has_launches && ending.output.find("void *") != std::string::npos) {
+    style.converts_pointers = true;
+    const Termination converted =
+        RunCaptured(WithPlugin(RewriteLaunches(text, style).text, pass, request).Add(flags).Add(delayed));
+    if (converted.ok()) ending = converted;
+  }
+  Require(ending);
+}
+
+SourceSurvey Toolchain::Survey(const std::string& text, Pass pass) const {
+  const FrontendRequest request{FrontendRequest::Task::kSurvey, options_.convention, NewFile(".survey")};
+  Run(WithPlugin(RewriteLaunches(text).text, pass, request)
+          .Add({"-w", "-ferror-limit=0", "-o", NewFile(".unused")}));
+  return ReadResult<SourceSurvey>(request.output);
+}
+
+Toolchain::Path Toolchain::CompileHost(const std::string& text, const std::string& bundle_symbol) const {
   Path output = NewFile(".o");
-  RunOnRewritten(ForRewritten(text, std::nullopt).Add({"-c", "-o", output}));
+  RunPlugin(text, std::nullopt, {FrontendRequest::Task::kHost, options_.convention, "", bundle_symbol},
+            {"-o", output});
   return output;
 }
 
-void Toolchain::ParseDevice(const std::string& text) const {
-  RunOnRewritten(ForRewritten(text, CoreKind::kVector).Add({"-w", "-fsyntax-only"}));
-}
-
 // The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
-Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind) const {
-  const std::vector<std::string> unoptimized = {"-w", "-O2", "-flto", "-Xclang", "-disable-llvm-passes"};
-  const Path assembly = NewFile(".ll");
-  Command command = ForRewritten(text, kind).Add(unoptimized);
-  if (options_.debug) command.Add({"-gline-tables-only", "-gdwarf-4"});
-  RunOnRewritten(command.Add({"-S", "-o", assembly}));
-  const StrippedModule module = StripInitializers(ReadFile(assembly));
-  ReplaceFile(assembly, module.ir);
-  const Path bitcode = NewFile(".bc");
-  Run(Frontend(kind).Add(unoptimized).Add({"-c", assembly, "-o", bitcode}));
-  return {ReadFile(bitcode), {module.uninitialized.begin(), module.uninitialized.end()}};
+Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind,
+                                 const KernelConvention& convention) const {
+  using Rules = FrontendRequest::Rules;
+  FrontendRequest request{FrontendRequest::Task::kDevice, convention, NewFile(".bitcode"), "",
+                          installation_.Headers() / ""};
+  if (options_.permissive) request.rules = options_.silent ? Rules::kUnchecked : Rules::kWarnings;
+  // There the vendor compiles a kernel as plain C++.
+  if (options_.Defines("ASCENDC_CPU_DEBUG")) request.rules = Rules::kUnchecked;
+  std::vector<std::string> flags = {"-w", "-O2", "-flto", "-o", NewFile(".unused")};
+  if (options_.debug) flags.insert(flags.end(), {"-gline-tables-only", "-gdwarf-4"});
+  RunPlugin(text, kind, request, flags);
+  return ReadResult<Bitcode>(request.output);
 }
 
 std::string Toolchain::LinkDevice(const Bitcode& bitcode, const std::vector<const Bitcode*>& libraries,

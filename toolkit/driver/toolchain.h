@@ -38,10 +38,10 @@ class Toolchain {
                          const std::vector<std::string>& more_flags = {}) const;
   // Ordinary C or C++.
   Path CompilePlain(const std::string& source) const;
-  // These take rewritten text.
-  Path CompileHost(const std::string& text) const;
-  void ParseDevice(const std::string& text) const;
-  Bitcode CompileDevice(const std::string& text, CoreKind kind) const;
+  // These take preprocessed text. A survey reports no error, and leaves that to the others.
+  SourceSurvey Survey(const std::string& text, Pass pass) const;
+  Path CompileHost(const std::string& text, const std::string& bundle_symbol) const;
+  Bitcode CompileDevice(const std::string& text, CoreKind kind, const KernelConvention& convention) const;
 
   // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's
   // bytes.
@@ -61,7 +61,9 @@ class Toolchain {
  private:
   Command Frontend(Pass pass) const;
   Command WithHeaders(Command command, const std::string& source) const;
-  Command ForRewritten(const std::string& text, Pass pass) const;
+  Command WithPlugin(const std::string& rewritten, Pass pass, const FrontendRequest& request) const;
+  void RunPlugin(const std::string& text, Pass pass, const FrontendRequest& request,
+                 const std::vector<std::string>& flags) const;
   Path Assemble(const std::string& directives, const std::string& bytes) const;
   Path NewFile(std::string_view suffix) const;
   Path NewFileWith(std::string_view suffix, std::string_view contents) const;

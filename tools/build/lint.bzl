@@ -17,7 +17,8 @@ def _clang_tidy_impl(target, context):
     compilation = target[CcInfo].compilation_context
     flags = ["-std=c++20"]
     flags += ["-iquote " + path for path in compilation.quote_includes.to_list()]
-    flags += ["-I" + path for path in compilation.system_includes.to_list() + compilation.includes.to_list()]
+    for path in compilation.system_includes.to_list() + compilation.includes.to_list():
+        flags.append(("-isystem " if "external/" in path else "-I") + path)
     return [OutputGroupInfo(lint = depset([
         _tidy(context, source, compilation.headers, "clang-tidy-19 --quiet %s -- %s" % (source.path, " ".join(flags)))
         for source in context.rule.files.srcs

@@ -34,6 +34,25 @@ typedef enum aclrtMemMallocPolicy {
 
 typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM } aclrtMemAttr;
 
+typedef enum aclrtMemLocationType {
+  ACL_MEM_LOCATION_TYPE_HOST,
+  ACL_MEM_LOCATION_TYPE_DEVICE,
+  ACL_MEM_LOCATION_TYPE_UNREGISTERED
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+  uint32_t id; /* Of the device. */
+  aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtPtrAttributes {
+  aclrtMemLocation location;
+  uint32_t pageSize; /* 0: pages are not modelled. */
+  uint32_t rsv[4];
+} aclrtPtrAttributes;
+
+typedef enum aclSysParamOpt { ACL_OPT_DETERMINISTIC } aclSysParamOpt;
+
 typedef enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
 
 typedef enum aclrtEventRecordedStatus {
@@ -54,6 +73,10 @@ typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 /* The code of this thread's last failed call. The first of these clears it. */
 ACL_FUNC_VISIBILITY aclError aclrtGetLastError(aclrtLastErrLevel level);
 ACL_FUNC_VISIBILITY aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
+
+/* These give 0, the default, which cannot be changed. */
+ACL_FUNC_VISIBILITY aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
+ACL_FUNC_VISIBILITY aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
 
 /* SOC.device_num says how many devices there are. A thread starts on device 0. */
 ACL_FUNC_VISIBILITY aclError aclrtSetDevice(int32_t deviceId);
@@ -115,6 +138,7 @@ ACL_FUNC_VISIBILITY aclError aclrtMemInvalidate(void* devPtr, size_t size);
 ACL_FUNC_VISIBILITY aclError aclrtFree(void* devPtr);
 ACL_FUNC_VISIBILITY aclError aclrtMallocHost(void** hostPtr, size_t size);
 ACL_FUNC_VISIBILITY aclError aclrtFreeHost(void* hostPtr);
+ACL_FUNC_VISIBILITY aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attributes);
 ACL_FUNC_VISIBILITY aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total);
 ACL_FUNC_VISIBILITY aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                                          aclrtMemcpyKind kind);
@@ -194,3 +218,22 @@ ACL_FUNC_VISIBILITY aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle)
 ACL_FUNC_VISIBILITY aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlocks,
                                                          aclrtStream stream, aclrtLaunchKernelCfg* cfg,
                                                          aclrtArgsHandle argsHandle, void* reserve);
+
+#ifdef __cplusplus
+/* C++ has these forms too. */
+extern "C++" {
+template <class T>
+aclError aclrtMalloc(T** devPtr, size_t size, aclrtMemMallocPolicy policy = ACL_MEM_MALLOC_HUGE_FIRST) {
+  return aclrtMalloc(reinterpret_cast<void**>(devPtr), size, policy);
+}
+
+template <class T>
+aclError aclrtMallocHost(T** hostPtr, size_t size) {
+  return aclrtMallocHost(reinterpret_cast<void**>(hostPtr), size);
+}
+
+inline aclError aclrtSynchronizeStream(aclrtStream stream, int32_t timeout) {
+  return aclrtSynchronizeStreamWithTimeout(stream, timeout);
+}
+}
+#endif

@@ -16,6 +16,6 @@ ACL_FUNC_VISIBILITY void pemsimEmbed(PemsimWriter writer);
 ACL_FUNC_VISIBILITY aclError pemsimJoinRun(const char* folder);
 ACL_FUNC_VISIBILITY aclError pemsimLeaveRun(void);
 
-/* A line for each kernel: its symbol, its name, and then the size and ArgumentKind code of each parameter, as
- * "8:157226". Tabs lie between them. The text lasts until this thread asks again. */
+/* A line for each kernel: its symbol, its name, and then the size and kind (argument_record.h) of each
+ * parameter, as "8:157226". Tabs lie between them. The text lasts until this thread asks again. */
 ACL_FUNC_VISIBILITY aclError pemsimDescribeBinary(aclrtBinHandle binHandle, const char** text);

@@ -10,27 +10,29 @@
 #include "tests/kernels/helpers.h"
 
 template <HardEvent kEvent>
-PEMSIM_INLINE void Pass(int32_t id = 0) {
+__aicore__ PEMSIM_INLINE void Pass(int32_t id = 0) {
   SetFlag<kEvent>(id);
   WaitFlag<kEvent>(id);
 }
 
 // Raises, or lowers, the flags of `count` buffers.
 template <HardEvent kEvent>
-PEMSIM_INLINE void SetFlags(int32_t count) {
+__aicore__ PEMSIM_INLINE void SetFlags(int32_t count) {
   for (int32_t id = 0; id < count; ++id) SetFlag<kEvent>(id);
 }
 template <HardEvent kEvent>
-PEMSIM_INLINE void WaitFlags(int32_t count) {
+__aicore__ PEMSIM_INLINE void WaitFlags(int32_t count) {
   for (int32_t id = 0; id < count; ++id) WaitFlag<kEvent>(id);
 }
 
-PEMSIM_INLINE constexpr uint32_t Smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
-PEMSIM_INLINE constexpr uint32_t Parts(uint32_t whole, uint32_t part) { return (whole + part - 1) / part; }
+__aicore__ PEMSIM_INLINE constexpr uint32_t Smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
+__aicore__ PEMSIM_INLINE constexpr uint32_t Parts(uint32_t whole, uint32_t part) {
+  return (whole + part - 1) / part;
+}
 
 // The items that `part` gets when the first parts take one more than the others.
 struct Share {
-  PEMSIM_INLINE Share(uint32_t items, uint32_t parts, uint32_t part)
+  __aicore__ PEMSIM_INLINE Share(uint32_t items, uint32_t parts, uint32_t part)
       : first(items / parts * part + Smaller(part, items % parts)),
         count(items / parts + (part < items % parts ? 1 : 0)) {}
 

@@ -26,7 +26,7 @@ class Feeder {
   static constexpr int32_t kFirstFlag = kIsA ? 0 : 2;
   static constexpr uint32_t kC0 = 32 / sizeof(T);
 
-  PEMSIM_INLINE Feeder(const Product& product, const Walk& walk, uint8_t* matrix, uint32_t address)
+  __aicore__ PEMSIM_INLINE Feeder(const Product& product, const Walk& walk, GM_ADDR matrix, uint32_t address)
       : product_(product),
         walk_(walk),
         matrix_(Global<T>(matrix)),
@@ -36,10 +36,12 @@ class Feeder {
         first_k_(product.staggers ? GetBlockIdx() * depth_ % product.k : 0),
         corner_(walk(0)) {}
 
-  PEMSIM_INLINE uint32_t End() const { return Place(2); }
-  PEMSIM_INLINE uint32_t Place(int32_t slot) const { return address_ + slot * side_ * depth_ * sizeof(T); }
+  __aicore__ PEMSIM_INLINE uint32_t End() const { return Place(2); }
+  __aicore__ PEMSIM_INLINE uint32_t Place(int32_t slot) const {
+    return address_ + slot * side_ * depth_ * sizeof(T);
+  }
 
-  PEMSIM_INLINE void FetchNext() {
+  __aicore__ PEMSIM_INLINE void FetchNext() {
     if (corner_.row >= product_.m) return;
     const uint32_t k = first_k_ + done_;
     Copy(Local<T>(Place(slot_), TPosition::A1), k < product_.k ? k : k - product_.k);
@@ -52,7 +54,7 @@ class Feeder {
   }
 
  private:
-  PEMSIM_INLINE void Copy(const LocalTensor<T>& to, uint32_t k) const {
+  __aicore__ PEMSIM_INLINE void Copy(const LocalTensor<T>& to, uint32_t k) const {
     const uint32_t first = kIsA ? corner_.row : corner_.column;
     const uint32_t length = Smaller(side_, (kIsA ? product_.m : product_.n) - first);
     if (kIsA || product_.storage_b == Storage::kColumnMajor) {
@@ -84,12 +86,12 @@ struct Reader {
   uint32_t k = 0;
   int32_t slot = 0;
 
-  PEMSIM_INLINE uint32_t Open() const {
+  __aicore__ PEMSIM_INLINE uint32_t Open() const {
     if (k == 0) WaitFlag<HardEvent::MTE2_MTE1>(Feed::kFirstFlag + slot);
     return feed.Place(slot);
   }
 
-  PEMSIM_INLINE void Advance(uint32_t depth) {
+  __aicore__ PEMSIM_INLINE void Advance(uint32_t depth) {
     k += depth;
     if (k < chunk_depth) return;
     Pass<HardEvent::MTE1_MTE2>(Feed::kFirstFlag + slot);
@@ -100,7 +102,8 @@ struct Reader {
 };
 
 template <class T>
-PEMSIM_INLINE void LoadLeft(const Product& product, uint32_t to, uint32_t chunk, uint32_t k, uint32_t rows) {
+__aicore__ PEMSIM_INLINE void LoadLeft(const Product& product, uint32_t to, uint32_t chunk, uint32_t k,
+                                       uint32_t rows) {
   const auto source = Local<T>(chunk + k * product.tile_m * sizeof(T), TPosition::A1);
   const auto block = Local<T>(to, TPosition::A2);
   if (product.loads_3d) {
@@ -117,8 +120,8 @@ PEMSIM_INLINE void LoadLeft(const Product& product, uint32_t to, uint32_t chunk,
 }
 
 template <class T>
-PEMSIM_INLINE void LoadRight(const Product& product, uint32_t to, uint32_t chunk, uint32_t k,
-                             uint32_t columns) {
+__aicore__ PEMSIM_INLINE void LoadRight(const Product& product, uint32_t to, uint32_t chunk, uint32_t k,
+                                        uint32_t columns) {
   constexpr uint32_t kC0 = 32 / sizeof(T);
   const bool transposes = product.storage_b != Storage::kColumnMajor;
   const LoadData2DParams line(0, columns / 16, transposes ? product.depth_b / 16 : 1, 0, 0, transposes, 0);
@@ -130,8 +133,8 @@ PEMSIM_INLINE void LoadRight(const Product& product, uint32_t to, uint32_t chunk
 
 // Calls `written` after each tile's Fixpipe has been issued.
 template <class T, class Out, class Walk, class Written>
-PEMSIM_INLINE void Multiply(const Product product, const Walk walk, uint8_t* a, uint8_t* b, uint8_t* c,
-                            Written written) {
+__aicore__ PEMSIM_INLINE void Multiply(const Product product, const Walk walk, GM_ADDR a, GM_ADDR b,
+                                       GM_ADDR c, Written written) {
   constexpr uint32_t kHalfOfL0 = 32 << 10;
   Reader<Feeder<T, true, Walk>> left{{product, walk, a, 0}, product.depth_a};
   Reader<Feeder<T, false, Walk>> right{{product, walk, b, left.feed.End()}, product.depth_b};

@@ -1,8 +1,12 @@
 // The names that Ascend C has without any include. `pemsim cc` includes this before every .asc file.
 #pragma once
 
+// Host code counts on these macros, but kernels that are compiled alone define FLT_MAX and INT_MAX for
+// themselves.
+#ifndef __PEMSIM_NO_HOST__
 #include <float.h>
 #include <limits.h>
+#endif
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -79,12 +83,22 @@ constexpr T convert_from_bytes(const uint8_t* bytes) {
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-// The pipes must be constants.
+// The pipes must be constants, so these are macros. With any other number of arguments a name is the user's
+// own.
+#define PEMSIM_IF_THREE(a, b, c, d, e, f, g, h, chosen, ...) chosen
+#define PEMSIM_FLAG_CALL(name, opcode, ...)                                                             \
+  PEMSIM_IF_THREE(__VA_ARGS__, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_FLAG, \
+                  PEMSIM_OWN, PEMSIM_OWN, )(name, opcode, __VA_ARGS__)
+#define PEMSIM_OWN(name, opcode, ...) name(__VA_ARGS__)
+#define PEMSIM_FLAG(name, opcode, from, to, id) \
+  ::pemsim::EmitMode<::pemsim::Opcode::opcode, ::pemsim::FlagMode(from, to)>(id)
+#define set_flag(...) PEMSIM_FLAG_CALL(set_flag, kSetFlag, __VA_ARGS__)
+#define wait_flag(...) PEMSIM_FLAG_CALL(wait_flag, kWaitFlag, __VA_ARGS__)
 #define pipe_barrier(pipe) ::pemsim::EmitMode<::pemsim::Opcode::kBarrier, (pipe)>()
-#define set_flag(from, to, id) \
-  ::pemsim::EmitMode<::pemsim::Opcode::kSetFlag, ::pemsim::FlagMode(from, to)>(id)
-#define wait_flag(from, to, id) \
-  ::pemsim::EmitMode<::pemsim::Opcode::kWaitFlag, ::pemsim::FlagMode(from, to)>(id)
+
+// What is left of Atlas A2's buffers for a kernel, whatever the config says.
+constexpr uint64_t ASC_UB_SIZE = 192 * 1024 - 256;
+constexpr uint64_t ASC_L1_SIZE = 512 * 1024 - 256;
 
 #ifdef __PEMSIM_DEVICE__
 // The driver's link script puts these on their fields of the launch frame.
@@ -115,6 +129,11 @@ constexpr auto max(A a, B b, None... /*none*/) -> __decay(decltype(a < b ? a : b
 template <class T, class... None, pemsim::If<__is_same(T, float) || __is_same(T, int64_t)> = 0>
 constexpr T abs(T value, None... /*none*/) {
   return value <= 0 ? 0 - value : value;
+}
+
+template <class... None>
+constexpr int64_t clz(uint64_t bits, None... /*none*/) {
+  return __builtin_clzg(bits, 64);
 }
 
 template <class T, class... None, pemsim::If<__is_same(T, float)> = 0>

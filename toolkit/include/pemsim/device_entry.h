@@ -1,4 +1,4 @@
-// What the driver's rewriting of kernels and launches calls in the device passes.
+// What the compiler's plug-in has a kernel call as it starts, and what launches become in the device passes.
 #pragma once
 
 #include "isa/abi.h"
@@ -24,45 +24,19 @@ PEMSIM_INLINE void Note(uint64_t a = 0, uint64_t b = 0, uint64_t c = 0, uint64_t
         "i"(static_cast<int>(kKind)), "ri"(a), "ri"(b), "ri"(c), "ri"(d));
 }
 
-template <int kCubes, int kVectors>
-PEMSIM_INLINE void DeclareCores() {
-  static_assert((kCubes == 0 && kVectors == 1) || (kCubes == 1 && kVectors >= 0 && kVectors <= 2),
-                "__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2)");
-  constexpr KernelType kWithCube[] = {KernelType::kCubeOnly, KernelType::kMix1To1, KernelType::kMix1To2};
-  Note<NoteKind::kKernelType>(
-      static_cast<uint64_t>(kCubes == 0 ? KernelType::kVectorOnly : kWithCube[kVectors]));
-}
-
-// Registers the start of a kernel's workspace as the system's, and returns the user's part. The two calls
-// belong to the Ascend C library, which is not declared yet.
-template <class T, class SetSystem, class GetUser>
-PEMSIM_INLINE T* SplitWorkspace(T* workspace, SetSystem set_system, GetUser get_user) {
-  auto* whole = static_cast<uint8_t*>(const_cast<void*>(static_cast<const volatile void*>(workspace)));
-  set_system(whole);
-  return reinterpret_cast<T*>(get_user(whole));
-}
-
-// A kernel's parameters are declared again in its body, and read from the launch frame in order.
-class ArgumentReader {
- public:
-  template <class Parameter>
-  PEMSIM_INLINE __remove_reference_t(Parameter)& Next() {
-    using Value = __remove_reference_t(Parameter);
-    const uint64_t offset = AlignedOffset(size_, alignof(Value));
-    size_ = offset + sizeof(Value);
-    return *reinterpret_cast<Value*>(const_cast<uint8_t*>(__pemsim_frame.arguments + offset));
+// Nothing in the source calls these, so they are kept until the plug-in has had its turn.
+#define PEMSIM_ENTRY_HELPER extern "C" __attribute__((used)) PEMSIM_INLINE
+#define PEMSIM_DECLARE_CORES(mix, type)                                   \
+  PEMSIM_ENTRY_HELPER void __pemsim_entry_cores_##mix() {                 \
+    Note<NoteKind::kKernelType>(static_cast<uint64_t>(KernelType::type)); \
   }
 
-  template <class... Parameters, class Body>
-  PEMSIM_INLINE void CallWithNext(Body body) {
-    // Braces evaluate their contents in order.
-    struct Call {
-      PEMSIM_INLINE explicit Call(Body& called, Parameters... values) { called(values...); }
-    } const call{body, Next<Parameters>()...};
-  }
+PEMSIM_ENTRY_HELPER void __pemsim_entry_note() { Note<NoteKind::kKernel>(); }
+PEMSIM_DECLARE_CORES(0_1, kVectorOnly)
+PEMSIM_DECLARE_CORES(1_0, kCubeOnly)
+PEMSIM_DECLARE_CORES(1_1, kMix1To1)
+PEMSIM_DECLARE_CORES(1_2, kMix1To2)
 
- private:
-  uint64_t size_ = 0;
-};
+#undef PEMSIM_DECLARE_CORES
 
 }  // namespace pemsim

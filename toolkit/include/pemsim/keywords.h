@@ -7,7 +7,7 @@
 #define __CCE__ 1
 #endif
 
-// Marks that the driver finds after preprocessing, and removes.
+// Marks that outlast preprocessing. The compiler's plug-in makes attributes of them.
 #define __global__ __pemsim_kernel
 #define __aicore__ __pemsim_device
 #define __mix__(cube, vector) __pemsim_cores(cube, vector)
@@ -15,7 +15,9 @@
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
 
-// An instruction takes the space of an operand from its own kind, so pointers need not carry one.
+// An instruction takes the space of an operand from its own kind, so pointers need not carry one. In a device
+// pass the words stay, for the plug-in to check and to drop.
+#ifndef __PEMSIM_DEVICE__
 #define __gm__
 #define __ubuf__
 #define __cbuf__
@@ -24,12 +26,20 @@
 #define __cc__
 #define __fbuf__
 #define __biasbuf__
+#endif
 #define GM_ADDR __gm__ uint8_t*
 
 #define __tiling_data_ptr__
 #define __simd_vf__ __aicore__
 #define __simd_callee__ __aicore__
 #define __host__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __sync_alias__
+// Each core has its own copy of every variable.
+#define __BLOCK_LOCAL__
+#define __block_local__
 #define __schedmode__(mode)
 #define __forceinline__ inline __attribute__((always_inline))
 
@@ -37,16 +47,14 @@
 #define PEMSIM_INLINE inline __attribute__((always_inline))
 
 #ifdef __cplusplus
-namespace pemsim {
-
-// That of ICPU_SET_TILING_KEY.
-PEMSIM_INLINE __UINT64_TYPE__& TilingKey() {
-  static __UINT64_TYPE__ key;
-  return key;
+#ifdef ASCENDC_CPU_DEBUG
+// That of ICPU_SET_TILING_KEY. Each launch passes it on.
+extern "C" {
+__attribute__((weak)) __UINT64_TYPE__ __pemsim_tiling_key;
 }
+#endif
 
-}  // namespace pemsim
-
+#include "launch_conversions.h"
 #ifdef __PEMSIM_DEVICE__
 #include "device_entry.h"
 #else

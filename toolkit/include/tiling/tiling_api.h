@@ -11,4 +11,9 @@
 #ifdef __PEMSIM_OPERATOR_HOST__
 #include "opdev/fp16_t.h"
 using half = op::fp16_t;
+
+namespace AscendC {
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr int32_t BLOCK_CUBE = 16;
+}  // namespace AscendC
 #endif

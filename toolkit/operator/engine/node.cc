@@ -66,6 +66,13 @@ gert::RuntimeAttrs AttributesOf(const Operator& op, const Call& call) {
       throw Failure(ACLNN_ERR_PARAM_NULLPTR, fmt::format("attribute {} is required", attribute.name));
     stored.values.push_back(Stored(attribute.type, value.value_or(AttributeValue())));
   }
+  for (size_t i = 0; op.attributes.empty() && i < call.attributes.size(); ++i) {
+    const GivenAttribute& given = call.attributes[i];
+    if (given && !given.own_type)
+      throw Failure(ACLNN_ERR_PARAM_INVALID,
+                    "an attribute that the definition leaves out must be a number or text");
+    stored.values.push_back(given ? Stored(*given.own_type, *given) : nullptr);
+  }
   for (const auto& [type, value] : op.functions.private_attributes)
     stored.values.push_back(Stored(type, value));
   return stored;

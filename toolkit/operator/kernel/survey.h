@@ -10,6 +10,7 @@
 
 #include "isa/abi.h"
 #include "pemsim/operator/template_key.h"
+#include "toolkit/driver/toolchain.h"
 
 namespace pemsim {
 
@@ -18,7 +19,7 @@ extern const std::string_view kSurveyMacros;
 
 struct Survey {
   std::map<std::string, bool> kernels;  // Whether each is a template.
-  std::set<uint64_t> keys;              // Of TILING_KEY_IS. Empty if one of them is not a plain number.
+  std::set<uint64_t> keys;              // Of TILING_KEY_IS. Empty if one of them is not a global constant.
   std::map<uint64_t, KernelType> type_of_key;
   std::optional<KernelType> default_type;
   aclnn::TemplateParameters declared;
@@ -28,7 +29,7 @@ struct Survey {
   bool registers_tiling = false;       // It names a plain struct of its own.
 };
 
-// Throws UserError if a template parameter's values are not plain numbers.
-Survey SurveyKernel(std::string_view preprocessed);
+// Throws UserError if a template parameter's values are not constants.
+Survey SurveyKernel(const Toolchain& tools, const std::string& preprocessed);
 
 }  // namespace pemsim

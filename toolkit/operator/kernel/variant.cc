@@ -9,7 +9,6 @@
 #include "sim/archive.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
-#include "toolkit/driver/rewriter.h"
 #include "toolkit/driver/toolchain.h"
 #include "toolkit/operator/kernel/survey.h"
 
@@ -71,23 +70,32 @@ class VariantBuild {
     }
     arguments.insert(arguments.end(), source.flags.begin(), source.flags.end());
     options_ = ParseCompileOptions(arguments);
-    options_.workspace_from_end = 2;
-    options_.argument_records = false;
+    options_.convention.workspace_from_end = 2;
+    options_.convention.argument_records = false;
     options_.generated_headers = ForwardingHeaders(source.aliases, root);
     CompileOptions surveying = options_;
     surveying.generated_headers[kPrelude] = prelude + std::string(kSurveyMacros);
     surveying.preprocessor.emplace_back("-D__PEMSIM_SURVEY__");
-    survey_ =
-        SurveyKernel(Toolchain(installation, surveying).Preprocess(options_.sources[0], CoreKind::kVector));
+    const Toolchain tools(installation, surveying);
+    survey_ = SurveyKernel(tools, tools.Preprocess(options_.sources[0], CoreKind::kVector));
     options_.generated_headers[kPrelude] = prelude + TilingDefinitions();
   }
 
-  const Survey& survey() const { return survey_; }
-
-  void Parse() const {
-    const Toolchain tools(installation_, options_);
-    tools.ParseDevice(RewriteForDevice(tools.Preprocess(options_.sources[0], CoreKind::kVector)).text);
-    Function();
+  // At least one. Of a template's, it gives the first of each selection.
+  std::vector<uint64_t> PossibleKeys() const {
+    std::vector<uint64_t> keys(survey_.keys.begin(), survey_.keys.end());
+    if (Function().second) keys.clear();
+    for (size_t i = 0; Function().second && i < survey_.selections.size(); ++i) {
+      std::vector<uint64_t> values;
+      for (const TemplateParameter& declared : survey_.declared) {
+        const auto chosen = std::ranges::find(survey_.selections[i], declared.name, &TemplateParameter::name);
+        const bool is_listed = chosen != survey_.selections[i].end() && !chosen->values.empty();
+        values.push_back((is_listed ? *chosen : declared).values.at(0));
+      }
+      keys.push_back(aclnn::EncodeTemplateKey(survey_.declared, values));
+    }
+    if (keys.empty()) keys.push_back(0);
+    return keys;
   }
 
   void CompileTo(const fs::path& output) {
@@ -103,10 +111,11 @@ class VariantBuild {
                                       Join(TemplateArguments(type), ", "));
     }
     if (type) {
-      options_.default_cores = fmt::format("{}, {}", CoresPerBlock(*type, CoreKind::kCube),
-                                           CoresPerBlock(*type, CoreKind::kVector));
+      options_.convention.default_cores = {static_cast<int32_t>(CoresPerBlock(*type, CoreKind::kCube)),
+                                           static_cast<int32_t>(CoresPerBlock(*type, CoreKind::kVector))};
       options_.generated_headers[kPrelude] += "#define KERNEL_TASK_TYPE_DEFAULT(...)\n";
     }
+    options_.convention.only_kernel = function;
     options_.output = output;
     Compile(installation_, options_);
     CompiledKernel kernel{ReadFile(output)};
@@ -212,20 +221,21 @@ const CompiledKernel& CompileVariant(const Installation& installation, const Ker
   return compiled[{&source, choices}] = std::move(kernel);
 }
 
+// A definition does not say which key goes with which types, so a few pairs are tried. The first that
+// compiles stays in the cache.
 void CheckKernel(const Installation& installation, const KernelSource& source,
                  std::vector<Variant> variants) {
   constexpr size_t kAttempts = 4;
+  const std::vector<uint64_t> keys = VariantBuild(installation, source, "", variants.front()).PossibleKeys();
   std::string first_error;
-  size_t choices = variants.size();
-  for (size_t attempt = 0; attempt < std::min(kAttempts, choices); ++attempt) {
+  for (size_t attempt = 0; attempt < std::min(kAttempts, std::max(variants.size(), keys.size())); ++attempt) {
     Variant& variant = variants[attempt % variants.size()];
     try {
-      const VariantBuild build(installation, source, "", variant);
-      const std::set<uint64_t>& keys = build.survey().keys;
-      choices = std::max(choices, keys.size());
-      if (keys.empty()) return build.Parse();
-      variant.key = *std::next(keys.begin(), static_cast<int64_t>(attempt % keys.size()));
-      return VariantBuild(installation, source, "", variant).Parse();
+      const std::vector<uint64_t> own =
+          attempt == 0 ? keys : VariantBuild(installation, source, "", variant).PossibleKeys();
+      variant.key = own[attempt % own.size()];
+      CompileVariant(installation, source, variant);
+      return;
     } catch (const UserError& error) {
       if (attempt == 0) first_error = error.what();
     }

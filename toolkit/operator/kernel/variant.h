@@ -33,7 +33,7 @@ struct CompiledKernel {
 const CompiledKernel& CompileVariant(const Installation& installation, const KernelSource& source,
                                      const Variant& variant);
 
-// Throws UserError if the kernel parses for none of the first few of these combinations.
+// Throws UserError if the kernel compiles for none of the first few of these combinations.
 void CheckKernel(const Installation& installation, const KernelSource& source, std::vector<Variant> variants);
 
 }  // namespace pemsim

@@ -28,6 +28,7 @@ void Warn(const std::string& text) { fmt::print(stderr, "pemsim: warning: {}\n",
 struct Objects {
   std::vector<std::string> files;
   std::string errors;  // Of the sources that have no file.
+  Paths failed;
 };
 
 std::set<std::string> UndefinedSymbols(std::string_view diagnostics) {
@@ -38,6 +39,17 @@ std::set<std::string> UndefinedSymbols(std::string_view diagnostics) {
       symbols.emplace(line.substr(at + kMark.size()));
   }
   return symbols;
+}
+
+// Those of tiling code, as their definitions spell them.
+std::vector<std::string> TilingFunctionsAmong(const std::set<std::string>& symbols) {
+  constexpr std::string_view kNamespace = "optiling::";
+  std::vector<std::string> functions;
+  for (const std::string& symbol : symbols) {
+    const std::string name = DisplayName(symbol);
+    if (name.starts_with(kNamespace)) functions.push_back(name.substr(kNamespace.size()));
+  }
+  return functions;
 }
 
 // Shared code often calls, on paths that this chip never takes, things that only the vendor's toolkit has.
@@ -56,9 +68,9 @@ std::string StandIns(const std::set<std::string>& symbols) {
 
 class LibraryBuild {
  public:
-  LibraryBuild(const Installation& installation, Project& project)
+  LibraryBuild(const Installation& installation, Project& project, const std::string& op = "")
       : installation_(installation), project_(project) {
-    Add(CompileAll(project.host_sources()));
+    AddHostSources(op);
     const Objects inference = CompileAll(project.inference_sources());
     if (!inference.errors.empty())
       Warn("shape inference that does not compile is left out\n" + inference.errors);
@@ -68,6 +80,8 @@ class LibraryBuild {
     const std::string bytes = ReadFile(Ask({"describe", first, folder_.path() / "summaries"}));
     std::string_view rest = bytes;
     Unpack(rest, operators_);
+    if (!left_out_.empty())
+      Warn("sources that do not compile are left out, since nothing needs them\n" + left_out_);
     AddKernels();
   }
 
@@ -96,8 +110,15 @@ class LibraryBuild {
     for (int round = 0; round < 2 && !UndefinedSymbols(link.output).empty(); ++round) {
       std::ranges::copy(CompileAll(project_.CompanionSources()).files, std::back_inserter(companions_));
       link = TryLink(output);
+      const std::vector<std::string> functions = TilingFunctionsAmong(UndefinedSymbols(link.output));
+      if (functions.empty()) continue;
+      std::ranges::copy(CompileAll(project_.SourcesDefining(functions)).files,
+                        std::back_inserter(companions_));
+      link = TryLink(output);
     }
     if (const std::set<std::string> missing = UndefinedSymbols(link.output); !missing.empty()) {
+      // What is missing may lie in a source that was left out.
+      if (operators_.empty()) Add({.errors = left_out_});
       AddC(StandIns(missing));
       link = TryLink(output);
     }
@@ -119,6 +140,21 @@ class LibraryBuild {
     if (!objects.errors.empty())
       throw UserError("compilation failed\n" + std::string(Trimmed(objects.errors)));
     objects_.insert(objects_.end(), objects.files.begin(), objects.files.end());
+  }
+
+  // A source that fails stops the build only if it names an operator that is wanted: `op`, or else any.
+  void AddHostSources(const std::string& op) {
+    Objects objects = CompileAll(project_.host_sources());
+    std::vector<std::string> wanted = project_.operator_types();
+    if (std::ranges::count(wanted, LooseName(op), LooseName) > 0) wanted = {op};
+    const auto names_wanted = [&](const fs::path& source) {
+      const std::string text = LooseName(source.filename().string() + ReadFile(source));
+      return std::ranges::any_of(
+          wanted, [&](const std::string& type) { return text.find(LooseName(type)) != std::string::npos; });
+    };
+    if (!wanted.empty() && std::ranges::none_of(objects.failed, names_wanted))
+      left_out_ = std::exchange(objects.errors, "");
+    Add(objects);
   }
 
   void AddC(const std::string& text) {
@@ -184,8 +220,12 @@ class LibraryBuild {
     for (std::future<void>& worker : workers) worker.get();
     Objects objects;
     for (size_t i = 0; i < sources.size(); ++i) {
-      if (results[i].ok()) objects.files.push_back(object(i));
-      if (!results[i].ok()) objects.errors += results[i].output + "\n";
+      if (results[i].ok()) {
+        objects.files.push_back(object(i));
+      } else {
+        objects.errors += results[i].output + "\n";
+        objects.failed.push_back(sources[i]);
+      }
     }
     return objects;
   }
@@ -206,6 +246,7 @@ class LibraryBuild {
   fs::path precompiled_ = Precompile();
   Toolchain embedder_{installation_, {}};
   size_t compiled_ = 0;
+  std::string left_out_;  // The errors of host sources that no wanted operator seems to need.
   std::vector<std::string> objects_;
   std::vector<std::string> companions_;  // Linked only if they are needed.
   std::vector<OperatorSummary> operators_;
@@ -239,13 +280,14 @@ void Install(const fs::path& path, const std::string& contents) {
 }  // namespace
 
 BuiltFile CachedOperatorLibrary(const Installation& installation, const fs::path& project,
-                                const std::vector<std::string>& flags, const fs::path& fallback) {
+                                const std::string& op, const std::vector<std::string>& flags,
+                                const fs::path& fallback) {
   std::string key;
-  Pack(std::vector<std::string>{installation.root, fs::current_path(), project}, key);
+  Pack(std::vector<std::string>{installation.root, fs::current_path(), project, op}, key);
   Pack(flags, key);
   return CachedFile(key, kLibraryName, fallback, [&](const fs::path& output) {
     Project sources(installation, project, flags);
-    LibraryBuild(installation, sources).Link(output);
+    LibraryBuild(installation, sources, op).Link(output);
   });
 }
 

@@ -13,9 +13,11 @@ namespace pemsim {
 
 // These take options of `pemsim cc`, print their warnings, and throw UserError.
 
-// Cached, and without aclnn calls: for `pemsim-op run`.
+// Cached, and without aclnn calls: for `pemsim-op run`. If `op` names an operator, the others need not
+// compile.
 BuiltFile CachedOperatorLibrary(const Installation& installation, const std::filesystem::path& project,
-                                const std::vector<std::string>& flags, const std::filesystem::path& fallback);
+                                const std::string& op, const std::vector<std::string>& flags,
+                                const std::filesystem::path& fallback);
 
 struct PackageOptions {
   std::string project;

@@ -38,6 +38,18 @@ bool DefinesKernel(std::string_view text, const std::string& function) {
   return false;
 }
 
+// What `text` registers: the first argument of each use of a macro whose name holds `word`.
+std::vector<std::string> Registered(std::string_view text, std::string_view word) {
+  std::vector<std::string> types;
+  if (!MentionsAny(text, {word})) return types;
+  const Tokens tokens = Tokenize(text);
+  for (int64_t i = 0; i < tokens.size(); ++i) {
+    if (IsIdentifier(tokens[i]) && MentionsAny(tokens[i], {word}) && tokens[i + 1] == "(")
+      types.push_back(ReplacedAll(std::string(tokens[i + 2]), "\"", ""));
+  }
+  return types;
+}
+
 // The operator that the options of add_ops_compile_options or npu_op_kernel_options are for, if any.
 std::optional<std::string> OptionsTarget(const CMakeCall& call) {
   const std::vector<std::string>& arguments = call.arguments;
@@ -66,6 +78,9 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
     const fs::path inner = file.lexically_relative(folder_);
     if (!IsSourceFile(file.native()) || HasComponent(inner, "op_graph")) continue;
     const std::string text = ReadFile(file);
+    // Only graphs fall back on these.
+    if (MentionsAny(text, {"OpExecuteContext"}) && !MentionsAny(text, {"OP_ADD", "Tiling"})) continue;
+    std::ranges::move(Registered(text, "OP_ADD"), std::back_inserter(operator_types_));
     const bool registers =
         MentionsAny(text, {"OP_ADD", "IMPL_OP", "TilingContext", "REGISTER_OP_AICORE_CONFIG"});
     if (HasComponent(inner, "op_kernel") || (!registers && MentionsAny(text, {"__global__"}))) {
@@ -79,6 +94,7 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
   if (host_sources_.empty())
     throw UserError(fmt::format("{} is no operator project: it has no op_host sources", folder.string()));
   AddListedSources();
+  AddSiblingTilings();
   for (const Paths* sources : {&host_sources_, &inference_sources_, &api_sources_}) {
     for (const fs::path& source : *sources) host_includes_.Add(source);
   }
@@ -112,6 +128,36 @@ void Project::AddListedSources() {
       if (source && !source->native().starts_with(folder_.native() + "/") &&
           std::ranges::count(host_sources_, *source) == 0)
         host_sources_.push_back(*source);
+    }
+  }
+}
+
+// A family of operators shares one tiling, which lies in the folder of one of them.
+void Project::AddSiblingTilings() {
+  std::set<std::string> untiled(operator_types_.begin(), operator_types_.end());
+  for (const fs::path& source : host_sources_) {
+    const std::string text = ReadFile(source);
+    if (MentionsAny(text, {"SetTiling("})) return;
+    for (const std::string& type : Registered(text, "IMPL_OP_OPTILING")) untiled.erase(type);
+  }
+  if (untiled.empty()) return;
+  const Paths others = repository_.OtherHostFiles();
+  const auto add = [this](const fs::path& source) {
+    if (IsSourceFile(source.native()) && std::ranges::count(host_sources_, source) == 0)
+      host_sources_.push_back(source);
+  };
+  for (const fs::path& file : others) {
+    const std::string text = ReadFile(file);
+    if (std::ranges::none_of(untiled, [&](const std::string& type) { return MentionsAny(text, {type}); }))
+      continue;
+    if (std::ranges::none_of(Registered(text, "TILING"),
+                             [&](const std::string& type) { return untiled.contains(type); }))
+      continue;
+    add(file);
+    if (IsSourceFile(file.native())) continue;
+    for (const fs::path& user : others) {
+      if (user.parent_path() == file.parent_path() && MentionsAny(ReadFile(user), {file.filename().native()}))
+        add(user);
     }
   }
 }
@@ -153,6 +199,26 @@ Project::Paths Project::CompanionSources() {
       host_includes_.Add(*source);
       sources.push_back(*source);
     }
+  }
+  return sources;
+}
+
+Project::Paths Project::SourcesDefining(const std::vector<std::string>& functions) {
+  Paths sources;
+  for (const fs::path& source : repository_.OtherHostFiles()) {
+    if (!IsSourceFile(source.native()) || host_includes_.texts().contains(source)) continue;
+    const std::string text = ReadFile(source);
+    // A definition is not indented, and a call is.
+    const auto defines = [&](const std::string& function) {
+      const std::string head = " " + function + "(";
+      for (size_t at = text.find(head); at != std::string::npos; at = text.find(head, at + 1)) {
+        if (std::isalpha(static_cast<unsigned char>(text[text.rfind('\n', at) + 1])) != 0) return true;
+      }
+      return false;
+    };
+    if (std::ranges::none_of(functions, defines)) continue;
+    host_includes_.Add(source);
+    sources.push_back(source);
   }
   return sources;
 }

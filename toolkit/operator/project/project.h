@@ -16,6 +16,8 @@ class Project {
   // operator in the folder.
   Project(Installation installation, const std::filesystem::path& folder, std::vector<std::string> flags);
 
+  // The names that OP_ADD is given.
+  const std::vector<std::string>& operator_types() const { return operator_types_; }
   const Paths& host_sources() const { return host_sources_; }
   // Those that only infer shapes and types, which a generated call does not need.
   const Paths& inference_sources() const { return inference_sources_; }
@@ -24,6 +26,8 @@ class Project {
   Paths ApiHeaders() const;
   // Sources elsewhere in the repository that are named like a header which the host's sources include.
   Paths CompanionSources();
+  // Sources of the repository's other operators that seem to define one of these functions.
+  Paths SourcesDefining(const std::vector<std::string>& functions);
 
   std::vector<std::string> HostFlags() const;
   IncludeScan& host_includes() { return host_includes_; }
@@ -37,6 +41,7 @@ class Project {
   static CMakeReader ReadSettings(const std::filesystem::path& folder, const Paths& files);
   Paths IncludeFolders(bool for_kernel) const;
   void AddListedSources();
+  void AddSiblingTilings();
   std::vector<std::string> KernelFlags(const std::string& type) const;
 
   Installation installation_;
@@ -46,6 +51,7 @@ class Project {
   CMakeReader cmake_;
   Repository repository_;
   IncludeScan host_includes_;
+  std::vector<std::string> operator_types_;
   Paths host_sources_, inference_sources_, api_sources_, kernel_sources_;
 };
 

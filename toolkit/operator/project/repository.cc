@@ -87,12 +87,32 @@ bool HasComponent(const fs::path& path, std::string_view name) {
   return std::ranges::any_of(path, [&](const fs::path& part) { return part.native() == name; });
 }
 
+void Repository::List() {
+  if (by_name_) return;
+  by_name_.emplace();
+  for (const fs::path& file : FilesUnder(RootOf(project_))) by_name_->emplace(file.filename(), file);
+}
+
+std::vector<fs::path> Repository::OtherHostFiles() {
+  List();
+  // A repository may keep a second, experimental operator of the same name.
+  const bool is_experimental = HasComponent(project_, "experimental");
+  std::vector<fs::path> files;
+  for (const auto& [name, file] : *by_name_) {
+    const bool is_code = name.ends_with(".cpp") || name.ends_with(".cc") || name.ends_with(".h");
+    if (is_code && HasComponent(file, "op_host") && !file.native().starts_with(project_.native() + "/") &&
+        HasComponent(file, "experimental") == is_experimental)
+      files.push_back(file);
+  }
+  return files;
+}
+
 std::optional<fs::path> Repository::Find(const fs::path& name, bool for_kernel) {
   const fs::path root = RootOf(project_);
-  if (!by_name_) {
-    by_name_.emplace();
-    for (const fs::path& file : FilesUnder(root)) by_name_->emplace(file.filename(), file);
-  }
+  // A whole path may lead into a folder that is otherwise left out.
+  if (name.has_parent_path() && name.is_relative() && IsFile(root / name))
+    return (root / name).lexically_normal();
+  List();
   fs::path tail;
   for (const fs::path& part : name.relative_path()) {
     if (part != ".." && part != ".") tail /= part;

@@ -25,7 +25,12 @@ class Repository {
   // same names. Shared folders beat other operators', and near ones far ones.
   std::optional<std::filesystem::path> Find(const std::filesystem::path& name, bool for_kernel);
 
+  // The sources and headers in the op_host folders of the repository's other operators.
+  std::vector<std::filesystem::path> OtherHostFiles();
+
  private:
+  void List();
+
   std::filesystem::path project_;
   std::optional<std::multimap<std::string, std::filesystem::path>> by_name_;
 };

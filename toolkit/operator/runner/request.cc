@@ -57,11 +57,31 @@ aclnn::AttributeValue ParseAttribute(AttributeType type, std::string_view text) 
   return value;
 }
 
+// Its type is what the value looks like.
+aclnn::GivenAttribute UndeclaredAttribute(std::string_view word) {
+  const std::string text(word.substr(word.find('=') + 1));
+  if (text == "true" || text == "false") return text == "true";
+  if (text.empty() || std::string_view("+-.0123456789").find(text[0]) == std::string_view::npos) return text;
+  const AttributeType type =
+      text.find_first_of(".eE") == std::string::npos ? AttributeType::kInt : AttributeType::kFloat;
+  aclnn::GivenAttribute given = ParseAttribute(type, text);
+  given.own_type = type;
+  return given;
+}
+
 double NotNegative(const std::string& option, const std::string& text) {
   const std::vector<aclnn::Number> numbers = Concerning(option, [&] { return ParseNumbers(text); });
   if (numbers.size() != 1 || !(numbers[0] >= 0))
     throw UserError(fmt::format("{} must be a number from 0 up", option));
   return static_cast<double>(numbers[0]);
+}
+
+int64_t LaunchCount(const std::string& text) {
+  constexpr double kMost = 1'000'000;
+  const double count = NotNegative("--repeat", text);
+  if (count < 1 || count > kMost || count != std::floor(count))
+    throw UserError("--repeat must be an integer from 1 to 1,000,000");
+  return static_cast<int64_t>(count);
 }
 
 }  // namespace
@@ -74,6 +94,7 @@ Request::Request(std::span<const std::string> arguments) {
       {"--expect", [&](const std::string& value) { expected.push_back(value); }},
       {"--attr", [&](const std::string& value) { attributes.push_back(value); }},
       {"--save", [&](const std::string& value) { save_folder = value; }},
+      {"--repeat", [&](const std::string& value) { launches = LaunchCount(value); }},
       {"--rtol", [&](const std::string& value) { tolerance.relative = NotNegative("--rtol", value); }},
       {"--atol", [&](const std::string& value) { tolerance.absolute = NotNegative("--atol", value); }},
       {"--seed",
@@ -118,7 +139,15 @@ std::vector<std::vector<TensorSpec>> AssignTensors(const std::deque<ops::OpParam
 std::vector<aclnn::GivenAttribute> AssignAttributes(const aclnn::Operator& op,
                                                     const std::vector<std::string>& words) {
   std::vector<aclnn::GivenAttribute> given(op.attributes.size());
+  if (op.attributes.empty() && !words.empty()) {
+    fmt::print(stderr, "pemsim: note: {} declares no attributes, so these are passed in the order given\n",
+               op.type);
+  }
   for (std::string_view word : words) {
+    if (op.attributes.empty()) {
+      given.push_back(UndeclaredAttribute(word));
+      continue;
+    }
     const std::optional<size_t> index = TakeName(op.attributes, "attribute", word);
     if (!index) throw UserError(fmt::format("--attr takes NAME=VALUE, not {}", word));
     const ops::OpAttrDef& attribute = op.attributes[*index];

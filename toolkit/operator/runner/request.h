@@ -24,6 +24,7 @@ struct Request {
   std::string save_folder;
   Tolerance tolerance;
   uint64_t seed = 0;
+  int64_t launches = 1;
 };
 
 // By parameter. A value with no name goes to the first parameter that has none; only a list takes several.

@@ -69,11 +69,20 @@ class SingleRun {
       fmt::print(stderr, "{}: the outputs are empty, so nothing is launched\n", op_.type);
     }
     executor_.repeatable = true;
-    executor_.Run(Allocate(executor_.GetWorkspaceSize()), executor_.GetWorkspaceSize(), nullptr);
-    if (aclrtSynchronizeDevice() != ACL_SUCCESS) return false;
+    void* workspace = Allocate(executor_.GetWorkspaceSize());
+    const auto launch = [&] {
+      executor_.Run(workspace, executor_.GetWorkspaceSize(), nullptr);
+      return aclrtSynchronizeDevice() == ACL_SUCCESS;
+    };
+    if (!launch()) return false;
     const auto differs = [this](const Output& output) { return !Finish(output); };
-    const int64_t wrong = std::ranges::count_if(outputs_, differs);
-    return wrong + std::ranges::count_if(watched_inputs_, differs) == 0;
+    int64_t wrong = std::ranges::count_if(outputs_, differs);
+    wrong += std::ranges::count_if(watched_inputs_, differs);
+    // Only now, since an operator may add to its outputs or change its inputs.
+    for (int64_t done = 1; done < request_.launches; ++done) {
+      if (!launch()) return false;
+    }
+    return wrong == 0;
   }
 
  private:

@@ -64,6 +64,18 @@ struct BufferCarver {
     return true;
   }
 
+  template <class Owner, TPosition src, TPosition dst, int32_t depth, auto mask, class... Buffers>
+  static PEMSIM_INLINE bool CarveListed(Owner& owner, AscendC::TQueBind<src, dst, depth, mask>& que,
+                                        Buffers... buffers) {
+    using Que = AscendC::TQueBind<src, dst, depth, mask>;
+    if (listed_buffer_count + sizeof...(Buffers) > kMostListedBuffers)
+      Unsupported("InitBuffer: more than 64 buffers with addresses of their own are not supported");
+    que.Assign(listed_buffer_count, sizeof...(Buffers), Que::kListed);
+    ((listed_buffers[listed_buffer_count++] = buffers), ...);
+    (owner.template ReserveAt<Que::kPosition>(buffers), ...);
+    return true;
+  }
+
   template <class Owner, TPosition pos>
   static PEMSIM_INLINE bool Carve(Owner& owner, AscendC::TBuf<pos>& buf, uint32_t len) {
     buf.bytes_ = WholeBlocks(len);
@@ -89,17 +101,19 @@ struct BufferCarver {
 }  // namespace pemsim
 
 // Makes the class that it stands in a pool. `pool_state` is not part of Ascend C.
-#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                       \
- public:                                                                                             \
-  static constexpr ::AscendC::TPosition poolPos = POSITION;                                          \
-  PEMSIM_INLINE void Init() { pool_state.Assign(0, 0); }                                             \
-  PEMSIM_INLINE void Reset() { pool_state.Reset(); }                                                 \
-  PEMSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return &pool_handles[offset]; } \
-  PEMSIM_INLINE void SetCurAddr(uint32_t curAddr) { pool_state.next = curAddr; }                     \
-  PEMSIM_INLINE uint32_t GetCurAddr() const { return pool_state.next; }                              \
-  PEMSIM_INLINE void SetCurBufSize(uint8_t curBufSize) { pool_state.buffers = curBufSize; }          \
-  PEMSIM_INLINE uint8_t GetCurBufSize() const { return pool_state.buffers; }                         \
-  uint8_t pool_handles[BUFID_SIZE];                                                                  \
+#define EXTERN_IMPL_BUFPOOL(EXT_BUFPOOL, POSITION, BUFID_SIZE)                                         \
+ public:                                                                                               \
+  static constexpr ::AscendC::TPosition poolPos = POSITION;                                            \
+  __aicore__ PEMSIM_INLINE void Init() { pool_state.Assign(0, 0); }                                    \
+  __aicore__ PEMSIM_INLINE void Reset() { pool_state.Reset(); }                                        \
+  __aicore__ PEMSIM_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) {                        \
+    return &pool_handles[offset];                                                                      \
+  }                                                                                                    \
+  __aicore__ PEMSIM_INLINE void SetCurAddr(uint32_t curAddr) { pool_state.next = curAddr; }            \
+  __aicore__ PEMSIM_INLINE uint32_t GetCurAddr() const { return pool_state.next; }                     \
+  __aicore__ PEMSIM_INLINE void SetCurBufSize(uint8_t curBufSize) { pool_state.buffers = curBufSize; } \
+  __aicore__ PEMSIM_INLINE uint8_t GetCurBufSize() const { return pool_state.buffers; }                \
+  uint8_t pool_handles[BUFID_SIZE];                                                                    \
   ::pemsim::PoolState<POSITION, BUFID_SIZE> pool_state
 
 namespace AscendC {

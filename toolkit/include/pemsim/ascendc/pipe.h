@@ -4,7 +4,13 @@
 #include "buffer_pool.h"
 #include "copy.h"
 #include "queue.h"
+#include "standard.h"
 #include "system.h"
+
+#ifdef __PEMSIM_DEVICE__
+// What arrays that are declared __ubuf__ take. The compiler's plug-in defines it.
+extern "C" const uint32_t __pemsim_static_ub_bytes;
+#endif
 
 namespace pemsim {
 
@@ -46,6 +52,15 @@ class TPipe {
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   PEMSIM_INLINE bool InitBuffer(TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
     return pemsim::BufferCarver::Carve(*this, que, num, len);
+  }
+
+  // Each tuple is a buffer's address and length.
+  template <class Que, class... Address, class... Length>
+  PEMSIM_INLINE bool InitBuffer(Que& que, const Std::tuple<Address, Length>&... buffers) {
+    return pemsim::BufferCarver::CarveListed(
+        *this, que,
+        pemsim::ListedBuffer{static_cast<uint32_t>(Std::get<0>(buffers)),
+                             static_cast<uint32_t>(Std::get<1>(buffers))}...);
   }
 
   template <TPosition pos>
@@ -133,8 +148,21 @@ class TPipe {
     return address;
   }
 
+  template <TPosition kPosition>
+  static PEMSIM_INLINE void ReserveAt(pemsim::ListedBuffer buffer) {
+    uint32_t& next = pemsim::next_address[static_cast<int>(pemsim::HardwareOf(kPosition))];
+    const uint32_t highest = next;
+    next = buffer.address;
+    Reserve<kPosition>(1, pemsim::WholeBlocks(buffer.bytes));
+    next = max(next, highest);
+  }
+
   static PEMSIM_INLINE void ForgetBuffers() {
+    pemsim::listed_buffer_count = 0;
     for (uint32_t& address : pemsim::next_address) address = 0;
+#ifdef __PEMSIM_DEVICE__
+    pemsim::next_address[static_cast<int>(Hardware::UB)] = __pemsim_static_ub_bytes;
+#endif
   }
 
   template <class T>

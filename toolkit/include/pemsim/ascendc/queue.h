@@ -39,9 +39,39 @@ constexpr TPosition DestinationOf(TPosition position) {
   return SourceOf(position) == position ? TPosition::GM : position;
 }
 
+// The buffers that InitBuffer was given one by one. In a kernel that has none, the optimiser drops all of
+// this.
+struct ListedBuffer {
+  uint32_t address;
+  uint32_t bytes;
+};
+constexpr uint32_t kMostListedBuffers = 64;
+inline ListedBuffer listed_buffers[kMostListedBuffers];
+inline uint32_t listed_buffer_count;
+
+// A queue's mask is a number, or points to a TQueConfig.
+template <class Mask>
+constexpr bool IsPlainQueue(Mask mask) {
+  if constexpr (__is_pointer(Mask)) return !mask->nd2nz && !mask->nz2nd && !mask->scmBlockGroup;
+  return true;
+}
+
 }  // namespace pemsim
 
 namespace AscendC {
+
+// The lengths only repeat what InitBuffer is told, and the fields after them are reserved.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
 
 class TPipe;
 using TBufHandle = uint8_t*;
@@ -105,7 +135,8 @@ class TQueBind {
     return TensorOf<T>(entry >> 4);
   }
 
-  template <class T>
+  // With no type, it is called just to wait.
+  template <class T = uint8_t>
   PEMSIM_INLINE LocalTensor<T> DeQue() {
     return DeQue<src, dst, T>();
   }
@@ -143,7 +174,11 @@ class TQueBind {
  private:
   friend struct pemsim::BufferCarver;
 
+  static_assert(pemsim::IsPlainQueue(mask), "TQueConfig: nd2nz, nz2nd and scmBlockGroup are not supported");
+
   static constexpr uint32_t kMaxBuffers = 16;
+  // As `bytes_`, it makes `base_` an index of listed_buffers.
+  static constexpr uint32_t kListed = UINT32_MAX;
   // Depth 0 is for tensors that are passed in place. No queue can hold more entries than there are event ids.
   static constexpr uint32_t kCapacity = depth > 0 && depth < pemsim::kEventIds ? depth : pemsim::kEventIds;
   static constexpr TPosition kPosition = dst == TPosition::GM || src == TPosition::CO1 ? src : dst;
@@ -165,6 +200,11 @@ class TQueBind {
 
   template <class T>
   PEMSIM_INLINE LocalTensor<T> TensorOf(uint32_t slot) const {
+    if (pemsim::listed_buffer_count != 0 && bytes_ == kListed) {
+      const pemsim::ListedBuffer buffer = pemsim::listed_buffers[base_ + slot];
+      return LocalTensor<T>(
+          pemsim::Place{buffer.address, buffer.bytes, kPosition, static_cast<uint8_t>(slot)});
+    }
     return LocalTensor<T>(
         pemsim::Place{base_ + slot * bytes_, bytes_, kPosition, static_cast<uint8_t>(slot)});
   }

@@ -33,8 +33,10 @@ namespace AscendC {
     return b == 0 ? 0 : __VA_ARGS__;                                   \
   }
 PEMSIM_OF_INTEGERS(CeilDivision, (a + b - 1) / b)
+PEMSIM_OF_INTEGERS(CeilDiv, (a + b - 1) / b)
 PEMSIM_OF_INTEGERS(DivCeil, (a + b - 1) / b)
 PEMSIM_OF_INTEGERS(Ceil, (a + b - 1) / b)
+PEMSIM_OF_INTEGERS(CeilAlign, (a + b - 1) / b * b)
 PEMSIM_OF_INTEGERS(AlignUp, (a + b - 1) / b * b)
 #undef PEMSIM_OF_INTEGERS
 
@@ -57,7 +59,7 @@ PEMSIM_INLINE int64_t ScalarGetSFFValue(uint64_t valueIn) {
   return GetSFFValue<countValue>(valueIn);
 }
 
-PEMSIM_INLINE int64_t CountLeadingZero(uint64_t valueIn) { return __builtin_clzg(valueIn, 64); }
+PEMSIM_INLINE int64_t CountLeadingZero(uint64_t valueIn) { return clz(valueIn); }
 PEMSIM_INLINE int64_t ScalarCountLeadingZero(uint64_t valueIn) { return CountLeadingZero(valueIn); }
 PEMSIM_INLINE int64_t CountBitsCntSameAsSignBit(int64_t valueIn) {
   return valueIn == 0 || valueIn == -1 ? -1 : __builtin_clrsbll(valueIn);

@@ -34,6 +34,7 @@ enum class HardEvent : uint8_t {
 #undef PEMSIM_BOTH_WAYS
 
 using TEventID = int8_t;
+constexpr TEventID INVALID_TEVENTID = -1;
 
 template <HardEvent event>
 PEMSIM_INLINE void SetFlag(int32_t eventID) {

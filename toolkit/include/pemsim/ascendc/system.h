@@ -87,6 +87,15 @@ PEMSIM_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
          pemsim::kSystemWorkspaceBytes;
 }
 
+#ifdef __PEMSIM_DEVICE__
+// What a generated launcher does to a kernel's workspace: the system keeps the start, and the kernel gets the
+// rest.
+PEMSIM_ENTRY_HELPER uint8_t* __pemsim_entry_split_workspace(uint8_t* workspace) {
+  SetSysWorkspace(workspace);
+  return GetUserWorkspace(workspace);
+}
+#endif
+
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 

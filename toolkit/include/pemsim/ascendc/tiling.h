@@ -25,7 +25,7 @@
 // A kernel is built for one tiling key, by its operator project or with -DTILING_KEY_VAR=N. The CPU
 // debugger's launches pass theirs.
 #if defined(ASCENDC_CPU_DEBUG) && !defined(TILING_KEY_VAR)
-#define TILING_KEY_IS(key) (::pemsim::TilingKey() == (key))
+#define TILING_KEY_IS(key) (__pemsim_tiling_key == (key))
 #else
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #endif

@@ -76,8 +76,9 @@ class Client : public Settings<Traits> {
 
   template <bool sync = true, bool doPad = false>
   PEMSIM_INLINE void GetTensorC(const LocalTensor<DstT>& co2Local, uint8_t /*enAtomic*/ = 0,
-                                bool enSequentialWrite = false) {
-    static_assert(!doPad, "Matmul: GetTensorC with doPad is not supported");
+                                bool enSequentialWrite = false, uint32_t /*height*/ = 0,
+                                uint32_t /*width*/ = 0, uint32_t /*srcGap*/ = 0, uint32_t /*dstGap*/ = 0) {
+    if constexpr (doPad) Unsupported("Matmul: GetTensorC with doPad is not supported");
     if (streams_) {
       const GlobalTensor<DstT> block = GetTensorC<sync>();
       const Tile tile = fetched_.TileOf(job_);

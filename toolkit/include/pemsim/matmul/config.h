@@ -184,6 +184,12 @@ struct MatmulQuantParams {
   }
 };
 
+struct MatmulBiasParams {
+  bool enableSetBias = true;
+
+  constexpr void ApplyTo(MatmulConfig& config) const { config.enableSetBias = enableSetBias; }
+};
+
 struct MatmulBatchParams {
   bool isNBatch = false;
   BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
@@ -245,5 +251,6 @@ using ::BatchMode, ::BatchOutMode, ::IterateMode, ::IterateOrder, ::ScheduleType
 using ::CFG_IBSHARE_NORM, ::CFG_MDL, ::CFG_NORM, ::MM_CFG_BB;
 using ::GetBasicConfig, ::GetIBShareNormConfig, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig,
     ::GetSpecialMDLConfig;
-using ::MatmulBatchParams, ::MatmulConfig, ::MatmulFuncParams, ::MatmulQuantParams, ::MatmulShapeParams;
+using ::MatmulBatchParams, ::MatmulBiasParams, ::MatmulConfig, ::MatmulFuncParams, ::MatmulQuantParams,
+    ::MatmulShapeParams;
 }  // namespace AscendC

@@ -61,16 +61,22 @@ Registration<Object::kIsServed> RegistrationFor(const Object& first, const Rest&
 
 namespace AscendC {
 
-#define PEMSIM_MATMUL_CLASS(Name, Base)                                         \
-  template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, \
-            const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>,  \
-            MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>                             \
-  class Name                                                                    \
-      : public pemsim::mm::Base<                                                \
-            pemsim::mm::Traits<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY<MM_CFG>>> {}
+#define PEMSIM_MATMUL_CLASS(Name, Base)                                                                  \
+  template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,                          \
+            const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>,                           \
+            MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>                                                      \
+  class Name                                                                                             \
+      : public pemsim::mm::Base<pemsim::mm::Traits<                                                      \
+            A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB,                                            \
+            MATMUL_POLICY<MM_CFG, Name<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY>, \
+                          A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>>> {}
 PEMSIM_MATMUL_CLASS(MatmulImpl, Direct);
 PEMSIM_MATMUL_CLASS(Matmul, ObjectFor);
 #undef PEMSIM_MATMUL_CLASS
+
+// Kernels count on these to come with the object.
+constexpr int32_t EIGHT = 8;
+constexpr int32_t SIXTEEN = 16;
 
 // The mailboxes work whatever the workspace held.
 PEMSIM_INLINE void clearWorkspace(uint8_t* /*workspace*/) {}

@@ -4,6 +4,7 @@
 #include "../ascendc/tensor.h"
 #include "config.h"
 #include "l1_plan.h"
+#include "modules.h"
 
 enum class CubeFormat : uint8_t { PEMSIM_CUBE_FORMATS };
 enum class LayoutMode : uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
@@ -149,6 +150,7 @@ struct Traits {
   static constexpr bool kQuantizes =
       sizeof(Output) == 1 || (__is_same(Sum, int32_t) && __is_same(Output, half));
 
+  static_assert(!kHasCustomModules<Policy>, "Matmul: a policy with modules of its own is not supported");
   static_assert(__is_same(Input, typename B::T), "Matmul: A and B must have the same type on Atlas A2");
   static_assert(A::format == CubeFormat::ND || A::format == CubeFormat::NZ || A::format == CubeFormat::VECTOR,
                 "Matmul: the format of A must be ND, NZ or VECTOR");

@@ -110,6 +110,8 @@ struct aclTensor {
   const op::Shape& GetOriginalShape() const { return original_shape; }
   const op::Strides& GetViewStrides() const { return strides; }
   int64_t GetViewOffset() const { return offset; }
+  // A storage here starts at its address, and only a view has an offset.
+  int64_t GetStorageOffset() const { return 0; }
   op::Format GetViewFormat() const { return view_format; }
   op::Format GetStorageFormat() const { return storage_format; }
   op::Format GetOriginalFormat() const { return original_format; }

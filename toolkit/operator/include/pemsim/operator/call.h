@@ -32,10 +32,14 @@ struct GivenAttribute : std::optional<AttributeValue> {
       emplace(given);
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       emplace().numbers = {static_cast<Number>(given)};
+      own_type = std::is_same_v<T, bool>       ? AttributeType::kBool
+                 : std::is_floating_point_v<T> ? AttributeType::kFloat
+                                               : AttributeType::kInt;
     } else if constexpr (std::is_null_pointer_v<T>) {
       reset();
     } else if constexpr (std::is_convertible_v<T, std::string>) {
       emplace().text = given;
+      own_type = AttributeType::kString;
     } else if constexpr (std::is_convertible_v<T, const aclScalar*>) {
       emplace().numbers = {given->template To<Number>()};
     } else if constexpr (std::is_pointer_v<T>) {
@@ -44,6 +48,9 @@ struct GivenAttribute : std::optional<AttributeValue> {
       emplace(AttributeValue::List(given));
     }
   }
+
+  // For an operator whose definition leaves its attributes out.
+  std::optional<AttributeType> own_type;
 };
 
 // In the order of the definition. Whatever is left out at the end is absent.

@@ -45,12 +45,22 @@ namespace optiling {
 struct CompileInfoBase {};
 }  // namespace optiling
 
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
 using std::map;
 using std::pair;
 using std::string;
 using std::to_string;
+using std::unordered_map;
 using std::vector;
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
 #ifndef ASCENDC_EXTERN_C
 #define ASCENDC_EXTERN_C
 #endif

@@ -17,10 +17,10 @@ std::string Listed(const Parts&... parts) {
 }  // namespace pemsim::aclnn
 
 #undef OP_LOGE
-#define OP_LOGD(subject, ...) PEMSIM_LOG(DLOG_DEBUG, __VA_ARGS__)
-#define OP_LOGI(subject, ...) PEMSIM_LOG(DLOG_INFO, __VA_ARGS__)
-#define OP_LOGW(subject, ...) PEMSIM_LOG(DLOG_WARN, __VA_ARGS__)
-#define OP_LOGE(subject, ...) PEMSIM_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OP_LOGD(subject, ...) PEMSIM_LOG(DLOG_DEBUG, ##__VA_ARGS__)
+#define OP_LOGI(subject, ...) PEMSIM_LOG(DLOG_INFO, ##__VA_ARGS__)
+#define OP_LOGW(subject, ...) PEMSIM_LOG(DLOG_WARN, ##__VA_ARGS__)
+#define OP_LOGE(subject, ...) PEMSIM_LOG(DLOG_ERROR, ##__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OP_EVENT OP_LOGI
 #define OP_LOG_FULL(level, subject, ...) PEMSIM_LOG(level, __VA_ARGS__)

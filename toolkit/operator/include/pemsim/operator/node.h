@@ -59,6 +59,11 @@ struct CompileTimeTensorDesc {
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
 
+struct TensorPlacementUtils {
+  static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm; }
+  static bool IsOnHost(TensorPlacement placement) { return !IsOnDevice(placement); }
+};
+
 // The data is on the host only for an input that is declared with ValueDepend or a data dependency.
 struct Tensor : CompileTimeTensorDesc {
   const StorageShape& GetShape() const { return shape; }

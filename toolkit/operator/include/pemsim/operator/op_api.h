@@ -8,6 +8,7 @@
 #include "host.h"
 #include "pemsim/aclnn/layout_steps.h"
 #include "pemsim/aclnn/type_rules.h"
+#include "runtime/rt_ffts.h"
 #include "system_log.h"
 
 namespace op {
@@ -39,8 +40,21 @@ inline const PlatformInfo& GetCurrentPlatformInfo() {
   return platform;
 }
 
+inline ge::AscendString ToString(const std::string& text) { return text.c_str(); }
 inline ge::AscendString ToString(SocVersion version) {
   return version == SocVersion::ASCEND910B ? "Ascend910B" : "another chip";
+}
+
+// Whether the view lies within its storage.
+inline bool Validate(const aclTensor* tensor) {
+  if (tensor->IsEmpty()) return true;
+  int64_t lowest = tensor->GetViewOffset();
+  int64_t highest = lowest;
+  for (size_t i = 0; i < tensor->GetViewShape().GetDimNum(); ++i) {
+    const int64_t reach = (tensor->GetViewShape().GetDim(i) - 1) * tensor->GetViewStrides()[i];
+    (reach < 0 ? lowest : highest) += reach;
+  }
+  return lowest >= 0 && highest < tensor->GetStorageShape().GetShapeSize();
 }
 
 // A tensor on the host is copied to the device when a kernel first needs it.

@@ -62,3 +62,18 @@ bool IsNullptr(const T* pointer, const char* name) {
 #define OP_CHECK_INFERSHAPE(failed, action, ...) \
   OP_CHECK(!(failed), OP_LOGE(ACLNN_ERR_INNER, __VA_ARGS__), action);
 #define OP_CHECK_ADD_TO_LAUNCHER_LIST_AICORE OP_CHECK_INFERSHAPE
+
+// These are undocumented. Each asks the least that its uses show.
+inline bool CheckDims(const aclTensor* tensor) {
+  const op::Shape& shape = tensor->GetViewShape();
+  return std::all_of(shape.begin(), shape.end(), [](int64_t dim) { return dim <= INT32_MAX; });
+}
+inline bool CheckReduceOutShape(const aclTensor* inferOut, const aclTensor* out) {
+  return inferOut->Numel() == out->Numel();
+}
+inline bool CheckNCDimValid(const aclTensor* self, const aclTensor* out) {
+  const auto agree = [&](size_t dim) {
+    return self->GetViewShape().GetDim(dim) == out->GetViewShape().GetDim(dim);
+  };
+  return agree(0) && agree(1);
+}

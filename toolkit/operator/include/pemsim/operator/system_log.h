@@ -47,6 +47,14 @@ inline int32_t DlogRecord(int32_t module, int32_t level, const char* format, ...
   return 0;
 }
 
+// Operators ship with calls that lack a subject or a format, of which no message is left.
+extern "C++" template <class... Values>
+int32_t DlogRecord(int32_t module, int32_t level, long double /*not_a_format*/ = 0,
+                   const Values&... /*values*/) {
+  return DlogRecord(module, level, "a message with no format");
+}
+
+#define OpLogSub(module, level, subject, ...) DlogRecord(module, level, __VA_ARGS__)
 #define AlogRecord(module, type, level, ...) DlogRecord(module, level, __VA_ARGS__)
 #define DlogSub(module, submodule, level, ...) DlogRecord(module, level, __VA_ARGS__)
 #define dlog_debug(module, ...) DlogRecord(module, DLOG_DEBUG, __VA_ARGS__)
@@ -64,5 +72,5 @@ inline int32_t DlogRecord(int32_t module, int32_t level, const char* format, ...
   do {                                                                                                 \
     if (CheckLogLevel(0, level) == 0) break;                                                           \
     std::fprintf(stderr, "%s:%d: %s: ", __FILE__, __LINE__, (level) == DLOG_ERROR ? "error" : "note"); \
-    DlogRecord(0, level, __VA_ARGS__);                                                                 \
+    DlogRecord(0, level, ##__VA_ARGS__);                                                               \
   } while (false)

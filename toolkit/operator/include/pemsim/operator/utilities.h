@@ -44,6 +44,7 @@ inline std::string ToString(const gert::Shape& shape) { return pemsim::aclnn::Br
 inline std::string ToString(const std::vector<int64_t>& dims) { return pemsim::aclnn::Bracketed(dims); }
 
 inline const char* GetSafeStr(const char* text) { return text == nullptr ? "nil" : text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline std::string GetOpInfo(const std::string& name) { return name; }
 inline std::string GetOpInfo(const char* name) { return GetSafeStr(name); }
 inline std::string GetOpInfo(const gert::ExtendedKernelContext* context) {

@@ -42,19 +42,7 @@
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) PEMSIM_TPL(kNotAnArgument, pemsim_deterministic, 0, 0)
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) PEMSIM_TPL(kNotAnArgument, pemsim_tiling_struct, 0, 0)
 
-#include "graph/types.h"
-
-enum {
-#define PEMSIM_ENUMERATOR(name, number, bits, spelling, kernel_type) C_DT_##name = number,
-  PEMSIM_DATA_TYPES(PEMSIM_ENUMERATOR)
-#undef PEMSIM_ENUMERATOR
-};
-
-enum {
-#define PEMSIM_ENUMERATOR(name) C_FORMAT_##name,
-  PEMSIM_FORMATS(PEMSIM_ENUMERATOR)
-#undef PEMSIM_ENUMERATOR
-};
+#include "graph/c_types.h"
 
 #if defined(__PEMSIM_SURVEY__)
 #define PEMSIM_TPL(...) __pemsim_parameter(__VA_ARGS__)

@@ -1,0 +1,151 @@
+// The compiler takes and refuses what a card's does.
+#include <fmt/core.h>
+
+#include "tests/support/workspace.h"
+
+namespace pemsim {
+namespace {
+
+constexpr const char* kRefusal = "[a card's compiler refuses this]";
+
+// Compiles `source`, which follows a line that includes the kernel API.
+std::string Compiled(int status, const std::string& source, const std::vector<std::string>& flags = {}) {
+  const Workspace workspace;
+  workspace.Write("k.asc", "#include \"kernel_operator.h\"\n" + source);
+  std::vector<std::string> arguments = {"cc", "--device-only", "k.asc", "-o", "k.bin"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  return workspace.Expect(status, arguments);
+}
+
+TEST_CASE("what a card's compiler refuses is an error on its line, and a warning with -fpermissive") {
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {"*out = static_cast<double>(*out) / n;", "double at run time"},
+      {"*out = static_cast<float>(n);", "a float and an unsigned integer"},
+      {"n = static_cast<uint32_t>(*out);", "a float and an unsigned integer"},
+      {"*out = OnHost(*out);", "OnHost is a host function"},
+      {"*out = std::min(*out, 2.0F);", "std::min is a host function"},
+      {"float* near = out; *near = 1;", "a pointer to __gm__, where one to private memory"},
+      {"Clear(out);", "a pointer to __gm__, where one to __ubuf__"},
+      {"Shape shape; *out = shape.Area();", "no virtual functions"}};
+  std::string source = R"(#include <algorithm>
+inline float OnHost(float x) { return x + 1; }
+__aicore__ inline void Clear(__ubuf__ float* value) { *value = 0; }
+struct Shape { __aicore__ virtual float Area() { return 1; } };
+__aicore__ inline int Depth(int n) { return n < 2 ? 1 : Depth(n / 2) + 1; }
+__global__ __vector__ void k(__gm__ float* out, uint32_t n) { Depth(static_cast<int>(n));
+)";
+  for (const auto& [statement, message] : faults) source += "{ " + statement + " }\n";
+  source += "}\n";
+  const std::string errors = Compiled(2, source);
+  CHECK_CONTAINS(errors, "Depth calls itself");
+  for (int line = 8; const auto& [statement, message] : faults) {
+    const size_t start = errors.find(fmt::format("k.asc:{}:", line++));
+    REQUIRE_MESSAGE(start != std::string::npos, statement << "\n" << errors);
+    CHECK_CONTAINS(errors.substr(start, errors.find('\n', start) - start), message);
+  }
+  CHECK_CONTAINS(Compiled(0, source, {"-fpermissive"}), "warning: OnHost is a host function");
+  CHECK_CONTAINS(Compiled(2, "__global__ __vector__ void k(GM_ADDR x) { *x = *new uint8_t; }"), "no heap");
+}
+
+TEST_CASE("constants, dead branches and code that no kernel reaches break no rule") {
+  CHECK(Compiled(0, R"(
+constexpr uint32_t kRows = 48;
+constexpr uint32_t Twice(uint32_t n) { return 2 * n; }
+__aicore__ inline double Unused(uint32_t n) { return static_cast<double>(n); }
+template <class Pointer> __aicore__ inline void Store(Pointer to, float value) { *to = value; }
+__global__ __vector__ void k(__gm__ float* out, uint32_t n, uint64_t wide) {
+  *out = static_cast<float>(kRows) / Twice(kRows) * 0.5 + static_cast<float>(1.0 / 3);
+  if (kRows == 0) *out = static_cast<float>(n);
+  auto* same = out + 1;
+  Store(same, *out / wide / n +  static_cast<float>(static_cast<int32_t>(n)));
+})")
+            .empty());
+}
+
+TEST_CASE(
+    "a template that is never used may name what is absent, and others see only what came before them") {
+  CHECK(Compiled(0, R"(constexpr int ONE_BLK_SIZE = 5;
+template <class T> struct Op {
+  __aicore__ int Unused() { return this->absent; }
+  __aicore__ T Size() { return ONE_BLK_SIZE; }
+};
+template <class T> __aicore__ T Size() { return Op<T>().Size(); }
+using namespace AscendC;
+__global__ __vector__ void k(GM_ADDR out) { *out = Size<uint8_t>(); })")
+            .empty());
+}
+
+TEST_CASE("kernels that share a file must name their cores") {
+  const std::string source = "__global__ __aicore__ void a() {}\n__global__ __vector__ void b() {}\n";
+  const std::string error = Compiled(2, source);
+  CHECK_CONTAINS(error, "k.asc:2: error: a shares its file");
+  CHECK_CONTAINS(error, kRefusal);
+  CHECK(error.find("b shares") == std::string::npos);
+}
+
+TEST_CASE("a kernel with no host may define the names of float.h and limits.h") {
+  CHECK(Compiled(0, R"(#include "lib/matmul_intf.h"
+constexpr float FLT_MAX = 3e38F;
+constexpr int64_t INT_MAX = 2147483647;
+__global__ __vector__ void k(__gm__ float* out) { *out = FLT_MAX / INT_MAX; })")
+            .empty());
+}
+
+TEST_CASE("a queue setting that would change where data lies is refused") {
+  CHECK_CONTAINS(Compiled(2, R"(using namespace AscendC;
+constexpr TQueConfig kConverting{true};
+__global__ __cube__ void k() { TQue<TPosition::A1, 1, &kConverting> queue; })"),
+                 "nd2nz, nz2nd and scmBlockGroup");
+}
+
+TEST_CASE("a Matmul module may be declared, and an object that uses one is refused") {
+  const std::string policy = R"(#include "lib/matmul_intf.h"
+using namespace AscendC;
+template <class IMPL> struct Loader {
+  MATMUL_USE_MODULE(Context);
+  __aicore__ void Load() { MATMUL_MODULE(Context)->loads++; }
+};
+template <const auto& kConfig, class IMPL, class... Types>
+struct Own : Impl::Detail::MatmulPolicy<kConfig, IMPL, Types...> { using CopyCubeInA = Loader<IMPL>; };
+using M = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+)";
+  CHECK(Compiled(0, policy + "__global__ __cube__ void k() {}").empty());
+  CHECK_CONTAINS(
+      Compiled(
+          2,
+          policy +
+              "__global__ __cube__ void k() { Matmul<M, M, M, M, CFG_NORM, MatmulCallBackFunc<>, Own> mm; }"),
+      "a policy with modules of its own is not supported");
+}
+
+TEST_CASE("what libraries count on compiles, and gives the right values") {
+  const Workspace workspace;
+  const std::string output =
+      workspace.Expect(0, {"run", "--werror", Workspace::Data("tests/e2e/programs/library_habits.asc")});
+  CHECK_CONTAINS(output, "habits: PASSED");
+}
+
+TEST_CASE("the C API works on arrays that are declared in UB") {
+  const Workspace workspace;
+  for (const std::string level : {"-O2", "-O0"}) {
+    workspace.Expect(0, {"cc", level, Workspace::Data("tests/e2e/programs/c_api.asc"), "-o", "steps"});
+    CHECK_CONTAINS(workspace.Expect(0, {"run", "--check=all", "./steps"}), "c_api: PASSED");
+  }
+}
+
+TEST_CASE("a launch may pass void pointers") {
+  const Workspace workspace;
+  workspace.Write("k.asc", R"(#include "kernel_operator.h"
+#include "acl/acl.h"
+__global__ __vector__ void k(GM_ADDR x, int n) { AscendC::printf("got %d %d\n", x != nullptr, n); }
+int main() {
+  void* memory = nullptr;
+  aclrtMalloc(&memory, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+  k<<<1, nullptr, nullptr>>>(memory, 9);
+  return aclrtSynchronizeDevice();
+})");
+  CHECK_CONTAINS(workspace.Expect(0, {"run", "k.asc"}), "got 1 9");
+}
+
+}  // namespace
+}  // namespace pemsim
