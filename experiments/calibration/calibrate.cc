@@ -87,6 +87,7 @@ ExitStatus Calibrate(const Installation& installation, const CalibrateOptions& o
   Measurements all = ReadMeasurements(options.measurements);
   KeepChosen(all.cases, options.only);
   std::vector<std::string> inputs;
+  inputs.reserve(options.measurements.size());
   for (const std::string& word : options.measurements) inputs.push_back(word.substr(word.find('=') + 1));
   CheckDestinations({options.only_compares ? "" : options.overlay, options.plot, options.markdown}, inputs);
   Delivery delivery;

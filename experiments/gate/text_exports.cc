@@ -96,6 +96,7 @@ std::vector<std::string> RemarksOfAll(const CaseResults& results) {
 
 std::vector<std::string> Remarks(const CaseResult& result) {
   std::vector<std::string> remarks;
+  remarks.reserve(result.measurement.warnings.size() + result.notes.size());
   for (const PlacedFinding& warning : result.measurement.warnings)
     remarks.push_back((warning.allowed ? "allowed: " : "warning: ") + warning.OneLine());
   for (const std::string& note : result.notes) remarks.push_back("note: " + note);

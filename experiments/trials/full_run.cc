@@ -101,7 +101,8 @@ class Attempt {
         const std::string name = setting.substr(0, setting.find('='));
         std::string& value = command.environment[name];
         const bool adds = name == "LD_LIBRARY_PATH" && !value.empty();
-        value = (adds ? value + ":" : "") + setting.substr(name.size() + 1);
+        value = adds ? value + ":" : "";
+        value += setting.substr(name.size() + 1);
       }
     }
     command.environment.insert(TrialVariables().begin(), TrialVariables().end());

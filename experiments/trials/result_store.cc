@@ -29,7 +29,7 @@ ResultStore::ResultStore() {
   // The program is here, and not only among the dependencies, since it decides how an entry is read.
   std::string bytes = ContentDigest("/proc/self/exe");
   Pack(geteuid(), bytes);
-  for (const auto& [name, value] : TrialVariables()) Pack(name + "=" + value, bytes);
+  for (const auto& [name, value] : TrialVariables()) Pack(std::vector{name, value}, bytes);
   circumstances_ = Fingerprint(bytes);
 }
 

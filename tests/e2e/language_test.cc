@@ -85,6 +85,7 @@ TEST_CASE("kernels that share a file must name their cores") {
 
 TEST_CASE("a kernel with no host may define the names of float.h and limits.h") {
   CHECK(Compiled(0, R"(#include "lib/matmul_intf.h"
+#include "adv_api/math/erfc.h"
 constexpr float FLT_MAX = 3e38F;
 constexpr int64_t INT_MAX = 2147483647;
 __global__ __vector__ void k(__gm__ float* out) { *out = FLT_MAX / INT_MAX; })")

@@ -25,6 +25,7 @@ TEST_CASE("SIGINT and SIGTERM end each command with all its children, and leave 
     project.Write("stubborn", kStubborn);
     project.WriteSuite("[[case]]\nprogram = 'stubborn'\ntimeout = 600");
     project.Write("building.toml", "build = './stubborn'\n[[case]]\nprogram = 'stubborn'\n");
+    // NOLINTBEGIN(performance-inefficient-string-concatenation)
     const std::string output = project.Shell(
         "chmod +x stubborn; mkdir tmp; export PIDS=$PWD/pids\nTMPDIR=$PWD/tmp pemsim " + command + R"( &
       until [ -e pids.ready ]; do sleep 0.02; done
@@ -33,6 +34,7 @@ TEST_CASE("SIGINT and SIGTERM end each command with all its children, and leave 
       if wait $!; then exit 1; fi
       for pid in $(cat pids); do test ! -e /proc/$pid/exe; done
       rmdir tmp)");
+    // NOLINTEND(performance-inefficient-string-concatenation)
     CHECK_CONTAINS(output, "interrupted");
   }
 }

@@ -105,7 +105,7 @@ Command BuildStep(std::vector<std::string> arguments) {
 BuiltFile CachedFile(const std::string& key, const std::string& name, const fs::path& fallback,
                      const Builder& build) {
   std::string identity = key;
-  for (const auto& [variable, value] : BuildVariables()) Pack(variable + "=" + value, identity);
+  for (const auto& [variable, value] : BuildVariables()) Pack(std::vector{variable, value}, identity);
   const fs::path cache = CacheFolder().value_or(fallback);
   const fs::path entry = cache / Fingerprint(identity);
   const fs::path record = entry / ".dependencies";

@@ -34,6 +34,11 @@ struct Unit {
   const std::vector<KernelSignature>& kernels() const { return survey.get().kernels; }
 };
 
+struct DevicePass {
+  Bitcode bitcode;
+  std::set<std::string> files;
+};
+
 bool IsCubeOnly(const KernelSignature& kernel) {
   return kernel.cores == kCubeOnly || kernel.body_type == "KERNEL_TYPE_AIC_ONLY";
 }
@@ -194,22 +199,38 @@ class Build {
     if (!options_.silent) fmt::print(stderr, "{}", ReplacedAll(message, ": error: ", ": warning: "));
   }
 
+  DevicePass RunPass(const Unit& unit, CoreKind kind, bool is_cube_only) const {
+    KernelConvention convention = options_.convention;
+    const auto is_matmul = [](const std::string& file) { return file.ends_with("/lib/matmul_intf.h"); };
+    convention.workspace_by_name =
+        options_.Defines("ASCENDC_CPU_DEBUG") && std::ranges::any_of(unit.marks.files, is_matmul);
+    const std::vector<std::string> flags(is_cube_only ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
+    const std::string text = tools_.Preprocess(unit.source, kind, flags) + options_.epilogue;
+    return {tools_.CompileDevice(text, kind, convention), Tokenize(text).files};
+  }
+
+  // Where the survey is unlikely to change the vector pass, that need not wait for it.
+  std::future<DevicePass> StartVectorPass(const Unit& unit) const {
+    const bool is_kernel_file = unit.source.ends_with(".asc") || options_.product == Product::kDeviceBundle;
+    const bool names_cube = unit.text.find(fmt::format("{}(1, 0)", kCoresMark)) != std::string::npos;
+    if (!is_kernel_file || !unit.marks.names_kernels || names_cube) return {};
+    return std::async(std::launch::async, [this, &unit] { return RunPass(unit, CoreKind::kVector, false); });
+  }
+
   void CompileDevice(const Unit& unit) {
+    std::future<DevicePass> started = StartVectorPass(unit);
     const bool may_serve_others = options_.relocatable || units_.size() > 1;
     if (unit.kernels().empty() && !(unit.marks.has_device_code && may_serve_others)) return;
     RefuseUntypedKernels(unit);
     const bool with_cube = options_.relocatable || std::ranges::any_of(units_, MayUseCube);
     DeviceUnit compiled{unit.source, unit.kernels().empty() ? "" : unit.bundle_symbol, MayUseCube(unit)};
-    const std::vector<std::string> flags(HasNoMixedKernel(unit) ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
-    KernelConvention convention = options_.convention;
-    const auto is_matmul = [](const std::string& file) { return file.ends_with("/lib/matmul_intf.h"); };
-    convention.workspace_by_name =
-        options_.Defines("ASCENDC_CPU_DEBUG") && std::ranges::any_of(unit.marks.files, is_matmul);
+    const bool is_cube_only = HasNoMixedKernel(unit);
     std::array<std::set<std::string>, kCoreKinds.size()> files;
     ForEachKind(with_cube, [&](CoreKind kind) {
-      const std::string text = tools_.Preprocess(unit.source, kind, flags) + options_.epilogue;
-      compiled.bitcode[Index(kind)] = tools_.CompileDevice(text, kind, convention);
-      files[Index(kind)] = Tokenize(text).files;
+      const bool has_started = kind == CoreKind::kVector && started.valid() && !is_cube_only;
+      DevicePass pass = has_started ? started.get() : RunPass(unit, kind, is_cube_only);
+      compiled.bitcode[Index(kind)] = std::move(pass.bitcode);
+      files[Index(kind)] = std::move(pass.files);
     });
     files[0].merge(files[1]);
     NoteFiles(files[0]);

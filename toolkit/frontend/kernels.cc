@@ -62,11 +62,11 @@ uint32_t KindOf(QualType type, const clang::ASTContext& context) {
     const bool is_number = element->isArithmeticType() && !element->isEnumeralType();
     return KindOf(is_number ? element : QualType(context.UnsignedCharTy), context) | '*';
   }
-  uint32_t letter = 'V';
+  unsigned char letter = 'V';
   if (type->isIntegralOrEnumerationType()) letter = type->isSignedIntegerOrEnumerationType() ? 'i' : 'u';
   if (type->isBooleanType()) letter = 'b';
   if (type->isRealFloatingType()) letter = type->isBFloat16Type() ? 'E' : 'f';
-  return letter << 8 | static_cast<uint32_t>(context.getTypeSizeInChars(type).getQuantity()) << 16;
+  return uint32_t{letter} << 8 | static_cast<uint32_t>(context.getTypeSizeInChars(type).getQuantity()) << 16;
 }
 
 int32_t WorkspaceOf(const FunctionDecl& kernel, const KernelConvention& convention) {

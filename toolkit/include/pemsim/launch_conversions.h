@@ -14,7 +14,8 @@ struct AnyPointer {
 
 template <class T>
 const T& Loosened(const T& argument) {
-  return argument;
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the same
+                    // expression.
 }
 inline AnyPointer Loosened(void* argument) { return {argument}; }
 inline AnyPointer Loosened(const void* argument) { return {argument}; }

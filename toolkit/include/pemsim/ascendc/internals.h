@@ -10,6 +10,11 @@
 #define KERNEL_LOG(...)
 #define ASSERT_MSG(...)
 
+// Copies part of a tiling to the stack.
+PEMSIM_INLINE void copy_data_align64(uint8_t* dst, const uint8_t* src, size_t bytes) {
+  __builtin_memcpy(dst, src, bytes);
+}
+
 namespace AscendC {
 
 template <class Address>

@@ -37,6 +37,7 @@ PEMSIM_OF_INTEGERS(CeilDiv, (a + b - 1) / b)
 PEMSIM_OF_INTEGERS(DivCeil, (a + b - 1) / b)
 PEMSIM_OF_INTEGERS(Ceil, (a + b - 1) / b)
 PEMSIM_OF_INTEGERS(CeilAlign, (a + b - 1) / b * b)
+PEMSIM_OF_INTEGERS(Align, (a + b - 1) / b * b)
 PEMSIM_OF_INTEGERS(AlignUp, (a + b - 1) / b * b)
 #undef PEMSIM_OF_INTEGERS
 

@@ -220,6 +220,10 @@ template <class T>
 PEMSIM_INLINE T GetAccVal() {
   return GetReduceRepeatSumSpr<T>();
 }
+// The register's bits.
+PEMSIM_INLINE int64_t GetAccVal() {
+  return static_cast<int64_t>(pemsim::ResultOf(pemsim::VectorResult::kSum));
+}
 
 template <class T>
 PEMSIM_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {

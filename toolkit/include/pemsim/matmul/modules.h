@@ -20,14 +20,15 @@ struct MatmulInputBType;
 
 namespace pemsim::mm {
 
-#define PEMSIM_MODULES(MODULE)                                                                             \
-  MODULE(Context)                                                                                          \
-  MODULE(CopyCubeInA)                                                                                      \
-  MODULE(CopyCubeInB)                                                                                      \
-  MODULE(CubeInBufferA)                                                                                    \
-  MODULE(CubeInBufferB) MODULE(CopyCubeOut) MODULE(CubeOutBuffer) MODULE(Scheduler) MODULE(MLoop)          \
-      MODULE(NLoop) MODULE(KLoop) MODULE(LoadToA2) MODULE(LoadToB2) MODULE(MmadCompute) MODULE(TBufPoolL0) \
-          MODULE(BiasScheduler)
+#define PEMSIM_MODULES(MODULE)                                                                       \
+  MODULE(Context)                                                                                    \
+  MODULE(CopyCubeInA)                                                                                \
+  MODULE(CopyCubeInB)                                                                                \
+  MODULE(CubeInBufferA)                                                                              \
+  MODULE(CubeInBufferB)                                                                              \
+  MODULE(CopyCubeOut)                                                                                \
+  MODULE(CubeOutBuffer) MODULE(Scheduler) MODULE(MLoop) MODULE(NLoop) MODULE(KLoop) MODULE(LoadToA2) \
+      MODULE(LoadToB2) MODULE(MmadCompute) MODULE(TBufPoolL0) MODULE(BiasScheduler)
 
 #define PEMSIM_DETECT(Module)               \
   template <class Policy, class = void>     \
@@ -37,10 +38,10 @@ namespace pemsim::mm {
 PEMSIM_MODULES(PEMSIM_DETECT)
 #undef PEMSIM_DETECT
 
-#define PEMSIM_OR_REPLACES(Module) || kReplaces##Module<Policy>
+#define PEMSIM_COUNT(Module) +kReplaces##Module<Policy>  // NOLINT(bugprone-macro-parentheses)
 template <class Policy>
-constexpr bool kHasCustomModules = false PEMSIM_MODULES(PEMSIM_OR_REPLACES);
-#undef PEMSIM_OR_REPLACES
+constexpr bool kHasCustomModules = (PEMSIM_MODULES(PEMSIM_COUNT)) > 0;
+#undef PEMSIM_COUNT
 #undef PEMSIM_MODULES
 
 }  // namespace pemsim::mm

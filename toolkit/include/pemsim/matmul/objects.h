@@ -39,12 +39,12 @@ class Registration {
 
  private:
   template <class Object, class... Rest>
-  static PEMSIM_INLINE void InitAll(uint8_t index, Object& object, const TCubeTiling* tiling = nullptr,
+  static PEMSIM_INLINE void InitAll(uint8_t index, Object& object, const void* tiling = nullptr,
                                     Rest&&... rest) {
     static_assert(Object::kIsServed == kIsServed,
                   "REGIST_MATMUL_OBJ: all objects or none must set enableMixDualMaster");
     if constexpr (kIsServed) object.Enrol(index);
-    object.Init(tiling);
+    object.Init(static_cast<const TCubeTiling*>(tiling));
     if constexpr (sizeof...(Rest) > 0) InitAll(index + 1, rest...);
   }
 };

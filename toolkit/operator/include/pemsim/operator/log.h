@@ -22,6 +22,10 @@ std::string Listed(const Parts&... parts) {
 #define OP_LOGW(subject, ...) PEMSIM_LOG(DLOG_WARN, ##__VA_ARGS__)
 #define OP_LOGE(subject, ...) PEMSIM_LOG(DLOG_ERROR, ##__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
+#define D_OP_LOGD OP_LOGD
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGE OP_LOGE
 #define OP_EVENT OP_LOGI
 #define OP_LOG_FULL(level, subject, ...) PEMSIM_LOG(level, __VA_ARGS__)
 

@@ -33,6 +33,11 @@ class PlatformInfo : public platform_ascendc::PlatformAscendC {
   uint32_t GetCubeCoreNum() const { return GetCoreNumAic(); }
   uint32_t GetVectorCoreNum() const { return GetCoreNumAiv(); }
   bool Valid() const { return true; }
+  int32_t GetDeviceId() const {
+    int32_t device = 0;
+    aclrtGetDevice(&device);
+    return device;
+  }
 };
 
 inline const PlatformInfo& GetCurrentPlatformInfo() {
