@@ -101,7 +101,11 @@ class Attempt {
         const std::string name = setting.substr(0, setting.find('='));
         std::string& value = command.environment[name];
         const bool adds = name == "LD_LIBRARY_PATH" && !value.empty();
-        value = adds ? value + ":" : "";
+        if (adds) {
+          value += ':';
+        } else {
+          value.clear();
+        }
         value += setting.substr(name.size() + 1);
       }
     }
