@@ -20,15 +20,13 @@ struct MatmulInputBType;
 
 namespace pemsim::mm {
 
-#define PEMSIM_MODULES(MODULE)                                                                       \
-  MODULE(Context)                                                                                    \
-  MODULE(CopyCubeInA)                                                                                \
-  MODULE(CopyCubeInB)                                                                                \
-  MODULE(CubeInBufferA)                                                                              \
-  MODULE(CubeInBufferB)                                                                              \
-  MODULE(CopyCubeOut)                                                                                \
-  MODULE(CubeOutBuffer) MODULE(Scheduler) MODULE(MLoop) MODULE(NLoop) MODULE(KLoop) MODULE(LoadToA2) \
-      MODULE(LoadToB2) MODULE(MmadCompute) MODULE(TBufPoolL0) MODULE(BiasScheduler)
+// clang-format off
+#define PEMSIM_MODULES(MODULE)                                                                        \
+  MODULE(Context) MODULE(CopyCubeInA) MODULE(CopyCubeInB) MODULE(CubeInBufferA) MODULE(CubeInBufferB) \
+  MODULE(CopyCubeOut) MODULE(CubeOutBuffer) MODULE(Scheduler) MODULE(MLoop) MODULE(NLoop)             \
+  MODULE(KLoop) MODULE(LoadToA2) MODULE(LoadToB2) MODULE(MmadCompute) MODULE(TBufPoolL0)              \
+  MODULE(BiasScheduler)
+// clang-format on
 
 #define PEMSIM_DETECT(Module)               \
   template <class Policy, class = void>     \
