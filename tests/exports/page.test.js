@@ -215,10 +215,11 @@ test("a run with many launches, no lines or no kernel still gives a page", async
   );
 });
 
-test("only its owner can read a page, and a link in its place is not followed", () => {
-  fs.writeFileSync(workspace.path("precious"), "kept");
-  fs.symlinkSync("precious", workspace.path("linked.html"));
+test("only its owner can read a page, and it is written through the owner's link", () => {
+  fs.writeFileSync(workspace.path("target.html"), "old");
+  fs.symlinkSync("target.html", workspace.path("linked.html"));
   workspace.pemsim("report", "mixed", "--html", "linked.html");
-  assert.equal(workspace.read("precious"), "kept");
-  assert.equal(fs.lstatSync(workspace.path("linked.html")).mode & 0o777, 0o600);
+  assert.ok(fs.lstatSync(workspace.path("linked.html")).isSymbolicLink());
+  assert.match(workspace.read("target.html"), /^<!DOCTYPE html>/);
+  assert.equal(fs.statSync(workspace.path("target.html")).mode & 0o777, 0o600);
 });
