@@ -56,6 +56,8 @@ template <class Pointer> __aicore__ inline void Store(Pointer to, float value) {
 __global__ __vector__ void k(__gm__ float* out, uint32_t n, uint64_t wide) {
   *out = static_cast<float>(kRows) / Twice(kRows) * 0.5 + static_cast<float>(1.0 / 3);
   if (kRows == 0) *out = static_cast<float>(n);
+  auto pair = AscendC::Std::make_tuple(n, wide);
+  AscendC::Std::tie(n, wide) = AscendC::Std::tuple<uint32_t, uint64_t>(AscendC::Std::get<0>(pair) + 1, 2);
   auto* same = out + 1;
   Store(same, *out / wide / n +  static_cast<float>(static_cast<int32_t>(n)));
 })")

@@ -34,6 +34,13 @@ bool NeedsOperatingSystem(const FunctionDecl& function) {
   return function.isExternC() && llvm::is_contained(kNames, function.getName());
 }
 
+// AscendC::Std has these under its own name. A loop over a braced list calls the first without naming it.
+bool IsDevicePartOfStd(llvm::StringRef name) {
+  constexpr std::array kNames = {"initializer_list", "tuple", "integral_constant", "get", "make_tuple", "tie",
+                                 "forward_as_tuple", "move",  "forward",           "swap"};
+  return name.consume_front("std::") && llvm::is_contained(kNames, name.substr(0, name.find_first_of("<:")));
+}
+
 std::string SpaceName(const std::string& space) { return space.empty() ? "private memory" : space; }
 
 class Checker {
@@ -187,8 +194,7 @@ class Checker {
     const bool is_c_library =
         callee.getBuiltinID() != 0 ||
         (callee.isExternC() && context_.getSourceManager().isInSystemHeader(callee.getLocation()));
-    // A loop over a braced list calls these without naming them.
-    if (llvm::StringRef(name).starts_with("std::initializer_list<")) return "";
+    if (IsDevicePartOfStd(name)) return "";
     if (is_generated || is_c_library || IsDeviceFunction(callee) || IsToolkits(callee.getLocation()))
       return "";
     if (llvm::StringRef(name).starts_with("std::"))
