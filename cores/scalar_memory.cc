@@ -90,6 +90,11 @@ ScalarMemory::Grant ScalarMemory::Reach(Address address, int64_t size, Direction
   if (address.value() < kVectorCodeBase && core_.kind() == CoreKind::kVector) {
     return ReachUb({Space::kUb, direction, address, Bytes(size)});
   }
+  if (address.value() >= kDebugWindowsBase && address.value() < kVectorCodeBase) {
+    const uint64_t offset = address.value() - kDebugWindowsBase;
+    return ReachForDebugging({static_cast<Space>(offset / kDebugWindowBytes), direction,
+                              Address(offset % kDebugWindowBytes), Bytes(size)});
+  }
   if (address.value() >= kStackTop + sizeof(LaunchFrame))
     return ReachGlobal(AccessAt(Space::kGm, direction, address.value(), size));
   std::string why = "where there is no memory";
@@ -136,6 +141,15 @@ inline void ScalarMemory::Report(ScalarEvent::Kind kind, const Access& access, s
   std::byte* bytes = core_.memory.buffers.data(Space::kUb) + access.base.value();
   Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.ub_load_latency};
+}
+
+// The code has waited for every pipe, so there is nothing for the checks to see.
+ScalarMemory::Grant ScalarMemory::ReachForDebugging(const Access& access) {
+  core_.memory.buffers.Check(access, kWho);
+  if (clock_.IsAhead()) return {Outcome::kAhead};
+  core_.SettleValues();
+  return {Outcome::kDone, core_.memory.buffers.data(access.space) + access.base.value(),
+          core_.launch.chip.ub_load_latency};
 }
 
 ScalarMemory::Grant ScalarMemory::ReachGlobal(const Access& access) {

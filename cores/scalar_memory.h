@@ -71,6 +71,7 @@ class ScalarMemory {
   Grant ReachPrivate(Address address, std::byte* bytes);
   void Report(ScalarEvent::Kind kind, const Access& access, std::byte* bytes);
   Grant ReachUb(const Access& access);
+  Grant ReachForDebugging(const Access& access);
   Grant ReachGlobal(const Access& access);
   void NoteSkipped(const Access& access);
 

@@ -9,6 +9,9 @@ namespace pemsim {
 constexpr uint32_t kAbiVersion = 2;
 
 // What the scalar unit sees. UB starts at 0.
+// A cube core cannot address its buffers. Debugging code sees each in a window here, in the order of Space.
+constexpr uint64_t kDebugWindowsBase = 0x08000000;
+constexpr uint64_t kDebugWindowBytes = 0x01000000;
 constexpr uint64_t kVectorCodeBase = 0x10000000;
 constexpr uint64_t kCubeCodeBase = 0x18000000;
 constexpr uint64_t kStaticsBase = 0x20000000;

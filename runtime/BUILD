@@ -4,7 +4,10 @@ package(default_visibility = users_of("runtime"))
 
 filegroup(
     name = "public_headers",
-    srcs = glob(["include/**/*.h"]),
+    srcs = glob([
+        "include/**/*.def",
+        "include/**/*.h",
+    ]),
 )
 
 pemsim_library(

@@ -12,8 +12,6 @@ aclError aclprofInit(const char* /*profilerResultPath*/, size_t /*length*/) {
   return ACL_SUCCESS;
 }
 
-aclError aclprofFinalize() { return ACL_SUCCESS; }
-
 aclprofConfig* aclprofCreateConfig(uint32_t* /*deviceIdList*/, uint32_t /*deviceNums*/,
                                    aclprofAicoreMetrics /*aicoreMetrics*/,
                                    const aclprofAicoreEvents* /*aicoreEvents*/, uint64_t /*dataTypeConfig*/) {
@@ -21,15 +19,12 @@ aclprofConfig* aclprofCreateConfig(uint32_t* /*deviceIdList*/, uint32_t /*device
   return &config;
 }
 
-aclError aclprofDestroyConfig(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
-aclError aclprofSetConfig(aclprofConfigType /*configType*/, const char* /*config*/, size_t /*configLength*/) {
-  return ACL_SUCCESS;
-}
-aclError aclprofStart(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
-aclError aclprofStop(const aclprofConfig* /*profilerConfig*/) { return ACL_SUCCESS; }
-
 uint64_t aclprofStr2Id(const char* message) {
   return message == nullptr ? UINT64_MAX : std::hash<std::string_view>()(message);
 }
-aclError aclprofRangePushEx(aclprofEventAttributes* /*attr*/) { return ACL_SUCCESS; }
-aclError aclprofRangePop() { return ACL_SUCCESS; }
+
+// NOLINTBEGIN(readability-named-parameter)
+#define PEMSIM_HOST(name, parameters, reason) \
+  aclError name parameters { return ACL_SUCCESS; }
+#include "pemsim/no_effect.def"
+// NOLINTEND(readability-named-parameter)

@@ -1,29 +1,35 @@
-// A libelf handle over bytes in memory.
+// ELF files and archives of them in memory, through libelf.
 #pragma once
 
 #include <libelf.h>
 
+#include <functional>
 #include <memory>
 #include <string>
-#include <utility>
+#include <string_view>
 
 #include "sim/finding.h"
 
 namespace pemsim {
 
+using ElfHandle = std::unique_ptr<Elf, int (*)(Elf*)>;
+
+// Device code. Throws UserError if the bytes are something else.
 class ElfFile {
  public:
-  explicit ElfFile(std::string bytes) : bytes_(std::move(bytes)) {
-    elf_version(EV_CURRENT);
-    elf_.reset(elf_memory(bytes_.data(), bytes_.size()));
-    if (!elf_ || elf64_getehdr(elf_.get()) == nullptr) throw UserError("the kernel is not a 64-bit ELF file");
-  }
+  explicit ElfFile(std::string bytes);
 
   Elf* get() const { return elf_.get(); }
 
  private:
   std::string bytes_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  ElfHandle elf_;
 };
+
+// Empty if there is no such section.
+std::string SectionBytes(Elf* elf, std::string_view name);
+
+// Visits a 64-bit ELF file, or each one in a static library. Any other file has none.
+void ForEachObject(std::string bytes, const std::function<void(Elf*)>& visit);
 
 }  // namespace pemsim

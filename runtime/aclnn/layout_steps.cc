@@ -1,24 +1,15 @@
 #include "pemsim/aclnn/layout_steps.h"
 
-#include <fmt/core.h>
+#include "runtime/aclnn/steps.h"
 
 namespace l0op {
 namespace {
 
+using pemsim::aclnn::AxisOf;
 using pemsim::aclnn::Bracketed;
-using pemsim::aclnn::Failure;
 using pemsim::aclnn::NotNull;
-
-template <class Body>
-const aclTensor* OrNull(const char* name, const aclTensor* x, const Body& body) {
-  const aclTensor* result = nullptr;
-  pemsim::aclnn::Attempt(fmt::format("l0op::{}", name), [&] { result = body(NotNull(x, "the tensor")); });
-  return result;
-}
-
-void Require(bool holds, const std::string& message) {
-  if (!holds) throw Failure(ACLNN_ERR_PARAM_INVALID, message);
-}
+using pemsim::aclnn::RequireArgument;
+using pemsim::aclnn::StepOrNull;
 
 std::string Converted(const aclTensor& from, op::DataType type) {
   std::string bytes = from.Read();
@@ -41,7 +32,7 @@ const aclTensor* CopyOf(const aclTensor& x, op::DataType type, aclOpExecutor* ex
 }  // namespace
 
 const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) -> const aclTensor* {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) -> const aclTensor* {
     if (!tensor.IsContiguous()) return CopyOf(tensor, tensor.type, executor);
     auto* view = executor->New<aclTensor>(executor->Use(tensor));
     view->SetStorageShape(tensor.LaidOutShape());
@@ -50,10 +41,11 @@ const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
 }
 
 const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& from) {
+  return StepOrNull(__func__, x, [&](const aclTensor& from) {
     const aclTensor& to = NotNull(y, "the destination");
-    Require(from.LaidOutShape().GetShapeSize() == to.LaidOutShape().GetShapeSize(),
-            fmt::format("cannot copy {} to {}", Bracketed(from.view_shape), Bracketed(to.view_shape)));
+    RequireArgument(
+        from.LaidOutShape().GetShapeSize() == to.LaidOutShape().GetShapeSize(),
+        fmt::format("cannot copy {} to {}", Bracketed(from.view_shape), Bracketed(to.view_shape)));
     const bool in_place =
         from.storage == to.storage && from.offset == to.offset && from.strides == to.strides;
     return in_place ? y : Copy(from, y, executor);
@@ -61,19 +53,19 @@ const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor*
 }
 
 const aclTensor* Cast(const aclTensor* self, op::DataType dstDtype, aclOpExecutor* executor) {
-  return OrNull(__func__, self, [&](const aclTensor& tensor) {
+  return StepOrNull(__func__, self, [&](const aclTensor& tensor) {
     return tensor.type == dstDtype ? self : CopyOf(tensor, dstDtype, executor);
   });
 }
 
 const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
     op::Shape settled = shape;
     const size_t open = std::ranges::find(shape, -1) - shape.begin();
     if (open < shape.GetDimNum() && shape.GetShapeSize() < 0)
       settled[open] = tensor.Numel() / -shape.GetShapeSize();
-    Require(settled.GetShapeSize() == tensor.Numel(),
-            fmt::format("cannot reshape {} to {}", Bracketed(tensor.view_shape), Bracketed(shape)));
+    RequireArgument(settled.GetShapeSize() == tensor.Numel(),
+                    fmt::format("cannot reshape {} to {}", Bracketed(tensor.view_shape), Bracketed(shape)));
     const aclTensor* packed = Contiguous(x, executor);
     return executor->CreateView(packed, settled, packed->offset);
   });
@@ -84,13 +76,12 @@ const aclTensor* Reshape(const aclTensor* x, const aclIntArray* shape, aclOpExec
 }
 
 const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
     const int64_t rank = std::ssize(tensor.strides);
     const aclTensor view = executor->Use(tensor);
-    Require(NotNull(perm, "perm").Size() == tensor.strides.size(), "perm must name each dimension");
+    RequireArgument(NotNull(perm, "perm").Size() == tensor.strides.size(), "perm must name each dimension");
     for (int64_t i = 0; i < rank; ++i) {
-      const int64_t axis = (*perm)[i] < 0 ? (*perm)[i] + rank : (*perm)[i];
-      Require(axis >= 0 && axis < rank, fmt::format("there is no dimension {}", (*perm)[i]));
+      const int64_t axis = AxisOf((*perm)[i], rank);
       view.view_shape[i] = tensor.view_shape[axis];
       view.strides[i] = tensor.strides[axis];
     }
@@ -100,15 +91,16 @@ const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExe
 
 const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const aclIntArray* size,
                        aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
     const size_t rank = tensor.strides.size();
     const aclTensor view = executor->Use(tensor);
-    Require(NotNull(offsets, "offsets").Size() == rank && NotNull(size, "size").Size() == rank,
-            "offsets and size must name each dimension");
+    RequireArgument(NotNull(offsets, "offsets").Size() == rank && NotNull(size, "size").Size() == rank,
+                    "offsets and size must name each dimension");
     for (size_t i = 0; i < rank; ++i) {
       const int64_t left = tensor.view_shape[i] - (*offsets)[i];
       view.view_shape[i] = (*size)[i] < 0 ? left : (*size)[i];
-      Require((*offsets)[i] >= 0 && left >= 0 && view.view_shape[i] <= left, "the slice leaves the tensor");
+      RequireArgument((*offsets)[i] >= 0 && left >= 0 && view.view_shape[i] <= left,
+                      "the slice leaves the tensor");
       view.offset += (*offsets)[i] * tensor.strides[i];
     }
     return CopyOf(view, view.type, executor);
@@ -116,7 +108,7 @@ const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const acl
 }
 
 const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExecutor* executor) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
     const aclTensor* result = executor == nullptr ? x : executor->New<aclTensor>(tensor);
     result->view_format = result->storage_format = result->original_format = format;
     return result;
@@ -125,10 +117,11 @@ const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExe
 
 const aclTensor* TransData(const aclTensor* x, op::Format dstPrimaryFormat, int64_t /*groups*/,
                            aclOpExecutor* /*executor*/) {
-  return OrNull(__func__, x, [&](const aclTensor& tensor) {
-    Require(tensor.storage_format == dstPrimaryFormat,
-            fmt::format("converting {} to {} is not supported", pemsim::FormatName(tensor.storage_format),
-                        pemsim::FormatName(dstPrimaryFormat)));
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
+    RequireArgument(
+        tensor.storage_format == dstPrimaryFormat,
+        fmt::format("converting {} to {} is not supported", pemsim::FormatName(tensor.storage_format),
+                    pemsim::FormatName(dstPrimaryFormat)));
     return x;
   });
 }

@@ -4,7 +4,10 @@ pemsim_test(
     name = "builds",
     srcs = glob(
         ["*.cc"],
-        exclude = ["operator_test.cc"],
+        exclude = [
+            "operator_test.cc",
+            "repository_test.cc",
+        ],
     ) + ["toolkit.h"],
     data = glob(["projects/**"]) + ["//toolkit:add_aliases"],
     deps = [
@@ -17,6 +20,8 @@ pemsim_test(
     name = "operators",
     srcs = [
         "operator_test.cc",
+        "projects.h",
+        "repository_test.cc",
         "toolkit.h",
     ],
     data = glob(["projects/**"]) + [

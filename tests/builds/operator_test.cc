@@ -2,39 +2,26 @@
 #include <boost/json/parse.hpp>
 
 #include "sim/text.h"
-#include "tests/builds/toolkit.h"
+#include "tests/builds/projects.h"
 
 namespace pemsim {
 namespace {
 
-class Projects : public Toolkit {
- public:
-  Projects() {
-    Shell("cp -rL --no-preserve=mode '" + std::filesystem::absolute("examples/scale_shift").string() + "' .");
+// Every line with a cost is the kernel's own, and the dearest moves data.
+void CheckHotspots(const Projects& projects, const std::string& summary, size_t launches) {
+  const boost::json::array all = boost::json::parse(projects.Read(summary)).at("launches").as_array();
+  CHECK(all.size() == launches);
+  for (const boost::json::value& launch : all) {
+    const boost::json::array& lines = launch.at("lines").as_array();
+    REQUIRE(!lines.empty());
+    for (const boost::json::value& line : lines)
+      CHECK(line.at("file").as_string().ends_with("scale_shift/op_kernel/scale_shift.cpp"));
+    const boost::json::value& dearest = std::ranges::max(
+        lines, {}, [](const boost::json::value& line) { return line.at("cycles").as_int64(); });
+    const std::string source = projects.Read("scale_shift/op_kernel/scale_shift.cpp");
+    CHECK_CONTAINS(std::string(Split(source, '\n').at(dearest.at("line").as_int64() - 1)), "DataCopyPad");
   }
-
-  std::string Fail(int status, const std::string& script) const {
-    const Termination termination = Try(script);
-    CHECK_MESSAGE(termination.exit_code == status, script << "\n" << termination.output);
-    return termination.output;
-  }
-
-  // Every line with a cost is the kernel's own, and the dearest moves data.
-  void CheckHotspots(const std::string& summary, size_t launches) const {
-    const boost::json::array all = boost::json::parse(Read(summary)).at("launches").as_array();
-    CHECK(all.size() == launches);
-    for (const boost::json::value& launch : all) {
-      const boost::json::array& lines = launch.at("lines").as_array();
-      REQUIRE(!lines.empty());
-      for (const boost::json::value& line : lines)
-        CHECK(line.at("file").as_string().ends_with("scale_shift/op_kernel/scale_shift.cpp"));
-      const boost::json::value& dearest = std::ranges::max(
-          lines, {}, [](const boost::json::value& line) { return line.at("cycles").as_int64(); });
-      const std::string source = Read("scale_shift/op_kernel/scale_shift.cpp");
-      CHECK_CONTAINS(std::string(Split(source, '\n').at(dearest.at("line").as_int64() - 1)), "DataCopyPad");
-    }
-  }
-};
+}
 
 TEST_CASE("the example installs where aclnn programs look, and runs with each type and tiling key") {
   const Projects projects;
@@ -44,7 +31,7 @@ TEST_CASE("the example installs where aclnn programs look, and runs with each ty
     pemsim cc scale_shift/main.cpp -I$api/include -L$api/lib -lcust_opapi -o demo
     LD_LIBRARY_PATH=$api/lib:$LD_LIBRARY_PATH pemsim run --check=all --json out.json ./demo)");
   CHECK_CONTAINS(output, "0 elements are wrong");
-  projects.CheckHotspots("out.json", 4);
+  CheckHotspots(projects, "out.json", 4);
 }
 
 TEST_CASE("a golden must have the output's shape and type, and zeros never pass for small values") {
@@ -167,7 +154,7 @@ TEST_CASE("op run needs no host program") {
       projects.Shell(ragged + "--expect z==12,14,16,18,20,22,24 --output z=z.npy --json out.json");
   CHECK_CONTAINS(first, "tiling key 2");
   CHECK_CONTAINS(first, "output z is float16[67, 1001], saved as z.npy, and matches");
-  projects.CheckHotspots("out.json", 1);
+  CheckHotspots(projects, "out.json", 1);
   CHECK_CONTAINS(projects.Shell(run + "--input 'x=float[4,4096]:=3' --input 'y=[4,4096]:=1' --expect z==4"),
                  "tiling key 1");
   projects.Shell(run + "--input x=z.npy --input y=z.npy --attr scale=-1 --expect z==0 --output z=z.bin");

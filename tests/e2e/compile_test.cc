@@ -66,7 +66,8 @@ TEST_CASE("errors name the user's line and the cause") {
                  "global kLate, which is initialised at run time");
   CHECK_CONTAINS(workspace.Expect(2, {"cc", "absent.asc"}), "absent.asc: no such file");
   CHECK_CONTAINS(workspace.Expect(2, {"cc", "bad.asc", "-o", "./bad.asc"}), "would overwrite the source");
-  workspace.Write("vendor.o", std::string("\177ELF") + std::string(14, '\0') + "\x29\x10");
+  workspace.Write("vendor.o",
+                  std::string("\177ELF\2\1\1") + std::string(11, '\0') + "\x29\x10" + std::string(44, '\0'));
   CHECK_CONTAINS(workspace.Expect(2, {"cc", "vendor.o"}), "vendor's machine code");
 }
 

@@ -1,6 +1,10 @@
 // The compiler takes and refuses what a card's does.
 #include <fmt/core.h>
 
+#include <regex>
+#include <set>
+
+#include "sim/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {
@@ -134,6 +138,70 @@ TEST_CASE("the C API works on arrays that are declared in UB") {
     workspace.Expect(0, {"cc", level, Workspace::Data("tests/e2e/programs/c_api.asc"), "-o", "steps"});
     CHECK_CONTAINS(workspace.Expect(0, {"run", "--check=all", "./steps"}), "c_api: PASSED");
   }
+}
+
+TEST_CASE("the C API compares, picks, quantises and multiplies") {
+  const Workspace workspace;
+  CHECK_CONTAINS(
+      workspace.Expect(0, {"run", "--werror", Workspace::Data("tests/e2e/programs/c_api_more.asc")}),
+      "c_api: PASSED");
+}
+
+TEST_CASE("the intrinsics that take pipes are functions, whose pipes must be constants") {
+  const std::string source = R"(namespace library { struct set_flag { set_flag(int, int, int) {} }; }
+struct Own { __aicore__ void pipe_barrier(int) {} __aicore__ void ffts_cross_core_sync() {} };
+__global__ __vector__ void k(pipe_t given) { Own().pipe_barrier(1); pipe_barrier(PIPE); })";
+  CHECK(Compiled(0, source, {"-O0", "-DPIPE=PIPE_V"}).empty());
+  CHECK_CONTAINS(Compiled(2, source, {"-DPIPE=given"}), "a pipe must be known when the kernel is compiled");
+}
+
+TEST_CASE("under CPU debugging a kernel prints with streams, and reaches the cube's buffers") {
+  const Workspace workspace;
+  workspace.Write("k.asc", R"(#include "kernel_operator.h"
+#include "tikicpulib.h"
+using namespace AscendC;
+const float kLowest = *(float*)&F32_NEG_INF;
+__global__ __cube__ void k() {
+  const LocalTensor<int16_t> l1(TPosition::A1, 0, 256), l0(TPosition::A2, 0, 256);
+  l1.SetValue(3, 99);
+  LoadData(l0, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+  std::cout << "got " << l0.GetValue(3) << ' ' << 2.5F << ' ' << uint64_t{7} << ' ' << kLowest << std::endl;
+}
+int main() { ICPU_RUN_KF(k, 1); })");
+  CHECK_CONTAINS(workspace.Expect(0, {"run", "-D", "ASCENDC_CPU_DEBUG", "k.asc"}), "got 99 2.5 7 -inf\n");
+}
+
+TEST_CASE("the table of calls with no effect names every function and macro that is empty") {
+  const std::filesystem::path headers = Workspace::Home() / "include";
+  const std::string table = ReadFile(headers / "pemsim/no_effect.def");
+  const std::regex empty(
+      R"(^ *(?:PEMSIM_INLINE |inline )?void ([A-Za-z]\w*)\(.*\) (?:const )?\{\}|^#define ([A-Z]\w*)\(.*\)$)");
+  // A queue that only holds a buffer frees nothing. The others are empty only in some passes or builds.
+  const std::set<std::string> others = {"FreeTensor",
+                                        "Forget",
+                                        "Note",
+                                        "Configure",
+                                        "TRACE_START",
+                                        "TRACE_STOP",
+                                        "KERNEL_TASK_TYPE",
+                                        "ASCENDC_TPL_ARGS_DECL",
+                                        "ASCENDC_TPL_SEL"};
+  int found = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(
+           headers, std::filesystem::directory_options::follow_directory_symlink)) {
+    if (entry.path().extension() != ".h") continue;
+    const std::string text = ReadFile(entry.path());
+    for (const std::string_view line : Split(text, '\n')) {
+      const bool has_nothing_after = line.ends_with("{}") || line.find(')') + 1 == line.size();
+      std::cmatch match;
+      if (!has_nothing_after || !std::regex_search(line.begin(), line.end(), match, empty)) continue;
+      const std::string name = match[1].str() + match[2].str();
+      if (name.starts_with("PEMSIM_") || others.contains(name)) continue;
+      CHECK_MESSAGE(table.find('"' + name + '"') != std::string::npos, name << " in " << entry.path());
+      ++found;
+    }
+  }
+  CHECK(found > 5);
 }
 
 TEST_CASE("a launch may pass void pointers") {

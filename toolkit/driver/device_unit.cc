@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "isa/binary/elf_file.h"
 #include "sim/archive.h"
 #include "sim/files.h"
 #include "sim/text.h"
@@ -11,8 +12,8 @@
 namespace pemsim {
 namespace {
 
-// Looking for a mark finds the units of archives and of merged objects alike.
-constexpr std::string_view kMark = "\177pemsim device unit\177";
+// The machine number in objects that the vendor's compiler makes for a card.
+constexpr uint16_t kVendorMachine = 0x1029;
 
 struct Envelope {
   uint32_t abi_version = kAbiVersion;
@@ -37,7 +38,7 @@ std::string SerializeDeviceUnit(const DeviceUnit& unit) {
   Envelope envelope;
   Pack(unit, envelope.body);
   envelope.fingerprint = Fingerprint(envelope.body);
-  std::string bytes(kMark);
+  std::string bytes;
   Pack(envelope, bytes);
   return bytes;
 }
@@ -46,14 +47,19 @@ std::vector<DeviceUnit> DeviceUnitsIn(const std::string& path) {
   std::error_code missing;
   if ((!path.ends_with(".o") && !path.ends_with(".a")) || !std::filesystem::is_regular_file(path, missing))
     return {};
-  const std::string file = ReadFile(path);
-  std::string_view bytes = file;
+  std::string carried;
+  ForEachObject(ReadFile(path), [&](Elf* object) {
+    if (elf64_getehdr(object)->e_machine == kVendorMachine) {
+      throw UserError(
+          fmt::format("{} holds the vendor's machine code, which is unpublished and cannot run; compile its "
+                      "source instead",
+                      path));
+    }
+    carried += SectionBytes(object, kDeviceSection);
+  });
   std::vector<DeviceUnit> units;
   try {
-    for (size_t at = bytes.find(kMark); at != std::string_view::npos; at = bytes.find(kMark)) {
-      bytes.remove_prefix(at + kMark.size());
-      units.push_back(TakeUnit(bytes));
-    }
+    for (std::string_view rest = carried; !rest.empty();) units.push_back(TakeUnit(rest));
   } catch (const UserError& error) {
     throw UserError(
         fmt::format("cannot read the device code in {}: {}; compile it again", path, error.what()));

@@ -18,9 +18,13 @@ struct DeviceUnit {
   Bundle bundle;  // Still without code or kernels.
 };
 
+// In an object file, this section holds serialized units one after another.
+inline constexpr const char* kDeviceSection = ".pemsim.device";
+
 std::string SerializeDeviceUnit(const DeviceUnit& unit);
 
-// Those in an object file or a static library. Throws UserError if one is damaged.
+// Those in an object file or a static library. Throws UserError if one is damaged, or the object is the
+// vendor's.
 std::vector<DeviceUnit> DeviceUnitsIn(const std::string& path);
 
 }  // namespace pemsim

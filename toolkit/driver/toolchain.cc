@@ -70,19 +70,6 @@ SECTIONS {{
       fmt::arg("code", kind == CoreKind::kCube ? kCubeCodeBase : kVectorCodeBase));
 }
 
-void RefuseVendorObject(const std::string& path) {
-  constexpr size_t kMachineOffset = 18;
-  constexpr std::string_view kVendorMachine = "\x29\x10";
-  std::error_code missing;
-  if (!path.ends_with(".o") || !std::filesystem::is_regular_file(path, missing)) return;
-  const std::string bytes = ReadFile(path);
-  if (bytes.starts_with("\177ELF") && bytes.find(kVendorMachine, kMachineOffset) == kMachineOffset) {
-    throw UserError(fmt::format(
-        "{} holds the vendor's machine code, which is unpublished and cannot run; compile its source instead",
-        path));
-  }
-}
-
 }  // namespace
 
 Toolchain::Toolchain(Installation installation, CompileOptions options)
@@ -245,11 +232,10 @@ Toolchain::Path Toolchain::Embed(const std::string& symbol, const std::string& b
 }
 
 Toolchain::Path Toolchain::Carry(const std::string& bytes) const {
-  return Assemble(".section .pemsim.device, \"e\"", bytes);
+  return Assemble(fmt::format(".section {}, \"e\"", kDeviceSection), bytes);
 }
 
 void Toolchain::LinkHost(const std::vector<Path>& objects) const {
-  for (const std::string& input : options_.linker) RefuseVendorObject(input);
   if (options_.product == CompileOptions::Product::kObject) {
     Run(BuildStep({kLinker, "-r", "-o", options_.output}).Add({objects.begin(), objects.end()}));
     return;

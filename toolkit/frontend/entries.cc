@@ -1,5 +1,6 @@
 #include "toolkit/frontend/entries.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -7,6 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Evaluator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <cstddef>
@@ -225,10 +227,38 @@ void AddEntries(Module& module, const std::vector<KernelSignature>& kernels,
   }
 }
 
+namespace {
+
+// Some call nothing of the host's, such as one that reads a constant's bits as a float. Returns whether this
+// one could be run here.
+bool RunInitializer(Function& initializer) {
+  const auto is_call = [](const Instruction& instruction) {
+    return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
+  };
+  if (llvm::any_of(llvm::instructions(initializer), is_call)) return false;
+  const llvm::TargetLibraryInfoImpl library(llvm::Triple(initializer.getParent()->getTargetTriple()));
+  const llvm::TargetLibraryInfo information(library);
+  llvm::Evaluator evaluator(initializer.getDataLayout(), &information);
+  llvm::Constant* result = nullptr;
+  if (initializer.isDeclaration() ||
+      !evaluator.EvaluateFunction(&initializer, result, llvm::SmallVector<llvm::Constant*, 0>()))
+    return false;
+  // The host may change any other variable before a launch.
+  const auto written = evaluator.getMutatedInitializers();
+  const auto is_invariant = [&](const auto& entry) {
+    return evaluator.getInvariants().contains(entry.first);
+  };
+  if (!llvm::all_of(written, is_invariant)) return false;
+  for (const auto& [variable, value] : written) variable->setInitializer(value);
+  return true;
+}
+
+}  // namespace
+
 std::vector<std::string> RemoveInitializers(Module& module) {
   std::vector<std::string> names;
   for (Function& function : module) {
-    if (!function.getName().starts_with("__cxx_global_var_init")) continue;
+    if (!function.getName().starts_with("__cxx_global_var_init") || RunInitializer(function)) continue;
     for (Instruction& instruction : llvm::instructions(function)) {
       if (llvm::isa<llvm::LoadInst>(instruction)) continue;
       for (Value* operand : instruction.operand_values()) {

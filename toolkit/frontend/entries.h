@@ -27,7 +27,8 @@ void AddEntries(llvm::Module& module, const std::vector<KernelSignature>& kernel
                 const KernelConvention& convention);
 
 // The initialisers of global variables belong to the host, and the linker would keep all the host code that
-// they reach. Returns the variables that are left without their value, which a kernel must not use.
+// they reach. Those of constants are run here if they can be. Returns the variables that are left without
+// their value, which a kernel must not use.
 std::vector<std::string> RemoveInitializers(llvm::Module& module);
 
 // Each has the address of a variable with that annotation as its first argument.

@@ -14,6 +14,7 @@
 #include "sim/files.h"
 #include "toolkit/frontend/address_spaces.h"
 #include "toolkit/frontend/entries.h"
+#include "toolkit/frontend/folded_calls.h"
 #include "toolkit/frontend/kernels.h"
 #include "toolkit/frontend/language_rules.h"
 #include "toolkit/frontend/late_templates.h"
@@ -165,6 +166,16 @@ class HostKernels : public KernelCollector {
   }
 };
 
+// Leaves what writes to a std::ostream to the device's library, which prints through printf.
+void DropStreamBodies(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const llvm::StringRef symbol = function.getName();
+    if (function.hasAvailableExternallyLinkage() &&
+        (symbol.starts_with("_ZNSo") || symbol.contains("basic_ostream")))
+      function.deleteBody();
+  }
+}
+
 class DeviceKernels : public KernelCollector {
  public:
   DeviceKernels(CompilerInstance& compiler, FrontendRequest request)
@@ -175,6 +186,8 @@ class DeviceKernels : public KernelCollector {
   }
 
   void Write(llvm::Module& module, clang::DiagnosticsEngine& diagnostics) const {
+    PrepareFoldedCalls(module);
+    DropStreamBodies(module);
     PlaceStaticBuffers(module, signatures_);
     AddEntries(module, signatures_, request_.convention);
     Bitcode bitcode{.uninitialized = RemoveInitializers(module)};

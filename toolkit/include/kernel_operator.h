@@ -5,6 +5,10 @@
 #error "kernel_operator.h is Ascend C: compile this file with `pemsim cc`"
 #endif
 
+#ifdef ASCENDC_CPU_DEBUG
+#include <iostream>  // There a kernel is ordinary C++, and prints with it.
+#endif
+
 #include "pemsim/ascendc/control.h"
 #include "pemsim/ascendc/copy.h"
 #include "pemsim/ascendc/copy_layouts.h"

@@ -82,5 +82,8 @@ pemsim_binary(
         "-ldl",
         "-Wl,-rpath,$$ORIGIN/../lib64",
     ],
-    deps = [":engine_api"],
+    deps = [
+        ":engine_api",
+        ":project",
+    ],
 )

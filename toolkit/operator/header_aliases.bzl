@@ -31,7 +31,7 @@ OPERATOR_HEADER_ALIASES = {
     ),
     "pemsim/operator/utilities.h": (
         _under(["", "op_host/", "op_common/op_host/"], "util/math_util util/platform_util util/shape_util util/fp16 util/bfloat16") +
-        _under(["", "op_host/", "op_common/op_host/"], "infershape_elewise_util infershape_broadcast_util")
+        _under(["", "op_host/", "op_common/op_host/"], "infershape_elewise_util infershape_broadcast_util infershape_reduce_util")
     ),
     "aclnn/aclnn_base.h": _under(["", "aclnnop/"], "aclnn_util"),
     "opdev/bfloat16.h": ["aclnn/opdev/bfloat16.h"],

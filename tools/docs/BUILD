@@ -9,6 +9,7 @@ pemsim_library(
         "//config",
         "//isa",
         "//profiler:views",
+        "//runtime:api",
     ],
 )
 

@@ -28,10 +28,33 @@ std::string MetricReferenceMarkdown() {
                      CatalogueMarkdown(SetCatalogue()), CatalogueMarkdown(MetricCatalogue({})));
 }
 
+// One row for each reason.
+std::string NoEffectMarkdown() {
+  struct Call {
+    std::string_view name;
+    std::string_view reason;
+  };
+  const std::vector<Call> calls = {
+#define PEMSIM_ASCENDC(head, name, parameters, reason) {#name, reason},
+#define PEMSIM_INTRINSIC(name, parameters, reason) {#name, reason},
+#define PEMSIM_HOST PEMSIM_INTRINSIC
+#define PEMSIM_SETTING(name, reason) {#name, reason},
+#define PEMSIM_IN_PLACE(name, reason) {name, reason},
+#include "pemsim/no_effect.def"
+  };
+  std::string out = "## Calls with no effect\n\n| Why | Calls |\n|---|---";
+  for (std::string_view previous; const auto& [name, reason] : calls) {
+    out += reason == previous ? fmt::format(", `{}`", name) : fmt::format(" |\n| {} | `{}`", reason, name);
+    previous = reason;
+  }
+  return out + " |\n";
+}
+
 }  // namespace
 
 std::map<std::string, std::string> CurrentPages() {
-  std::map<std::string, std::string> pages = {{"docs/config.md", KeyReferenceMarkdown()},
+  std::map<std::string, std::string> pages = {{"docs/ascendc.md", NoEffectMarkdown()},
+                                              {"docs/config.md", KeyReferenceMarkdown()},
                                               {"docs/isa.md", IsaReferenceMarkdown()},
                                               {"docs/metrics.md", MetricReferenceMarkdown()},
                                               {"docs/reports.md", CounterReferenceMarkdown()}};

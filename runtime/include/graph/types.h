@@ -76,6 +76,9 @@ using Status = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+// The documents give no values for these. Code only compares them with success.
+constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = GRAPH_PARAM_INVALID + 1;
+constexpr graphStatus GRAPH_NULL_PTR = GRAPH_PARAM_INVALID + 2;
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;

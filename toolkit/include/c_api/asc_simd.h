@@ -5,3 +5,5 @@
 #include "../pemsim/c_api/arithmetic.h"
 #include "../pemsim/c_api/control.h"
 #include "../pemsim/c_api/copies.h"
+#include "../pemsim/c_api/cube.h"
+#include "../pemsim/c_api/selection.h"

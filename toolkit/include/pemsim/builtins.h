@@ -47,7 +47,12 @@ enum QuantMode_t : uint8_t {
   QF322B8_PRE,
   VQF322B8_PRE,
   REQ8,
-  VREQ8
+  VREQ8,
+  // Other chips have these, which portable libraries name.
+  QF322F16_PRE,
+  VQF322F16_PRE,
+  QF322BF16_PRE,
+  VQF322BF16_PRE,
 };
 
 enum KernelMetaType : uint8_t {
@@ -83,18 +88,13 @@ constexpr T convert_from_bytes(const uint8_t* bytes) {
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-// The pipes must be constants, so these are macros. With any other number of arguments a name is the user's
-// own.
-#define PEMSIM_IF_THREE(a, b, c, d, e, f, g, h, chosen, ...) chosen
-#define PEMSIM_FLAG_CALL(name, opcode, ...)                                                             \
-  PEMSIM_IF_THREE(__VA_ARGS__, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_OWN, PEMSIM_FLAG, \
-                  PEMSIM_OWN, PEMSIM_OWN, )(name, opcode, __VA_ARGS__)
-#define PEMSIM_OWN(name, opcode, ...) name(__VA_ARGS__)
-#define PEMSIM_FLAG(name, opcode, from, to, id) \
-  ::pemsim::EmitMode<::pemsim::Opcode::opcode, ::pemsim::FlagMode(from, to)>(id)
-#define set_flag(...) PEMSIM_FLAG_CALL(set_flag, kSetFlag, __VA_ARGS__)
-#define wait_flag(...) PEMSIM_FLAG_CALL(wait_flag, kWaitFlag, __VA_ARGS__)
-#define pipe_barrier(pipe) ::pemsim::EmitMode<::pemsim::Opcode::kBarrier, (pipe)>()
+PEMSIM_FOLDED void set_flag(pipe_t from, pipe_t to, uint64_t id) {
+  pemsim::EmitForPipes(pemsim::Opcode::kSetFlag, pemsim::FlagMode(from, to), id);
+}
+PEMSIM_FOLDED void wait_flag(pipe_t from, pipe_t to, uint64_t id) {
+  pemsim::EmitForPipes(pemsim::Opcode::kWaitFlag, pemsim::FlagMode(from, to), id);
+}
+PEMSIM_FOLDED void pipe_barrier(pipe_t pipe) { pemsim::EmitForPipes(pemsim::Opcode::kBarrier, pipe); }
 
 // What is left of Atlas A2's buffers for a kernel, whatever the config says.
 constexpr uint64_t ASC_UB_SIZE = 192 * 1024 - 256;
@@ -126,7 +126,7 @@ constexpr auto max(A a, B b, None... /*none*/) -> __decay(decltype(a < b ? a : b
   return a < b ? b : a;
 }
 
-template <class T, class... None, pemsim::If<__is_same(T, float) || __is_same(T, int64_t)> = 0>
+template <class T, class... None, pemsim::If<__is_same(T, float) || (__is_integral(T) && __is_signed(T))> = 0>
 constexpr T abs(T value, None... /*none*/) {
   return value <= 0 ? 0 - value : value;
 }

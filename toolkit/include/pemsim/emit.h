@@ -86,6 +86,23 @@ PEMSIM_INLINE void EmitMode(Operands... operands) {
   Emit<kOpcode, void, void, kMode>(operands...);
 }
 
+[[gnu::error("a pipe must be known when the kernel is compiled")]] void RequireConstantPipe();
+
+// As EmitMode, from a PEMSIM_FOLDED function. The mode names pipes, and is constant once that is inlined.
+PEMSIM_INLINE void EmitForPipes([[maybe_unused]] Opcode opcode, [[maybe_unused]] uint32_t mode,
+                                [[maybe_unused]] uint64_t first = 0, [[maybe_unused]] uint64_t second = 0) {
+#ifdef __PEMSIM_DEVICE__
+  const uint32_t header = HeaderWord(opcode, DataType::kNone, DataType::kNone, mode);
+  if (!__builtin_constant_p(header)) return RequireConstantPipe();
+  asm volatile(".word %0\n.insn r4 %1, 0, 0, %z2, %z3, zero, zero"
+               :
+               : "i"(header), "i"(kOperandsMajorOpcode), "rJ"(first), "rJ"(second)
+               : "memory");
+#else
+  __builtin_trap();
+#endif
+}
+
 // For an instruction whose first operand is its result.
 template <Opcode kOpcode, class T = void>
 PEMSIM_INLINE uint64_t EmitRead([[maybe_unused]] uint64_t operand = 0) {

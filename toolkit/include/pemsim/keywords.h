@@ -45,6 +45,8 @@
 
 // Library code is inlined even at -O0, so that debug information ties it to the line that called it.
 #define PEMSIM_INLINE inline __attribute__((always_inline))
+// Some of such a function's arguments must be constants. The compiler's plug-in knows it by its section.
+#define PEMSIM_FOLDED PEMSIM_INLINE __attribute__((section(".text.pemsim_folded")))
 
 #ifdef __cplusplus
 #ifdef ASCENDC_CPU_DEBUG

@@ -13,7 +13,7 @@
 using half = op::fp16_t;
 
 namespace AscendC {
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr int32_t BLOCK_CUBE = 16;
+constexpr uint32_t ONE_BLK_SIZE = 32;
+constexpr uint32_t BLOCK_CUBE = 16;
 }  // namespace AscendC
 #endif

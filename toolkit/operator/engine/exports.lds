@@ -5,11 +5,14 @@
     extern "C++" {
       CommonOpExecutorRun*;
       acl*;
+      RuntimeKb::*;
       fe::*;
       l0op::*;
       op::*;
+      optiling::*;
       pemsim::CheckKernel*;
       pemsim::aclnn::*;
+      tuningtiling::*;
     };
   local: *;
 };

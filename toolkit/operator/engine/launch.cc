@@ -175,7 +175,15 @@ std::optional<Tiling> AddLaunch(const Operator& op, const Call& call, aclOpExecu
 }
 
 aclnnStatus AddOperator(const Library& library, const char* type, const Call& call, aclOpExecutor* executor) {
-  return Attempt(type, [&] { AddLaunch(Operator(library, type), call, NotNull(executor, "executor")); });
+  return Attempt(type, [&] {
+    const Library& home = LibraryDefining(type, library);
+    const Operator op(home, type);
+    if (&home != &library && !op.names_this_chip)
+      throw Failure(
+          ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+          "the repository has no kernel of it for this chip, and the vendor's built-in one is not supported");
+    AddLaunch(op, call, NotNull(executor, "executor"));
+  });
 }
 
 }  // namespace pemsim::aclnn

@@ -119,7 +119,7 @@ bool InferShapes(const Operator& op, gert::ComputeNodeInfo& node) {
 
 aclnnStatus InferOperatorShapes(const Library& library, const char* type, const Call& call) {
   return Attempt(type, [&] {
-    const Operator op(library, type);
+    const Operator op(LibraryDefining(type, library), type);
     gert::ComputeNodeInfo node = MakeNode(op, call);
     if (!InferShapes(op, node)) throw Failure(ACLNN_ERR_INNER_INFERSHAPE_ERROR, "it has no shape inference");
     size_t index = 0;

@@ -160,7 +160,7 @@ std::vector<Combination> Operator::Combinations() const {
   return all;
 }
 
-const KernelSource& Operator::Source() const {
+const std::vector<KernelSource>& KernelSourcesOf(const Library& library) {
   static std::mutex mutex;
   static auto& unpacked = *new std::map<const Library*, std::vector<KernelSource>>;
   const std::lock_guard lock(mutex);
@@ -171,8 +171,13 @@ const KernelSource& Operator::Source() const {
     std::string_view bytes(library.kernel_sources + sizeof size, size);
     Unpack(bytes, entry->second);
   }
-  const auto source = std::ranges::find(entry->second, type, &KernelSource::type);
-  if (source == entry->second.end())
+  return entry->second;
+}
+
+const KernelSource& Operator::Source() const {
+  const std::vector<KernelSource>& sources = KernelSourcesOf(library);
+  const auto source = std::ranges::find(sources, type, &KernelSource::type);
+  if (source == sources.end())
     throw Failure(ACLNN_ERR_INNER_FIND_KERNEL_ERROR, "no source in the project defines its kernel");
   return *source;
 }

@@ -62,4 +62,10 @@ std::optional<Tiling> AddLaunch(const Operator& op, const Call& call, aclOpExecu
 
 Installation ThisInstallation();
 
+const std::vector<KernelSource>& KernelSourcesOf(const Library& library);
+// Throws UserError.
+const Library& LoadLibrary(const std::string& path);
+// `caller`, if it defines the operator. Otherwise that of another operator of its repository. Throws Failure.
+const Library& LibraryDefining(const std::string& type, const Library& caller);
+
 }  // namespace pemsim::aclnn

@@ -124,11 +124,13 @@ class Surveyor {
     return FromName<KernelType>(kKernelTypeNames, tokens_[mark.end - 1]);
   }
 
-  TemplateParameter ParameterOf(const Mark& mark) const {
+  TemplateParameter ParameterOf(const Mark& mark, bool is_selection) const {
     TemplateParameter parameter{*FromName<TemplateParameter::Kind>(kKindNames, mark.arguments.at(0)),
                                 mark.arguments.at(1)};
     for (size_t i = 2; i < mark.arguments.size(); ++i) {
       const std::optional<uint64_t> value = values_.at(mark.arguments[i]);
+      // Selections ship with names that are declared nowhere, and which no key can then have.
+      if (!value && is_selection) continue;
       if (!value) {
         throw UserError(
             fmt::format("the template parameter {} has the value {}, which is not a global constant",
@@ -146,7 +148,8 @@ class Surveyor {
     aclnn::TemplateParameters parameters;
     for (const Mark* mark = &list + 1; mark != marks_.data() + marks_.size() && mark->begin < list.end;
          ++mark) {
-      if (mark->name == "__pemsim_parameter") parameters.push_back(ParameterOf(*mark));
+      if (mark->name == "__pemsim_parameter")
+        parameters.push_back(ParameterOf(*mark, list.name == "__pemsim_selected"));
     }
     return parameters;
   }

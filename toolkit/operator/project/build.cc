@@ -31,6 +31,13 @@ struct Objects {
   Paths failed;
 };
 
+bool IsForAnotherChip(const fs::path& source) {
+  constexpr std::array<std::string_view, 5> kMarks = {"arch35", "regbase", "_simt", "_simd_", "950"};
+  const std::string name = source.filename();
+  return std::ranges::any_of(kMarks,
+                             [&](std::string_view mark) { return name.find(mark) != std::string::npos; });
+}
+
 std::set<std::string> UndefinedSymbols(std::string_view diagnostics) {
   constexpr std::string_view kMark = "undefined symbol: ";
   std::set<std::string> symbols;
@@ -112,6 +119,7 @@ class LibraryBuild {
       link = TryLink(output);
       const std::vector<std::string> functions = TilingFunctionsAmong(UndefinedSymbols(link.output));
       if (functions.empty()) continue;
+      if (std::ranges::count(functions, "GenTiling") > 0) AddCacheTiling();
       std::ranges::copy(CompileAll(project_.SourcesDefining(functions)).files,
                         std::back_inserter(companions_));
       link = TryLink(output);
@@ -129,8 +137,9 @@ class LibraryBuild {
   std::string Ask(const std::vector<std::string>& arguments) const {
     const Termination asked = RunCaptured(BuildStep({installation_.OperatorRunner()}).Add(arguments));
     if (!asked.ok())
-      throw UserError(asked.signal == 0 ? std::string(Trimmed(asked.output))
-                                        : "the project's host code crashed\n" + asked.output);
+      throw UserError(asked.signal == 0
+                          ? ReplacedAll(std::string(Trimmed(asked.output)), "pemsim: error: ", "")
+                          : "the project's host code crashed\n" + asked.output);
     fmt::print(stderr, "{}", asked.output);
     return arguments.back();
   }
@@ -144,7 +153,11 @@ class LibraryBuild {
 
   // A source that fails stops the build only if it names an operator that is wanted: `op`, or else any.
   void AddHostSources(const std::string& op) {
-    Objects objects = CompileAll(project_.host_sources());
+    Paths sources = project_.host_sources();
+    // Tilings for other chips are linked if they compile, since the rest may refer to them.
+    const auto others = std::ranges::stable_partition(sources, std::not_fn(IsForAnotherChip));
+    Add({CompileAll({others.begin(), others.end()}).files});
+    Objects objects = CompileAll({sources.begin(), others.begin()});
     std::vector<std::string> wanted = project_.operator_types();
     if (std::ranges::count(wanted, LooseName(op), LooseName) > 0) wanted = {op};
     const auto names_wanted = [&](const fs::path& source) {
@@ -161,6 +174,16 @@ class LibraryBuild {
     const fs::path source = folder_.path() / fmt::format("generated{}.c", objects_.size());
     ReplaceFile(source, text);
     Add(CompileAll({source}));
+  }
+
+  void AddCacheTiling() {
+    for (const fs::path header : project_.host_includes().included()) {
+      if (header.filename() != "op_cache_tiling.h") continue;
+      const fs::path source = folder_.path() / "cache_tiling.cc";
+      ReplaceFile(source, fmt::format("#include \"{}\"\n#include \"pemsim/operator/cache_tiling.h\"\n",
+                                      header.string()));
+      std::ranges::copy(CompileAll({source}).files, std::back_inserter(companions_));
+    }
   }
 
   void AddKernels() {
@@ -212,6 +235,9 @@ class LibraryBuild {
         // The precompiled header may be stale, or clash with a source that does not include it.
         if (!is_c) results[i] = RunCaptured(Command(command).Add({"-include-pch", precompiled_}));
         if (is_c || !results[i].ok()) results[i] = RunCaptured(command);
+        // GCC takes these before C++20.
+        if (results[i].output.find("'auto' not allowed in function prototype") != std::string::npos)
+          results[i] = RunCaptured(Command(command).Add({"-std=gnu++20"}));
       }
     };
     std::vector<std::future<void>> workers(
@@ -235,9 +261,11 @@ class LibraryBuild {
     Command command = BuildStep(
         {kCompiler, "-shared", "-fuse-ld=lld", "-o", output, fmt::format("-Wl,-soname,{}", kLibraryName),
          "-Wl,-Bsymbolic,-z,defs,-z,nodelete,--allow-multiple-definition,--no-demangle,--error-limit=0"});
-    command.Add(objects_).Add({"-Wl,--start-lib"}).Add(companions_).Add({"-Wl,--end-lib"});
-    return RunCaptured(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
-                                    installation_.Libraries(), "-lnnopbase", "-lascendcl"}));
+    command.Add(objects_).Add({"-L", installation_.Libraries(), "-lnnopbase"});
+    // So the built-in steps win over a library's, whose kernels are for other chips.
+    command.Add({"-Wl,--start-lib"}).Add(companions_).Add({"-Wl,--end-lib"});
+    return RunCaptured(
+        command.Add({"-Xlinker", "-rpath", "-Xlinker", installation_.Libraries(), "-lascendcl"}));
   }
 
   const Installation& installation_;

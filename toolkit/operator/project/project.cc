@@ -8,6 +8,7 @@
 #include "sim/finding.h"
 #include "toolkit/driver/options.h"
 #include "toolkit/driver/tokens.h"
+#include "toolkit/operator/project/kernel_settings.h"
 
 namespace pemsim {
 namespace {
@@ -50,20 +51,6 @@ std::vector<std::string> Registered(std::string_view text, std::string_view word
   return types;
 }
 
-// The operator that the options of add_ops_compile_options or npu_op_kernel_options are for, if any.
-std::optional<std::string> OptionsTarget(const CMakeCall& call) {
-  const std::vector<std::string>& arguments = call.arguments;
-  if (arguments.size() < 2 ||
-      (call.name != "add_ops_compile_options" && call.name != "npu_op_kernel_options"))
-    return std::nullopt;
-  const auto chips = std::ranges::find(arguments, "COMPUTE_UNIT");
-  const auto is_simulated = [](const std::string& chip) {
-    return StartsWithAny(Lowercase(chip), {"ascend910b", "ascend910_93"});
-  };
-  if (chips != arguments.end() && std::none_of(chips, arguments.end(), is_simulated)) return std::nullopt;
-  return arguments[call.name == "npu_op_kernel_options" || arguments[0] == "OP_NAME" ? 1 : 0];
-}
-
 }  // namespace
 
 Project::Project(Installation installation, const fs::path& folder, std::vector<std::string> flags)
@@ -71,7 +58,7 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
       folder_(ExistingFolder(folder)),
       flags_(std::move(flags)),
       files_(FilesUnder(folder_)),
-      cmake_(ReadSettings(folder_, files_)),
+      cmake_calls_(TraceCMake(installation_, folder_, files_)),
       repository_(folder_),
       host_includes_(repository_, installation_.Headers(), IncludeFolders(false), false) {
   for (const fs::path& file : files_) {
@@ -95,6 +82,7 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
     throw UserError(fmt::format("{} is no operator project: it has no op_host sources", folder.string()));
   AddListedSources();
   AddSiblingTilings();
+  AddSiblingInference();
   for (const Paths* sources : {&host_sources_, &inference_sources_, &api_sources_}) {
     for (const fs::path& source : *sources) host_includes_.Add(source);
   }
@@ -102,19 +90,9 @@ Project::Project(Installation installation, const fs::path& folder, std::vector<
                 [&](const fs::path& source) { return host_includes_.included().contains(source); });
 }
 
-CMakeReader Project::ReadSettings(const fs::path& folder, const Paths& files) {
-  CMakeReader cmake(folder);
-  if (fs::exists(folder / "cmake/config.cmake")) cmake.Read(folder / "cmake/config.cmake");
-  if (fs::exists(folder / "CMakeLists.txt")) cmake.Read(folder / "CMakeLists.txt");
-  for (const fs::path& file : files) {
-    if (file.filename() == "CMakeLists.txt" && file.parent_path() != folder) cmake.Read(file);
-  }
-  return cmake;
-}
-
 // Those that lie outside the folder, as shared tilings do.
 void Project::AddListedSources() {
-  for (const CMakeCall& call : cmake_.calls()) {
+  for (const CMakeCall& call : cmake_calls_) {
     if (call.name != "target_sources" || call.arguments.empty() ||
         !MentionsAny(call.arguments[0], {"tiling"}))
       continue;
@@ -162,12 +140,23 @@ void Project::AddSiblingTilings() {
   }
 }
 
+// So may its shape inference.
+void Project::AddSiblingInference() {
+  const auto infers = [](const fs::path& source) { return MentionsAny(ReadFile(source), {"InferShape("}); };
+  if (!inference_sources_.empty() || std::ranges::any_of(host_sources_, infers)) return;
+  for (const fs::path& file : repository_.OtherHostFiles()) {
+    if (!MentionsAny(file.filename().native(), {"infer"}) || !IsSourceFile(file.native())) continue;
+    const std::vector<std::string> types = Registered(ReadFile(file), "IMPL_OP_INFERSHAPE");
+    if (std::ranges::find_first_of(types, operator_types_) != types.end()) inference_sources_.push_back(file);
+  }
+}
+
 Project::Paths Project::IncludeFolders(bool for_kernel) const {
   Paths folders;
   for (const std::string& flag : flags_) {
     if (flag.starts_with("-I")) folders.push_back(fs::absolute(flag.substr(2)));
   }
-  for (const CMakeCall& call : cmake_.calls()) {
+  for (const CMakeCall& call : cmake_calls_) {
     if (for_kernel || !call.name.ends_with("include_directories")) continue;
     for (const std::string& argument : call.arguments) {
       if (const fs::path folder = call.folder / argument; folder.native().starts_with(folder_.native()))
@@ -225,7 +214,7 @@ Project::Paths Project::SourcesDefining(const std::vector<std::string>& function
 
 std::vector<std::string> Project::HostFlags() const {
   std::vector<std::string> flags;
-  for (const CMakeCall& call : cmake_.calls()) {
+  for (const CMakeCall& call : cmake_calls_) {
     if (!call.name.ends_with("_definitions")) continue;
     for (size_t i = call.name.starts_with("target_") ? 2 : 0; i < call.arguments.size(); ++i) {
       const std::string definition = call.arguments[i].substr(call.arguments[i].starts_with("-D") ? 2 : 0);
@@ -240,30 +229,6 @@ std::vector<std::string> Project::HostFlags() const {
   return flags;
 }
 
-std::vector<std::string> Project::KernelFlags(const std::string& type) const {
-  std::vector<std::string> flags;
-  const auto add = [&](const std::string& flag, const fs::path& base) {
-    const size_t path = flag.starts_with("-I")                   ? 2
-                        : flag.starts_with("--library-headers=") ? flag.find('=') + 1
-                                                                 : 0;
-    flags.push_back(
-        path == 0 ? flag : flag.substr(0, path) + (base / flag.substr(path)).lexically_normal().string());
-  };
-  for (const CMakeCall& call : cmake_.calls()) {
-    if (const auto target = OptionsTarget(call); target != "ALL" && target != type) continue;
-    for (const std::string& argument : call.arguments) {
-      for (const std::string_view flag : Split(argument, ' ')) {
-        // The others steer the vendor's compiler and packaging.
-        if (flag == "-g" ||
-            (flag.size() > 2 && StartsWithAny(flag, {"-O", "-D", "-U", "-I", "--cce-auto-sync"})))
-          add(std::string(flag), call.folder);
-      }
-    }
-  }
-  for (const std::string& flag : flags_) add(flag, fs::current_path());
-  return flags;
-}
-
 std::optional<KernelSource> Project::KernelOf(const OperatorSummary& op) {
   std::optional<fs::path> best;
   int best_rank = 0;
@@ -273,7 +238,9 @@ std::optional<KernelSource> Project::KernelOf(const OperatorSummary& op) {
     if (rank > best_rank) std::tie(best, best_rank) = std::tie(file, rank);
   }
   if (!best) return std::nullopt;
-  KernelSource kernel{op.type, *best, op.kernel_function, KernelFlags(op.type)};
+  KernelSource kernel{op.type, *best, op.kernel_function,
+                      KernelOptions(cmake_calls_, repository_, op.type, *best)};
+  for (const std::string& flag : flags_) kernel.flags.push_back(OptionFrom(fs::current_path(), flag));
   Paths folders = IncludeFolders(true);
   folders.push_back(best->parent_path());
   for (const std::string& flag : kernel.flags) {
@@ -288,13 +255,24 @@ std::optional<KernelSource> Project::KernelOf(const OperatorSummary& op) {
   return kernel;
 }
 
-std::string Project::Vendor() const {
-  std::string vendor = cmake_.Variable("vendor_name");
-  for (const CMakeCall& call : cmake_.calls()) {
-    if (call.name == "npu_op_package" && !call.arguments.empty() && call.arguments[0] != "TYPE")
-      vendor = call.arguments[0];
+std::optional<fs::path> FolderOfOperator(const std::string& type, const fs::path& neighbour) {
+  for (const fs::path& file : Repository(neighbour.parent_path()).OtherHostFiles()) {
+    const std::string text = ReadFile(file);
+    if (!MentionsAny(text, {type}) || std::ranges::count(Registered(text, "OP_ADD"), type) == 0) continue;
+    return file.native().substr(0, file.native().rfind("/op_host/"));
   }
-  return vendor.empty() ? "customize" : vendor;
+  return std::nullopt;
+}
+
+std::string Project::Vendor() const {
+  std::string variable = "customize";
+  std::optional<std::string> package;
+  for (const CMakeCall& call : cmake_calls_) {
+    if (call.arguments.empty()) continue;
+    if (call.name == kVendorCall) variable = call.arguments[0];
+    if (call.name == "npu_op_package" && call.arguments[0] != "TYPE") package = call.arguments[0];
+  }
+  return package.value_or(variable);
 }
 
 }  // namespace pemsim

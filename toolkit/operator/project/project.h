@@ -3,7 +3,7 @@
 
 #include "toolkit/driver/installation.h"
 #include "toolkit/operator/kernel/summary.h"
-#include "toolkit/operator/project/cmake_reader.h"
+#include "toolkit/operator/project/cmake_trace.h"
 #include "toolkit/operator/project/repository.h"
 
 namespace pemsim {
@@ -38,21 +38,24 @@ class Project {
   std::string Vendor() const;
 
  private:
-  static CMakeReader ReadSettings(const std::filesystem::path& folder, const Paths& files);
   Paths IncludeFolders(bool for_kernel) const;
   void AddListedSources();
   void AddSiblingTilings();
-  std::vector<std::string> KernelFlags(const std::string& type) const;
+  void AddSiblingInference();
 
   Installation installation_;
   std::filesystem::path folder_;
   std::vector<std::string> flags_;
   Paths files_;
-  CMakeReader cmake_;
+  std::vector<CMakeCall> cmake_calls_;
   Repository repository_;
   IncludeScan host_includes_;
   std::vector<std::string> operator_types_;
   Paths host_sources_, inference_sources_, api_sources_, kernel_sources_;
 };
+
+// The folder of the operator `type`, in the repository that holds the file `neighbour`.
+std::optional<std::filesystem::path> FolderOfOperator(const std::string& type,
+                                                      const std::filesystem::path& neighbour);
 
 }  // namespace pemsim

@@ -21,19 +21,6 @@ bool IsLeftOut(const fs::path& folder) {
          fs::exists(folder / "CMakeCache.txt", ignored);
 }
 
-// The outermost folder with a CMakeLists.txt, within the git repository if there is one.
-fs::path RootOf(const fs::path& project) {
-  constexpr int kLevels = 8;
-  fs::path root = project;
-  fs::path folder = project;
-  std::error_code ignored;
-  for (int level = 0; level < kLevels && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
-    if (fs::exists(folder / "CMakeLists.txt", ignored)) root = folder;
-    if (fs::exists(folder / ".git", ignored)) break;
-  }
-  return root;
-}
-
 bool IsFile(const fs::path& path) {
   std::error_code missing;
   return fs::is_regular_file(path, missing);
@@ -55,12 +42,14 @@ std::optional<std::string> StandInFor(std::string_view name, bool for_kernel) {
   };
   if (for_kernel) {
     if (!is_in({"lib/", "adv_api/", "basic_api/", "impl/", "kernel_", "std/", "utils/std/", "pad/",
-                "quantization/"}))
+                "quantization/", "atvoss/", "op_common/"}))
       return std::nullopt;
     return name.find("matmul") == std::string_view::npos ? "kernel_operator.h" : "lib/matmul_intf.h";
   }
+  if (is_in({"atvoss/", "op_common/atvoss/"})) return "pemsim/operator/other_chips.h";
   if (is_in({"lib/", "adv_api/", "tiling/"})) return "tiling/tiling_api.h";
-  if (is_in({"register/", "graph/", "exe_graph/", "external/", "platform/", "runtime/", "util/", "log/"}))
+  if (is_in({"register/", "graph/", "exe_graph/", "external/", "platform/", "runtime/", "util/", "log/",
+             "op_common/"}))
     return "pemsim/operator/utilities.h";
   return std::nullopt;
 }
@@ -87,10 +76,22 @@ bool HasComponent(const fs::path& path, std::string_view name) {
   return std::ranges::any_of(path, [&](const fs::path& part) { return part.native() == name; });
 }
 
+fs::path Repository::Root() const {
+  constexpr int kLevels = 8;
+  fs::path root = project_;
+  fs::path folder = project_;
+  std::error_code ignored;
+  for (int level = 0; level < kLevels && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+    if (fs::exists(folder / "CMakeLists.txt", ignored)) root = folder;
+    if (fs::exists(folder / ".git", ignored)) break;
+  }
+  return root;
+}
+
 void Repository::List() {
   if (by_name_) return;
   by_name_.emplace();
-  for (const fs::path& file : FilesUnder(RootOf(project_))) by_name_->emplace(file.filename(), file);
+  for (const fs::path& file : FilesUnder(Root())) by_name_->emplace(file.filename(), file);
 }
 
 std::vector<fs::path> Repository::OtherHostFiles() {
@@ -108,7 +109,7 @@ std::vector<fs::path> Repository::OtherHostFiles() {
 }
 
 std::optional<fs::path> Repository::Find(const fs::path& name, bool for_kernel) {
-  const fs::path root = RootOf(project_);
+  const fs::path root = Root();
   // A whole path may lead into a folder that is otherwise left out.
   if (name.has_parent_path() && name.is_relative() && IsFile(root / name))
     return (root / name).lexically_normal();
@@ -144,9 +145,14 @@ std::optional<fs::path> IncludeScan::Resolve(const std::string& name) {
   const bool is_systems =
       !fs::path(name).has_extension() || name.starts_with("sys/") || IsFile("/usr/include/" + name);
   // These began in the vendor's operator libraries, so older repositories have their own.
-  const bool may_be_own =
-      name == "log/log.h" || name.starts_with("op_host/tiling_base") || name.starts_with("op_kernel/");
+  const bool may_be_own = name == "log/log.h" || name == "aclnn_util.h" ||
+                          name.starts_with("op_host/tiling_base") || name.starts_with("op_kernel/");
   const bool is_toolkits = IsFile(toolkit_ / name);
+  // Kernels include these by habit, and use nothing of the host's.
+  if (for_kernel_ && name.starts_with("platform/platform_info")) {
+    stand_ins_.push_back({name, "kernel_operator.h"});
+    return std::nullopt;
+  }
   if (is_systems || (is_toolkits && !may_be_own)) return std::nullopt;
   std::optional<fs::path> found = repository_.Find(name, for_kernel_);
   if (is_toolkits) return found && found->string().ends_with(name) ? found : std::nullopt;

@@ -21,6 +21,9 @@ class Repository {
  public:
   explicit Repository(std::filesystem::path project) : project_(std::move(project)) {}
 
+  // The outermost folder with a CMakeLists.txt, within the git repository if there is one.
+  std::filesystem::path Root() const;
+
   // The file that a relative path most likely means: one that ends so, or failing that lies in folders of the
   // same names. Shared folders beat other operators', and near ones far ones.
   std::optional<std::filesystem::path> Find(const std::filesystem::path& name, bool for_kernel);

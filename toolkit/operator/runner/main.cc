@@ -1,23 +1,15 @@
 // pemsim-op: the process that loads an operator project's host code for `pemsim op`. Users do not call it.
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "sim/archive.h"
 #include "sim/files.h"
 #include "toolkit/operator/engine/generated_api.h"
+#include "toolkit/operator/project/build.h"
+#include "toolkit/operator/project/project.h"
 #include "toolkit/operator/runner/single_run.h"
 
 namespace pemsim {
 namespace {
-
-const aclnn::Library& Load(const std::string& path) {
-  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) throw UserError(fmt::format("cannot load the project's host code: {}", dlerror()));
-  const auto library = reinterpret_cast<aclnn::Library* (*)()>(dlsym(handle, "pemsimOperatorLibrary"));
-  if (library == nullptr || library()->definitions.empty())
-    throw UserError("the project registers no operator with OP_ADD");
-  return *library();
-}
 
 void WriteSummaries(const aclnn::Library& library, const std::string& path) {
   std::vector<OperatorSummary> summaries;
@@ -47,9 +39,24 @@ void CheckKernels(const aclnn::Library& library) {
   for (const std::string& problem : problems) fmt::print(stderr, "pemsim: warning: {}\n", problem);
 }
 
+// For a library that holds the kernel file `neighbour`, and wants to launch the operator `type`.
+void WriteSibling(const std::string& output, const std::string& type, const std::string& neighbour,
+                  std::span<const std::string> flags) {
+  const std::optional<std::filesystem::path> folder = FolderOfOperator(type, neighbour);
+  if (!folder) throw UserError("neither the project nor its repository has an OP_ADD for this operator");
+  const TemporaryDirectory fallback;
+  const BuiltFile library = CachedOperatorLibrary(aclnn::ThisInstallation(), *folder, type,
+                                                  {flags.begin(), flags.end()}, fallback.path());
+  ReplaceFile(output, ReadFile(library.path));
+}
+
 ExitStatus Main(std::span<const std::string> arguments) {
   if (arguments.size() < 2) throw UserError("this program is for pemsim op alone");
-  const aclnn::Library& library = Load(arguments[1]);
+  if (arguments[0] == "sibling" && arguments.size() >= 4) {
+    WriteSibling(arguments[1], arguments[2], arguments[3], arguments.subspan(4));
+    return ExitStatus::kSuccess;
+  }
+  const aclnn::Library& library = aclnn::LoadLibrary(arguments[1]);
   if (arguments[0] == "describe") WriteSummaries(library, arguments.back());
   if (arguments[0] == "check") CheckKernels(library);
   if (arguments[0] != "run") return ExitStatus::kSuccess;

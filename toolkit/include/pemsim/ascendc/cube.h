@@ -205,11 +205,6 @@ PEMSIM_INLINE void SetHF32TransMode(HF32TransMode mode) {
   SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
 }
 
-// The order in which fractals are computed changes no value, and the model's timing ignores it.
-PEMSIM_INLINE void SetMMLayoutTransform(bool /*mmLayoutMode*/) {}
-PEMSIM_INLINE void SetMMRowMajor() {}
-PEMSIM_INLINE void SetMMColumnMajor() {}
-
 template <class T>
 struct InitConstValueParams {
   InitConstValueParams() = default;

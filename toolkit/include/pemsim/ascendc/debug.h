@@ -93,14 +93,8 @@ PEMSIM_INLINE void PrintTimeStamp(uint32_t descId) {
 
 PEMSIM_INLINE void Trap() { pemsim::FailAssertion("the kernel called Trap"); }
 
-// The whole launch is always profiled.
-PEMSIM_INLINE void MetricsProfStart() {}
-PEMSIM_INLINE void MetricsProfStop() {}
-
 }  // namespace AscendC
 
-PEMSIM_INLINE void asc_prof_start() {}
-PEMSIM_INLINE void asc_prof_stop() {}
 PEMSIM_INLINE void asc_time_stamp([[maybe_unused]] uint32_t desc_id) {
 #ifdef ASCENDC_TIME_STAMP_ON
   AscendC::PrintTimeStamp(desc_id);

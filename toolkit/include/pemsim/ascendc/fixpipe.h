@@ -61,7 +61,8 @@ struct Nz2NdParams {
   uint16_t originalNSize = 0;
 };
 
-// For earlier chips. Portable sources name it in code that this chip's cube cores never run.
+// The earlier form. A burst is one column of fractals, and lengths and gaps count blocks. Into ND,
+// `dstStride` is the length of a row.
 template <class T>
 struct FixpipeParams {
   FixpipeParams() = default;
@@ -78,14 +79,6 @@ struct FixpipeParams {
   Nz2NdParams nz2ndParams;
   uint8_t unitFlag = 0;
 };
-
-template <class Dst, class U>
-PEMSIM_INLINE void Fixpipe(const Dst& /*dst*/, const LocalTensor<U>& /*src*/,
-                           const FixpipeParams<U>& /*params*/) {
-  if ASCEND_IS_AIC {
-    pemsim::Unsupported("Fixpipe with FixpipeParams is not supported; use FixpipeParamsV220");
-  }
-}
 
 struct DataCopyCO12DstParams {
   DataCopyCO12DstParams() = default;
@@ -248,6 +241,20 @@ template <class T>
 PEMSIM_INLINE void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre,
                                     bool isUnitFlag = false) {
   SetFixPipeConfig(quantPre, isUnitFlag);
+}
+
+template <class T, class U, template <class> class Dst>
+PEMSIM_INLINE void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParams<U>& old) {
+  constexpr uint32_t kBlocksPerRow = BLOCK_CUBE * sizeof(U) / ONE_BLK_SIZE;
+  const Nz2NdParams& nd = old.nz2ndParams;
+  const uint16_t rows = old.burstLen / kBlocksPerRow;
+  const uint16_t columns = nd.nz2ndEn ? nd.originalNSize : old.cburstNum * BLOCK_CUBE;
+  const uint16_t src_rows = (rows + old.srcStride / kBlocksPerRow + BLOCK_CUBE - 1) / BLOCK_CUBE * BLOCK_CUBE;
+  const uint32_t written_blocks = nd.nz2ndEn ? 0 : rows * BLOCK_CUBE * sizeof(T) / ONE_BLK_SIZE;
+  const FixpipeParamsV220 params(columns, rows, src_rows, old.dstStride + written_blocks, old.reluEn,
+                                 old.quantParams.quantPre, old.quantParams.deqScalar, nd.ndNum,
+                                 nd.srcNdStride, nd.dstNdStride, old.unitFlag);
+  pemsim::DrainWithScale(dst, src, params, nd.nz2ndEn);
 }
 
 }  // namespace AscendC

@@ -3,7 +3,7 @@
 
 #include "copy.h"
 #include "cube.h"
-#include "intrinsics.h"
+#include "cube_intrinsics.h"
 #include "load_3d.h"
 
 // These act only in the vendor's debug builds.
@@ -17,13 +17,38 @@ PEMSIM_INLINE void copy_data_align64(uint8_t* dst, const uint8_t* src, size_t by
 
 namespace AscendC {
 
-template <class Address>
-PEMSIM_INLINE void OOMCheckAddrRange(Address /*address*/, uint64_t /*bytes*/) {}
-
 template <class T>
 PEMSIM_INLINE uint64_t GetScalarBitcodeValue(T value) {
   return pemsim::BitsOf(value);
 }
+
+constexpr uint32_t F32_INF = 0x7F800000, F32_NEG_INF = 0xFF800000, F32_NAN = 0x7FC00000;
+constexpr int32_t HALF_FACTOR = 2;
+constexpr int32_t AIC_TYPE = AIC, AIV_TYPE = AIV;
+
+PEMSIM_INLINE void SetNdParaImpl(uint64_t config) { set_nd_para(config); }
+PEMSIM_INLINE void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t* padList) {
+  SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
+
+// The strides are the destination's between repeats, and the source's between blocks and between repeats.
+template <class T, class... Strides>
+PEMSIM_INLINE void BlockReduceSumIntrinsicsImpl(T* dst, const T* src, uint8_t repeats, Strides... strides) {
+  vcgadd(dst, src, repeats, strides...);
+}
+template <class T, class... Strides>
+PEMSIM_INLINE void BlockReduceMaxIntrinsicsImpl(T* dst, const T* src, uint8_t repeats, Strides... strides) {
+  vcgmax(dst, src, repeats, strides...);
+}
+
+// Kernels name these in using-declarations, and do not call them.
+void InitDump();
+void ReduceLastND();
+
+// Other chips have these types, which portable libraries name.
+struct fp8_e8m0_t;
+struct fp8_e4m3fn_t;
+struct fp8_e5m2_t;
 
 struct TrueType {
   static constexpr bool value = true;

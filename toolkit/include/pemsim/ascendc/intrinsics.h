@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cross_core.h"
+#include "no_effect.h"
 #include "vector_compare.h"
 #include "vector_gather.h"
 #include "vector_sort.h"
@@ -57,7 +58,6 @@ PEMSIM_INLINE void set_cmpmask(const void* src) { pemsim::LoadCompareMask(pemsim
 PEMSIM_INLINE void get_cmpmask(void* dst) {
   pemsim::Emit<pemsim::Opcode::kStoreCompareMask>(pemsim::Raw(dst));
 }
-PEMSIM_INLINE void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
 PEMSIM_INLINE void dc_preload(const uint64_t* address, int64_t offset) {
   AscendC::DataCachePreload(pemsim::RawGlobal<uint64_t>(address), offset);
 }
@@ -75,20 +75,10 @@ PEMSIM_INLINE void dcci(const volatile void* address, Extent entire, Destination
 enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-// Cross-core flags need no memory here.
-PEMSIM_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
-namespace AscendC {
-PEMSIM_INLINE void SetSyncBaseAddr(uint64_t /*address*/) {}
-}  // namespace AscendC
-
-// `config` has the mode from bit 4 and the flag from bit 8. The pipe must be a constant.
-#define ffts_cross_core_sync(pipe, config) ::pemsim::SetCrossCorePacked<(pipe)>(config)
-namespace pemsim {
-template <pipe_t kPipe>
-PEMSIM_INLINE void SetCrossCorePacked(uint64_t config) {
-  EmitMode<Opcode::kSetCrossCore, kPipe>(config >> 4 & 3, config >> 8);
+// `config` has the mode from bit 4 and the flag from bit 8.
+PEMSIM_FOLDED void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
+  pemsim::EmitForPipes(pemsim::Opcode::kSetCrossCore, pipe, config >> 4 & 3, config >> 8);
 }
-}  // namespace pemsim
 PEMSIM_INLINE void wait_flag_dev(int64_t flag) { AscendC::CrossCoreWaitFlag(flag); }
 
 #define PEMSIM_RAW_COPY(name, opcode)                                                                    \

@@ -238,6 +238,8 @@ class TBuf {
     return LocalTensor<T>(pemsim::Place{base_, bytes_, pos, 0});
   }
 
+  PEMSIM_INLINE TBuffAddr GetBufferAddr(const BufferHandleOfTensor& handle) const { return handle.address; }
+
   PEMSIM_INLINE void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t len) {
     bytes_ = len;
   }

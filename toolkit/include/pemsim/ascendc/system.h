@@ -122,8 +122,6 @@ PEMSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& src, T cacheOf
 }
 
 // The model fetches code on demand, so there is never a prefetch to wait for.
-PEMSIM_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
-#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 PEMSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 // The scalar unit's accesses already end in order.
@@ -132,10 +130,5 @@ template <MemDsbT kind>
 PEMSIM_INLINE void DataSyncBarrier() {
   asm volatile("" ::: "memory");
 }
-
-// These matter only inside a fused SuperKernel. Launches here never overlap.
-template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX>
-PEMSIM_INLINE void SetNextTaskStart() {}
-PEMSIM_INLINE void WaitPreTaskEnd() {}
 
 }  // namespace AscendC

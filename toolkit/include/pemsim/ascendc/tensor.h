@@ -45,6 +45,15 @@ struct TBuffAddr {
   uint8_t bufferHandle;
 };
 
+// What a tensor gives to its TBuf for the whole address, and to a TBuffAddr for its own field.
+struct BufferHandleOfTensor {
+  PEMSIM_INLINE operator uint8_t() const {
+    return address.bufferHandle;
+  }  // NOLINT(google-explicit-constructor)
+
+  TBuffAddr address;
+};
+
 template <class T>
 class LocalTensor {
  public:
@@ -70,14 +79,17 @@ class LocalTensor {
   PEMSIM_INLINE void SetSize(uint32_t size) { place.bytes = pemsim::BytesOf<T>(size); }
   PEMSIM_INLINE void SetBufferLen(uint32_t dataLen) { place.bytes = dataLen; }
 
+  PEMSIM_INLINE BufferHandleOfTensor GetBufferHandle() const { return {address_}; }
   PEMSIM_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
   PEMSIM_INLINE void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
     place.address = bufferOffset;
     SetSize(bufferSize);
   }
 
-  PEMSIM_INLINE T GetValue(uint32_t index) const { return *pemsim::Accessed<false, T>(GetPhyAddr(index)); }
-  PEMSIM_INLINE T& operator()(uint32_t index) const { return *pemsim::Accessed<true, T>(GetPhyAddr(index)); }
+  PEMSIM_INLINE T GetValue(uint32_t index) const { return *pemsim::Accessed<false, T>(ScalarAddress(index)); }
+  PEMSIM_INLINE T& operator()(uint32_t index) const {
+    return *pemsim::Accessed<true, T>(ScalarAddress(index));
+  }
   template <class Value>
   PEMSIM_INLINE void SetValue(uint32_t index, Value value) const {
     (*this)(index) = static_cast<T>(value);
@@ -114,6 +126,18 @@ class LocalTensor {
   };
 
  private:
+  // Under the vendor's CPU debugging every buffer is plain memory, and each call ends before the next.
+  PEMSIM_INLINE uint64_t ScalarAddress(uint32_t index) const {
+#if defined(ASCENDC_CPU_DEBUG) && defined(__DAV_C220_CUBE__)
+    if (hardware() != Hardware::UB) {
+      pipe_barrier(PIPE_ALL);
+      return pemsim::kDebugWindowsBase + static_cast<uint64_t>(hardware()) * pemsim::kDebugWindowBytes +
+             GetPhyAddr(index);
+    }
+#endif
+    return GetPhyAddr(index);
+  }
+
   // Apart from every global address.
   PEMSIM_INLINE uint64_t Key() const {
     return ~(uint64_t{place.address} << 8 | static_cast<uint64_t>(hardware()));

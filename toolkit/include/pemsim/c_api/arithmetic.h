@@ -56,24 +56,27 @@ PEMSIM_WITH_SCALAR(asc_max_scalar, kVmaxs, value)
 PEMSIM_WITH_SCALAR(asc_min_scalar, kVmins, value)
 PEMSIM_WITH_SCALAR(asc_leakyrelu, kVlrelu, value)
 PEMSIM_WITH_SCALAR(asc_axpy, kVaxpy, value)
+PEMSIM_WITH_SCALAR(asc_shiftleft, kVshl, value)
+PEMSIM_WITH_SCALAR(asc_shiftright, kVshr, value)
+PEMSIM_WITH_SCALAR(asc_shiftright_round, kVshrRounding, value)
 #undef PEMSIM_WITH_SCALAR
 
-// `Dst` and `Src` may be T.
-#define PEMSIM_ONE_SOURCE(name, opcode, Dst, Src, rounding)                                                  \
+// `Dst` and `Src` may be T. `argument` is the instruction's last operand.
+#define PEMSIM_ONE_SOURCE(name, opcode, Dst, Src, argument)                                                  \
   template <class T = void>                                                                                  \
   PEMSIM_INLINE void name(Dst* dst, const Src* src, uint32_t count) {                                        \
-    pemsim::OverCount<pemsim::Opcode::opcode, Dst, Src>(                                                     \
-        {pemsim::Raw(dst), pemsim::Raw(src), 0, static_cast<uint64_t>(pemsim::Rounding::rounding)}, count);  \
+    pemsim::OverCount<opcode, Dst, Src>(                                                                     \
+        {pemsim::Raw(dst), pemsim::Raw(src), 0, static_cast<uint64_t>(argument)}, count);                    \
   }                                                                                                          \
   template <class T = void>                                                                                  \
   PEMSIM_INLINE void name(Dst* dst, const Src* src, uint8_t repeats, uint16_t dst_block, uint16_t src_block, \
                           uint16_t dst_repeat, uint16_t src_repeat) {                                        \
-    pemsim::Emit<pemsim::Opcode::opcode, Dst, Src>(                                                          \
-        pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, pemsim::PackStrides(dst_block, src_block),           \
-        pemsim::PackStrides(dst_repeat, src_repeat), pemsim::Rounding::rounding);                            \
+    pemsim::Emit<opcode, Dst, Src>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,                           \
+                                   pemsim::PackStrides(dst_block, src_block),                                \
+                                   pemsim::PackStrides(dst_repeat, src_repeat), argument);                   \
   }                                                                                                          \
   PEMSIM_WITH_SYNC(name)
-#define PEMSIM_UNARY(name, opcode) PEMSIM_ONE_SOURCE(name, opcode, T, T, kDefault)
+#define PEMSIM_UNARY(name, opcode) PEMSIM_ONE_SOURCE(name, pemsim::Opcode::opcode, T, T, 0)
 PEMSIM_UNARY(asc_abs, kVabs)
 PEMSIM_UNARY(asc_exp, kVexp)
 PEMSIM_UNARY(asc_log, kVln)
@@ -85,13 +88,15 @@ PEMSIM_UNARY(asc_not, kVnot)
 PEMSIM_UNARY(asc_copy, kVcopy)
 #undef PEMSIM_UNARY
 
-#define PEMSIM_CAST(name, Src, Dst) PEMSIM_ONE_SOURCE(name, kVconv, Dst, Src, kDefault)
-#define PEMSIM_ROUNDED_CASTS(name, Src, Dst)                    \
-  PEMSIM_ONE_SOURCE(name##_rn, kVconv, Dst, Src, kNearestEven)  \
-  PEMSIM_ONE_SOURCE(name##_rna, kVconv, Dst, Src, kNearestAway) \
-  PEMSIM_ONE_SOURCE(name##_rd, kVconv, Dst, Src, kDown)         \
-  PEMSIM_ONE_SOURCE(name##_ru, kVconv, Dst, Src, kUp)           \
-  PEMSIM_ONE_SOURCE(name##_rz, kVconv, Dst, Src, kTowardZero)
+#define PEMSIM_CONVERT(name, Src, Dst, rounding) \
+  PEMSIM_ONE_SOURCE(name, pemsim::Opcode::kVconv, Dst, Src, pemsim::Rounding::rounding)
+#define PEMSIM_CAST(name, Src, Dst) PEMSIM_CONVERT(name, Src, Dst, kDefault)
+#define PEMSIM_ROUNDED_CASTS(name, Src, Dst)         \
+  PEMSIM_CONVERT(name##_rn, Src, Dst, kNearestEven)  \
+  PEMSIM_CONVERT(name##_rna, Src, Dst, kNearestAway) \
+  PEMSIM_CONVERT(name##_rd, Src, Dst, kDown)         \
+  PEMSIM_CONVERT(name##_ru, Src, Dst, kUp)           \
+  PEMSIM_CONVERT(name##_rz, Src, Dst, kTowardZero)
 #define PEMSIM_ALL_CASTS(name, Src, Dst) PEMSIM_CAST(name, Src, Dst) PEMSIM_ROUNDED_CASTS(name, Src, Dst)
 PEMSIM_CAST(asc_half2float, half, float)
 PEMSIM_CAST(asc_bfloat162float, bfloat16_t, float)
@@ -115,10 +120,13 @@ PEMSIM_ALL_CASTS(asc_half2int8, half, int8_t)
 PEMSIM_ALL_CASTS(asc_half2uint8, half, uint8_t)
 PEMSIM_ALL_CASTS(asc_int162half, int16_t, half)
 PEMSIM_ALL_CASTS(asc_int322float, int32_t, float)
+PEMSIM_ALL_CASTS(asc_half2int4, half, AscendC::int4b_t)
+PEMSIM_CAST(asc_int42half, AscendC::int4b_t, half)
+PEMSIM_CONVERT(asc_float2half_ro, float, half, kOdd)
+#undef PEMSIM_CONVERT
 #undef PEMSIM_ALL_CASTS
 #undef PEMSIM_ROUNDED_CASTS
 #undef PEMSIM_CAST
-#undef PEMSIM_ONE_SOURCE
 // NOLINTEND(bugprone-macro-parentheses)
 
 // By count, the results lie one after another.
@@ -130,11 +138,8 @@ PEMSIM_ALL_CASTS(asc_int322float, int32_t, float)
   }                                                                                                       \
   template <class T>                                                                                      \
   PEMSIM_INLINE void name(T* dst, const T* src, uint32_t count) {                                         \
-    set_mask_count();                                                                                     \
-    set_vector_mask(0, count);                                                                            \
+    const pemsim::CountedMask mask(count);                                                                \
     name(dst, src, 1, 1, 1, AscendC::DEFAULT_REPEAT_STRIDE);                                              \
-    set_mask_norm();                                                                                      \
-    AscendC::ResetMask();                                                                                 \
   }                                                                                                       \
   PEMSIM_WITH_SYNC(name)
 #define PEMSIM_EXTREME(name, intrinsic)                     \
@@ -163,14 +168,6 @@ PEMSIM_INLINE void asc_duplicate(T* dst, pemsim::Given<T> value, uint8_t repeats
 }
 PEMSIM_WITH_SYNC(asc_duplicate)
 
-// These take just what their intrinsics do.
-#define PEMSIM_SAME(name, intrinsic)                \
-  template <class... Arguments>                     \
-  PEMSIM_INLINE void name(Arguments... arguments) { \
-    intrinsic(arguments...);                        \
-  }                                                 \
-  PEMSIM_WITH_SYNC(name)
 PEMSIM_SAME(asc_brcb, vbrcb)
 PEMSIM_SAME(asc_transpose, vtranspose)
 PEMSIM_SAME(asc_bitsort, vbitsort)
-#undef PEMSIM_SAME

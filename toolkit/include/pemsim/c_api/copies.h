@@ -17,7 +17,6 @@
 PEMSIM_COPY(asc_copy_gm2ub, copy_gm_to_ubuf)
 PEMSIM_COPY(asc_copy_ub2gm, copy_ubuf_to_gm)
 PEMSIM_COPY(asc_copy_ub2ub, copy_ubuf_to_ubuf)
-#undef PEMSIM_COPY
 
 // The documents count the gap in global memory in blocks here, and in bytes for the same instruction
 // elsewhere.

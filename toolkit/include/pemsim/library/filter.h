@@ -11,10 +11,6 @@ constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 2;
 constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
 constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
 
-// DropOut keeps nothing in its temporary buffer between calls, so there is nothing to prepare.
-template <class T>
-PEMSIM_INLINE void DropOutBitModeInit(const LocalTensor<T>& /*sharedTmpBuffer*/) {}
-
 struct DropOutShapeInfo {
   uint32_t firstAxis = 0;
   uint32_t srcLastAxis = 0;

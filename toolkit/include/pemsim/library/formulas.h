@@ -288,7 +288,11 @@ PEMSIM_INLINE V Xor(const V& a, const V& b) {
   Or(either.tensor(), a.tensor(), b.tensor(), count);
   And(both.tensor(), a.tensor(), b.tensor(), count);
   AscendC::PipeBarrier<PIPE_V>();
-  return Last(either) - both;
+  Not(both.tensor(), both.tensor(), count);
+  AscendC::PipeBarrier<PIPE_V>();
+  And(either.tensor(), either.tensor(), both.tensor(), count);
+  AscendC::PipeBarrier<PIPE_V>();
+  return either;
 }
 
 // The tanh approximation, written as a sigmoid.

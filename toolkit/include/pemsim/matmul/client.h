@@ -76,11 +76,16 @@ class Client : public Settings<Traits> {
 
   template <bool sync = true, bool doPad = false>
   PEMSIM_INLINE void GetTensorC(const LocalTensor<DstT>& co2Local, uint8_t /*enAtomic*/ = 0,
-                                bool enSequentialWrite = false, uint32_t /*height*/ = 0,
-                                uint32_t /*width*/ = 0, uint32_t /*srcGap*/ = 0, uint32_t /*dstGap*/ = 0) {
-    if constexpr (doPad) Unsupported("Matmul: GetTensorC with doPad is not supported");
+                                bool enSequentialWrite = false, uint32_t height = 0, uint32_t width = 0,
+                                uint32_t srcGap = 0, uint32_t dstGap = 0) {
+    if (doPad && (!streams_ || srcGap != 0))
+      Unsupported(
+          "Matmul: GetTensorC with doPad must follow an asynchronous Iterate into the workspace, and have no "
+          "srcGap");
     if (streams_) {
       const GlobalTensor<DstT> block = GetTensorC<sync>();
+      // Each row then starts on a block of its own.
+      if constexpr (doPad) return CopyLines(co2Local, block.address, height, width * sizeof(DstT), dstGap);
       const Tile tile = fetched_.TileOf(job_);
       return CopyIn(co2Local, block.address, Layout::SizeOf(tile.rows, tile.columns));
     }

@@ -147,8 +147,8 @@ class Channel {
     room_taken_ += Padded(bytes, 512);
     if (unlikely(sizeof(Mailbox) + room_taken_ > ShareSize()))
       Unsupported(
-          "Matmul: the matrices in UB do not fit this core's share of the system workspace. Launch fewer "
-          "blocks than there are cores");
+          "Matmul: the matrices in UB do not fit this core's share of the system workspace. Use "
+          "smaller ones, or fewer blocks if there are several");
     return reinterpret_cast<uint64_t>(mailbox_) + start;
   }
 

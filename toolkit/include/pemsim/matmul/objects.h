@@ -78,9 +78,6 @@ PEMSIM_MATMUL_CLASS(Matmul, ObjectFor);
 constexpr int32_t EIGHT = 8;
 constexpr int32_t SIXTEEN = 16;
 
-// The mailboxes work whatever the workspace held.
-PEMSIM_INLINE void clearWorkspace(uint8_t* /*workspace*/) {}
-
 }  // namespace AscendC
 
 // The name of earlier releases.

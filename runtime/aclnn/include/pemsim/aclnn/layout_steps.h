@@ -9,6 +9,10 @@ namespace l0op {
 const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor);
 const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor);
 const aclTensor* Cast(const aclTensor* self, op::DataType dstDtype, aclOpExecutor* executor);
+inline const aclTensor* CastOnlyForConvBackward(const aclTensor* self, op::DataType dstDtype,
+                                                aclOpExecutor* executor) {
+  return Cast(self, dstDtype, executor);
+}
 const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecutor* executor);
 const aclTensor* Reshape(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor);
 const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExecutor* executor);

@@ -81,6 +81,8 @@ class AscendString {
   std::string text_;
 };
 
+inline const char* GetFormatName(Format format) { return pemsim::FormatName(format); }
+
 struct TypeUtils {
   static std::string DataTypeToSerialString(DataType type) { return pemsim::ElementTypeOf(type).constant; }
   static AscendString DataTypeToAscendString(DataType type) { return pemsim::ElementTypeOf(type).constant; }

@@ -134,6 +134,11 @@ struct aclTensor {
   void SetStorageFormat(op::Format format) const { storage_format = format; }
   void SetOriginalFormat(op::Format format) const { original_format = format; }
   void SetDataType(op::DataType element) const { type = element; }
+  // Outside the workspace, a tensor lies where SetStorageAddr says.
+  void SetFromWorkspace(bool is_from_workspace) const {
+    if (storage->place == Storage::Place::kHost) return;
+    storage->place = is_from_workspace ? Storage::Place::kWorkspace : Storage::Place::kCaller;
+  }
   void SetStorageAddr(void* address) const { storage->address = address; }
   ge::AscendString ToString() const { return pemsim::aclnn::Bracketed(view_shape).c_str(); }
 
@@ -198,6 +203,7 @@ struct aclScalar {
 
 struct aclIntArray : pemsim::aclnn::Array<int64_t> {
   using Array::Array;
+  ge::AscendString ToString() const { return pemsim::aclnn::Bracketed(*this).c_str(); }
 };
 struct aclFloatArray : pemsim::aclnn::Array<float> {
   using Array::Array;
@@ -208,6 +214,10 @@ struct aclBoolArray : pemsim::aclnn::Array<bool> {
 struct aclTensorList : pemsim::aclnn::Array<aclTensor*> {
   aclTensorList(const aclTensor* const* values, uint64_t size)
       : Array(const_cast<aclTensor* const*>(values), size) {}
+
+  // A constant list has constant members.
+  const aclTensor* operator[](uint64_t index) const { return Array::operator[](index); }
+  aclTensor*& operator[](uint64_t index) { return Array::operator[](index); }
 };
 struct aclScalarList : pemsim::aclnn::Array<const aclScalar*> {
   using Array::Array;

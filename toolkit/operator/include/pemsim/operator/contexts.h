@@ -19,7 +19,7 @@ class ExtendedKernelContext {
   }
 
   const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
-  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return node_->outputs.At(index); }
+  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return node_->outputs.AtPlace(index); }
   const CompileTimeTensorDesc* GetOptionalInputDesc(size_t declared) const {
     return GetOptionalInputTensor(declared);
   }
@@ -44,7 +44,7 @@ class ExtendedKernelContext {
   const ComputeNodeInfo* GetComputeNodeInfo() const { return node_; }
 
  protected:
-  Tensor* Output(size_t index) { return pemsim::aclnn::ElementOrNull(node_->outputs.tensors, index); }
+  Tensor* Output(size_t index) { return const_cast<Tensor*>(node_->outputs.AtPlace(index)); }
 
  private:
   ComputeNodeInfo* node_;
@@ -156,6 +156,10 @@ class TilingData {
   size_t size_ = 0;
 };
 
+struct Stride : Shape {
+  int64_t GetStride(size_t dim) const { return GetDim(dim); }
+};
+
 class TilingContext : public TilingParseContext {
  public:
   using TilingParseContext::TilingParseContext;
@@ -171,7 +175,7 @@ class TilingContext : public TilingParseContext {
     return Of(GetDynamicInputTensor(declared, member));
   }
   const StorageShape* GetOutputShape(size_t index) const {
-    return Of(GetComputeNodeInfo()->outputs.At(index));
+    return Of(GetComputeNodeInfo()->outputs.AtPlace(index));
   }
 
   template <class T = void>
@@ -179,6 +183,10 @@ class TilingContext : public TilingParseContext {
     return GetCompiledInfo<T>();
   }
   int32_t GetDeterministic() const { return 0; }
+  int32_t GetDeterministicLevel() const { return 0; }
+  // A kernel always gets contiguous tensors.
+  bool InputIsView(size_t /*index*/) const { return false; }
+  const Stride* GetInputStride(size_t /*index*/) const { return nullptr; }
 
   TilingData* GetRawTilingData() { return &data_; }
   template <class T>

@@ -18,16 +18,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "graph.h"
 #include "library.h"
-#include "pemsim/library/host_shape.h"
 #include "platform_manager.h"
 #include "securec.h"
 
 namespace ge {
-
-// Only graphs have these. Functions that take one are compiled and never called.
-class Operator;
-class Tensor;
 
 constexpr Status SUCCESS = GRAPH_SUCCESS;
 constexpr Status FAILED = GRAPH_FAILED;
@@ -41,9 +37,13 @@ using std::vector;
 
 }  // namespace ge
 
-namespace optiling {
+// Some projects define their own, which then hides this one.
+namespace pemsim::aclnn::defaults {
 struct CompileInfoBase {};
-}  // namespace optiling
+}  // namespace pemsim::aclnn::defaults
+namespace optiling {
+using namespace pemsim::aclnn::defaults;  // NOLINT(google-build-using-namespace)
+}
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -32,7 +32,7 @@ pemsimOperatorLibrary() {
 
 namespace gert {
 
-class OpImplRegisterV2 {
+class OpImplRegisterV2 : public pemsim::aclnn::UnreadSettings<OpImplRegisterV2> {
  public:
   using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext*);
   using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
@@ -88,14 +88,6 @@ class OpImplRegisterV2 {
   }
   OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> /*outputs*/) { return *this; }
   OpImplRegisterV2& HostInputs(std::initializer_list<int32_t> inputs) { return InputsDataDependency(inputs); }
-  PEMSIM_UNREAD(OpImplRegisterV2, InferShapeRange)
-  PEMSIM_UNREAD(OpImplRegisterV2, InferFormat)
-  PEMSIM_UNREAD(OpImplRegisterV2, GenSimplifiedKey)
-  PEMSIM_UNREAD(OpImplRegisterV2, OpExecuteFunc)
-  PEMSIM_UNREAD(OpImplRegisterV2, CalcOpParam)
-  PEMSIM_UNREAD(OpImplRegisterV2, GenerateTask)
-  PEMSIM_UNREAD(OpImplRegisterV2, CheckSupport)
-  PEMSIM_UNREAD(OpImplRegisterV2, OpSelectFormat)
 
  private:
   template <class Field, class Function>

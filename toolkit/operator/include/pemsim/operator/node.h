@@ -153,6 +153,15 @@ struct ComputeNodeInfo {
   // An absent optional tensor takes no place, and each member of a list takes one.
   struct Side {
     const Tensor* At(size_t index) const { return pemsim::aclnn::ElementOrNull(tensors, index); }
+    // Among the outputs, though, an absent one keeps its place.
+    const Tensor* AtPlace(size_t place) const {
+      for (const AnchorInstanceInfo& anchor : anchors) {
+        if (place < anchor.count) return At(anchor.start + place);
+        if (place == 0) return nullptr;
+        place -= anchor.count == 0 ? 1 : anchor.count;
+      }
+      return nullptr;
+    }
     const AnchorInstanceInfo* Anchor(size_t declared) const {
       return pemsim::aclnn::ElementOrNull(anchors, declared);
     }
@@ -174,7 +183,7 @@ struct ComputeNodeInfo {
   const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return inputs.Anchor(index); }
   const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return outputs.Anchor(index); }
   const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return inputs.At(index); }
-  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return outputs.At(index); }
+  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return outputs.AtPlace(index); }
   const RuntimeAttrs* GetAttrs() const { return &attributes; }
 
   std::string type;

@@ -20,8 +20,10 @@ enum class OpImplMode : uint32_t {
   IMPL_MODE_HIGH_PERFORMANCE = 2,
   IMPL_MODE_HIGH_PRECISION = 4,
   IMPL_MODE_ENABLE_FLOAT32_EXECUTION = 32,
-  IMPL_MODE_ENABLE_HI_FLOAT32_EXECUTION = 64
+  IMPL_MODE_ENABLE_HI_FLOAT32_EXECUTION = 64,
+  IMPL_MODE_KEEP_FP16 = 128
 };
+enum CoreType : uint8_t { AI_CORE, AI_CPU };
 enum class OpExecMode : uint32_t { OP_EXEC_MODE_DEFAULT, OP_EXEC_MODE_HF32 };
 
 class PlatformInfo : public platform_ascendc::PlatformAscendC {
@@ -71,6 +73,14 @@ inline aclnnStatus CopyNpuToNpu(const aclTensor* src, const aclTensor* dst, aclO
 
 }  // namespace op
 
+namespace pemsim::aclnn {
+// Some calls name the kind of core, which is always that one.
+template <class... Parts>
+Call Merged(op::CoreType /*core*/, const Parts&... parts) {
+  return Merged(parts...);
+}
+}  // namespace pemsim::aclnn
+
 #define ACLNN_MAX_SHAPE_RANK 8
 
 #define OP_INPUT(...) ::pemsim::aclnn::Call().Inputs({__VA_ARGS__})
@@ -82,7 +92,6 @@ inline aclnnStatus CopyNpuToNpu(const aclTensor* src, const aclTensor* dst, aclO
 #define OP_OPTION(...) ::pemsim::aclnn::Call()
 #define OP_MODE(...) ::pemsim::aclnn::Call()
 #define OP_OUTSHAPE(...) ::pemsim::aclnn::Call()
-#define OP_WORKSPACE(...) ::pemsim::aclnn::Call()
 
 #define ADD_TO_LAUNCHER_LIST_AICORE(Type, ...)                                                        \
   ::pemsim::aclnn::AddOperator(*pemsimOperatorLibrary(), #Type, ::pemsim::aclnn::Merged(__VA_ARGS__), \

@@ -3,6 +3,8 @@
 
 #include "op_api.h"
 
+constexpr size_t DIM_0 = 0, DIM_1 = 1, DIM_2 = 2, DIM_3 = 3;
+
 template <class T>
 bool IsNullptr(const T* pointer, const char* name) {
   if (pointer == nullptr) OP_LOGE(ACLNN_ERR_PARAM_NULLPTR, "%s is null", name);

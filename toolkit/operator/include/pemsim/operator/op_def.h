@@ -30,14 +30,18 @@ auto& DefinitionNamed(Definitions& definitions, const char* name) {
   return definitions.emplace_back(name);
 }
 
-}  // namespace pemsim::aclnn
-
-// A setting that only graphs, other chips or the vendor's packaging read.
-#define PEMSIM_UNREAD(Class, Name)                 \
-  template <class... Arguments>                    \
-  Class& Name(const Arguments&... /*arguments*/) { \
-    return *this;                                  \
+// The setters of what nothing here reads.
+template <class Self>
+struct UnreadSettings {
+#define PEMSIM_SETTING(Name, reason)              \
+  template <class... Arguments>                   \
+  Self& Name(const Arguments&... /*arguments*/) { \
+    return static_cast<Self&>(*this);             \
   }
+#include "pemsim/no_effect.def"
+};
+
+}  // namespace pemsim::aclnn
 
 namespace ops {
 
@@ -68,7 +72,7 @@ struct ScalarVar {
   long double value;
 };
 
-struct OpParamDef {
+struct OpParamDef : pemsim::aclnn::UnreadSettings<OpParamDef> {
   // What a generated call takes for it, unless it is a list.
   enum class Passed : uint8_t { kTensor, kScalar, kScalarList, kValues };
 
@@ -105,7 +109,6 @@ struct OpParamDef {
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
   OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  PEMSIM_UNREAD(OpParamDef, Comment)
 
   template <class Field, class Value>
   OpParamDef& Set(Field& field, const Value& value) {
@@ -127,7 +130,7 @@ struct OpParamDef {
   bool takes_views = false, shape_is_computed = false;
 };
 
-struct OpAttrDef {
+struct OpAttrDef : pemsim::aclnn::UnreadSettings<OpAttrDef> {
   using Type = pemsim::aclnn::AttributeType;
   using Value = pemsim::aclnn::AttributeValue;
 
@@ -161,7 +164,6 @@ struct OpAttrDef {
   }
   ge::AscendString GetName() const { return name.c_str(); }
   bool IsRequired() const { return required; }
-  PEMSIM_UNREAD(OpAttrDef, Comment)
 
   OpAttrDef& Is(Type declared, std::optional<Value> value = std::nullopt) {
     type = declared;
@@ -177,7 +179,7 @@ struct OpAttrDef {
 };
 
 // What differs for one chip.
-struct OpAICoreConfig {
+struct OpAICoreConfig : pemsim::aclnn::UnreadSettings<OpAICoreConfig> {
   OpAICoreConfig() = default;
   explicit OpAICoreConfig(const char* /*soc*/) {}
 
@@ -187,18 +189,13 @@ struct OpAICoreConfig {
     settings[key] = value;
     return *this;
   }
-  PEMSIM_UNREAD(OpAICoreConfig, DynamicCompileStaticFlag)
-  PEMSIM_UNREAD(OpAICoreConfig, DynamicFormatFlag)
-  PEMSIM_UNREAD(OpAICoreConfig, DynamicRankSupportFlag)
-  PEMSIM_UNREAD(OpAICoreConfig, DynamicShapeSupportFlag)
-  PEMSIM_UNREAD(OpAICoreConfig, NeedCheckSupportFlag)
-  PEMSIM_UNREAD(OpAICoreConfig, PrecisionReduceFlag)
 
   std::deque<OpParamDef> inputs, outputs;
   std::map<std::string, std::string> settings;
 };
 
-struct OpAICoreDef {
+struct OpAICoreDef : pemsim::aclnn::UnreadSettings<OpAICoreDef> {
+  std::nullptr_t GetCheckSupport() const { return nullptr; }
   OpAICoreDef& SetTiling(ge::graphStatus (*function)(gert::TilingContext*)) {
     functions.tiling = function;
     return *this;
@@ -211,11 +208,6 @@ struct OpAICoreDef {
     launches_when_empty = launches;
     return *this;
   }
-  PEMSIM_UNREAD(OpAICoreDef, SetCheckSupport)
-  PEMSIM_UNREAD(OpAICoreDef, SetOpSelectFormat)
-  PEMSIM_UNREAD(OpAICoreDef, SetOpSupportInfo)
-  PEMSIM_UNREAD(OpAICoreDef, SetOpSpecInfo)
-  PEMSIM_UNREAD(OpAICoreDef, SetParamGeneralize)
 
   pemsim::aclnn::HostFunctions functions;
   std::map<std::string, OpAICoreConfig> configs;
@@ -223,23 +215,13 @@ struct OpAICoreDef {
 };
 
 // An operator's settings for the AI CPU, the host's CPU and communication.
-struct OtherEngineDef {
+struct OtherEngineDef : pemsim::aclnn::UnreadSettings<OtherEngineDef> {
   OtherEngineDef& HcclGroup(const std::vector<const char*>& /*groups*/) { return *this; }
-  PEMSIM_UNREAD(OtherEngineDef, HcclGroup)
-  PEMSIM_UNREAD(OtherEngineDef, HcclServerType)
-  PEMSIM_UNREAD(OtherEngineDef, ComputeCost)
-  PEMSIM_UNREAD(OtherEngineDef, Engine)
-  PEMSIM_UNREAD(OtherEngineDef, ExtendCfgInfo)
-  PEMSIM_UNREAD(OtherEngineDef, FlagAsync)
-  PEMSIM_UNREAD(OtherEngineDef, FlagPartial)
-  PEMSIM_UNREAD(OtherEngineDef, FunctionName)
-  PEMSIM_UNREAD(OtherEngineDef, KernelSo)
-  PEMSIM_UNREAD(OtherEngineDef, OpKernelLib)
-  PEMSIM_UNREAD(OtherEngineDef, OpkernelLib)
-  PEMSIM_UNREAD(OtherEngineDef, UserDefined)
+  OtherEngineDef& HcclGroup(const char* /*group*/) { return *this; }
+  OtherEngineDef& ExtendCfgInfo(const char* /*key*/, const char* /*value*/) { return *this; }
 };
 
-class OpDef {
+class OpDef : public pemsim::aclnn::UnreadSettings<OpDef> {
  public:
   // Apart, so that the names do not hide anything in a user's constructor.
   struct Contents {
@@ -251,7 +233,7 @@ class OpDef {
     bool strict_formats = false;
   };
 
-  explicit OpDef(const char* type) : pemsim_contents{type} {}
+  explicit OpDef(const char* type) : pemsim_contents{.type = type} {}
 
   OpParamDef& Input(const char* name) { return pemsim::aclnn::DefinitionNamed(pemsim_contents.inputs, name); }
   OpParamDef& Output(const char* name) {
@@ -277,9 +259,6 @@ class OpDef {
     pemsim_contents.strict_formats = option == FormatCheckOption::STRICT;
     return *this;
   }
-  PEMSIM_UNREAD(OpDef, SetInferShapeRange)
-  PEMSIM_UNREAD(OpDef, Comment)
-  PEMSIM_UNREAD(OpDef, EnableFallBack)
 
   Contents pemsim_contents;
 };

@@ -9,6 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+extern "C++" {
+#include <type_traits>
+}
+
 #define DLOG_DEBUG 0
 #define DLOG_INFO 1
 #define DLOG_WARN 2
@@ -47,11 +51,16 @@ inline int32_t DlogRecord(int32_t module, int32_t level, const char* format, ...
   return 0;
 }
 
-// Operators ship with calls that lack a subject or a format, of which no message is left.
-extern "C++" template <class... Values>
-int32_t DlogRecord(int32_t module, int32_t level, long double /*not_a_format*/ = 0,
-                   const Values&... /*values*/) {
+// Operators ship with calls that lack a format, or that put a subject before it.
+extern "C++" {
+inline int32_t DlogRecord(int32_t module, int32_t level) {
   return DlogRecord(module, level, "a message with no format");
+}
+template <class Subject, class... Rest,
+          std::enable_if_t<!std::is_convertible_v<Subject, const char*>, int> = 0>
+int32_t DlogRecord(int32_t module, int32_t level, const Subject& /*subject*/, const Rest&... rest) {
+  return DlogRecord(module, level, rest...);
+}
 }
 
 #define OpLogSub(module, level, subject, ...) DlogRecord(module, level, __VA_ARGS__)

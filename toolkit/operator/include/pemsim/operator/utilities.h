@@ -38,6 +38,15 @@ uint32_t GetUbSize(Context* context) {
   return size;
 }
 
+template <class Context>
+uint32_t GetCacheLineSize(Context* /*context*/) {
+  return 512;
+}
+
+inline bool IsFloatEqual(float a, float b) {
+  return std::abs(a - b) <= std::numeric_limits<float>::epsilon();
+}
+
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
 inline std::string ToString(const gert::Shape& shape) { return pemsim::aclnn::Bracketed(shape); }
@@ -75,8 +84,38 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, si
     const gert::Shape* input = context->GetInputShape(i);
     if (input == nullptr || !BroadcastShape(&shape, input, &shape)) return ge::GRAPH_FAILED;
   }
-  for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) *context->GetOutputShape(i) = shape;
+  for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) {
+    if (gert::Shape* output = context->GetOutputShape(i)) *output = shape;
+  }
   return ge::GRAPH_SUCCESS;
+}
+
+// The shape that is left of `shape` when `axes` are reduced. A negative one counts from the end.
+template <class T>
+ge::graphStatus ReduceDims(const gert::Shape& shape, const T* axes, int32_t count, bool keeps,
+                           gert::Shape& result) {
+  const auto rank = static_cast<int64_t>(shape.GetDimNum());
+  std::vector<bool> is_reduced(rank);
+  for (int32_t i = 0; i < count; ++i) {
+    if (axes[i] < -rank || axes[i] >= rank) return ge::GRAPH_FAILED;
+    is_reduced[(axes[i] + rank) % rank] = true;
+  }
+  gert::Shape left;
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    if (keeps || !is_reduced[dim]) left.AppendDim(is_reduced[dim] ? 1 : shape[dim]);
+  }
+  result = left;
+  return ge::GRAPH_SUCCESS;
+}
+template <class T>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                       gert::Shape* result) {
+  return ReduceDims(*shape, axes, count, true, *result);
+}
+template <class T>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                          gert::Shape* result) {
+  return ReduceDims(*shape, axes, count, false, *result);
 }
 
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {

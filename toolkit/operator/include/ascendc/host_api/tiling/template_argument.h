@@ -67,16 +67,21 @@ TemplateParameter MakeTemplateParameter(TemplateParameter::Kind kind, const char
   return {kind, name, bits, kind == TemplateParameter::Kind::kInteger ? ListedValues(numbers) : numbers};
 }
 
-// All ones if no selection allows the arguments.
-template <class... Values>
-uint64_t TemplateKeyOf(const TemplateParameters& declared, const std::vector<TemplateParameters>& selections,
-                       Values... values) {
-  const std::vector<uint64_t> arguments = {static_cast<uint64_t>(values)...};
-  for (const TemplateParameters& selection : selections) {
-    if (arguments.size() == declared.size() && Selects(selection, declared, arguments))
-      return EncodeTemplateKey(declared, arguments);
-  }
-  std::fprintf(stderr, "pemsim: no ASCENDC_TPL_ARGS_SEL allows the template arguments %s\n",
+// Any number or enumerator.
+struct TemplateValue {
+  template <class T>
+  TemplateValue(T given) : value(static_cast<uint64_t>(given)) {}  // NOLINT(google-explicit-constructor)
+  explicit operator uint64_t() const { return value; }
+
+  uint64_t value;
+};
+
+// All ones if the declaration does not allow the arguments.
+inline uint64_t TemplateKeyOf(const TemplateParameters& declared, const std::vector<TemplateValue>& values) {
+  const std::vector<uint64_t> arguments(values.begin(), values.end());
+  if (arguments.size() == declared.size() && Selects(declared, declared, arguments))
+    return EncodeTemplateKey(declared, arguments);
+  std::fprintf(stderr, "pemsim: ASCENDC_TPL_ARGS_DECL does not allow the template arguments %s\n",
                Bracketed(arguments).c_str());
   return UINT64_MAX;
 }
@@ -88,11 +93,8 @@ uint64_t TemplateKeyOf(const TemplateParameters& declared, const std::vector<Tem
                                          ##__VA_ARGS__)
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
   static const ::pemsim::aclnn::TemplateParameters g_tilingDeclareParams { __VA_ARGS__ }
-#define ASCENDC_TPL_ARGS_SEL(...) \
-  ::pemsim::aclnn::TemplateParameters { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...) \
-  static const std::vector<::pemsim::aclnn::TemplateParameters> g_tilingSelectParams { __VA_ARGS__ }
-#define GET_TPL_TILING_KEY(...) \
-  ::pemsim::aclnn::TemplateKeyOf(g_tilingDeclareParams, g_tilingSelectParams, __VA_ARGS__)
+// Only the kernel's build reads the selections.
+#define ASCENDC_TPL_SEL(...)
+#define GET_TPL_TILING_KEY(...) ::pemsim::aclnn::TemplateKeyOf(g_tilingDeclareParams, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #endif
