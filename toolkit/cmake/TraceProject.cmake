@@ -17,6 +17,13 @@ foreach(pemsim_command IN LISTS pemsim_commands)
   endfunction()
 endforeach()
 
+# Scripts go on to cut up what a program has printed.
+function(execute_process)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "OUTPUT_VARIABLE;RESULT_VARIABLE" "")
+  set("${given_OUTPUT_VARIABLE}" unknown PARENT_SCOPE)
+  set("${given_RESULT_VARIABLE}" 0 PARENT_SCOPE)
+endfunction()
+
 # CMake keeps a command that is replaced, under its name with an underscore before it.
 function(file mode)
   if(mode MATCHES "^(GLOB|GLOB_RECURSE|RELATIVE_PATH)$")

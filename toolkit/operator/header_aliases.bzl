@@ -27,7 +27,7 @@ OPERATOR_HEADER_ALIASES = {
     "pemsim/operator/op_api_checks.h": ["aclnn_kernels/common/op_error_check.h"],
     "pemsim/operator/system_log.h": (
         _under(["base/"], "alog_pub dlog_pub err_msg log_types") + _under(["", "toolchain/"], "slog") +
-        _under([""], "alog_pub dlog_pub") + _under(["", "common/util/", "util/"], "error_manager/error_manager")
+        _under([""], "alog_pub dlog_pub err_msg log_types") + _under(["", "common/util/", "util/"], "error_manager/error_manager")
     ),
     "pemsim/operator/utilities.h": (
         _under(["", "op_host/", "op_common/op_host/"], "util/math_util util/platform_util util/shape_util util/fp16 util/bfloat16") +

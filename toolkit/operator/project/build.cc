@@ -332,6 +332,12 @@ Package BuildPackage(const Installation& installation, const PackageOptions& opt
   const std::string library = ReadFile(build.Ask({"check", staging.path() / kLibraryName}));
 
   Install(package.folder / "lib" / kLibraryName, library);
+  // The vendor's package has its definitions and tilings in libraries of their own, which tests load.
+  for (const char* name :
+       {"libascend_all_ops.so", "libcust_opmaster_rt2.0.so", "libcust_opsproto_rt2.0.so"}) {
+    std::error_code exists;
+    fs::create_symlink(kLibraryName, package.folder / "lib" / name, exists);
+  }
   for (const auto& [name, text] : headers) {
     Install(package.folder / "include" / name, text);
     Install(package.folder / "include/aclnnop" / name, fmt::format("#include \"../{}\"\n", name));

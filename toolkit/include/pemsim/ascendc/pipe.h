@@ -41,7 +41,10 @@ class TPipe {
   PEMSIM_INLINE TPipe() { Init(); }
   TPipe(const TPipe&) = default;
   TPipe& operator=(const TPipe&) = default;
-  PEMSIM_INLINE ~TPipe() { Destroy(); }
+  PEMSIM_INLINE ~TPipe() {
+    EndQueues();
+    PipeBarrier<PIPE_ALL>();
+  }
 
   PEMSIM_INLINE void Init() {
     pemsim::current_pipe = this;
@@ -113,16 +116,10 @@ class TPipe {
     return static_cast<TEventID>(pemsim::IdsOf(evt).Lowest());
   }
 
+  // Another TPipe, even one that was made earlier, then has all of each buffer.
   PEMSIM_INLINE void DestroyWithoutPipeAll() {
-    using Event = HardEvent;
-    pemsim::Note<pemsim::NoteKind::kBuffersEnd>();
-    if ASCEND_IS_AIC {
-      pemsim::ConsumeQueueFlags<Event::MTE1_MTE2, Event::M_MTE1, Event::FIX_M, Event::M_MTE2,
-                                Event::MTE2_MTE1, Event::MTE1_M, Event::M_FIX>();
-    } else {
-      pemsim::ConsumeQueueFlags<Event::V_MTE2, Event::MTE3_V, Event::MTE3_MTE2, Event::MTE2_V, Event::V_MTE3,
-                                Event::MTE2_MTE3>();
-    }
+    EndQueues();
+    ForgetBuffers();
   }
 
   PEMSIM_INLINE void Destroy() {
@@ -130,10 +127,7 @@ class TPipe {
     PipeBarrier<PIPE_ALL>();
   }
 
-  PEMSIM_INLINE void Reset() {
-    Destroy();
-    ForgetBuffers();
-  }
+  PEMSIM_INLINE void Reset() { Destroy(); }
 
  private:
   friend struct pemsim::BufferCarver;
@@ -155,6 +149,18 @@ class TPipe {
     next = buffer.address;
     Reserve<kPosition>(1, pemsim::WholeBlocks(buffer.bytes));
     next = max(next, highest);
+  }
+
+  static PEMSIM_INLINE void EndQueues() {
+    using Event = HardEvent;
+    pemsim::Note<pemsim::NoteKind::kBuffersEnd>();
+    if ASCEND_IS_AIC {
+      pemsim::ConsumeQueueFlags<Event::MTE1_MTE2, Event::M_MTE1, Event::FIX_M, Event::M_MTE2,
+                                Event::MTE2_MTE1, Event::MTE1_M, Event::M_FIX>();
+    } else {
+      pemsim::ConsumeQueueFlags<Event::V_MTE2, Event::MTE3_V, Event::MTE3_MTE2, Event::MTE2_V, Event::V_MTE3,
+                                Event::MTE2_MTE3>();
+    }
   }
 
   static PEMSIM_INLINE void ForgetBuffers() {

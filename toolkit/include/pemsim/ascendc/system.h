@@ -75,6 +75,14 @@ struct AscendCUtils {
   static PEMSIM_INLINE void SetMask(int32_t len) {
     SetVectorMask<T>(len);
   }
+  template <class T>
+  static PEMSIM_INLINE void SetMaskCount() {
+    AscendC::SetMaskCount();
+  }
+  template <class T>
+  static PEMSIM_INLINE void SetMaskNorm() {
+    AscendC::SetMaskNorm();
+  }
   static PEMSIM_INLINE void ResetMask() { AscendC::ResetMask(); }
   static PEMSIM_INLINE uint64_t GetRsvdCnt() { return pemsim::ResultOf(pemsim::VectorResult::kKept); }
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }

@@ -144,12 +144,13 @@ class Planner {
     return {Least(Padded(Most(axis.base_least, 1), unit), Padded(single, unit)), Most(most, unit)};
   }
 
+  // Operators fix blocks that are larger than the UB they name, and fetch those from the workspace in parts.
   bool Fits(int64_t m, int64_t n) const {
     const bool to_ub = request_.c.position >= matmul_tiling::TPosition::VECIN &&
                        request_.c.position <= matmul_tiling::TPosition::VECCALC;
     return m * Padded(n, PaddingN()) * kSumBytes <= request_.l0c_bytes &&
            (tiling_.isBias == 0 || n * kSumBytes <= request_.bias_bytes) &&
-           (!to_ub || m * n * request_.c.bits / 8 <= request_.ub_bytes);
+           (!to_ub || HasFixedBlock() || m * n * request_.c.bits / 8 <= request_.ub_bytes);
   }
 
   // The block that moves the least into L0A and L0B, counting a tail as a whole block.
