@@ -74,6 +74,14 @@ const aclTensor* BroadcastTo(const aclTensor* x, const aclIntArray* shape, aclOp
   });
 }
 
+const aclTensor* BroadcastTo(const aclTensor* x, const aclTensor* y, const aclTensor* /*shape*/,
+                             aclOpExecutor* executor) {
+  return StepOrNull(__func__, x, [&](const aclTensor& tensor) {
+    const aclTensor view = BroadcastView(tensor, NotNull(y, "y").view_shape, *executor);
+    return ViewCopy(&view, y, executor);
+  });
+}
+
 const aclTensor* Fill(const aclTensor* /*dims*/, const aclTensor* value, const aclIntArray* outShape,
                       aclOpExecutor* executor) {
   return BroadcastTo(Reshape(value, op::Shape(), executor), outShape, executor);

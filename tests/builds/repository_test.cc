@@ -76,6 +76,7 @@ TEST_CASE("an own aclnn call may use built-in steps, and launch another operator
     cp -r scale_shift repository/sibling && mv scale_shift repository
     sed -i 's/ScaleShift\b/Sibling/g; s/void scale_shift/void sibling/' repository/sibling/op_*/*
     cp own_aclnn/aclnn_doubled.cpp repository/scale_shift/op_host
+    echo 'void scale_shift_do() { absent(); }' >> repository/scale_shift/op_kernel/scale_shift.cpp
     echo 'OtherChip ScaleShiftTiling();' > repository/scale_shift/op_host/scale_shift_tiling_arch35.cpp
     pemsim op build repository/scale_shift -o out
     pemsim cc own_aclnn/main.cpp -Lout/lib -Wl,-rpath,$PWD/out/lib -lcust_opapi -o demo

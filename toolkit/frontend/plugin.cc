@@ -179,7 +179,17 @@ void DropStreamBodies(llvm::Module& module) {
 class DeviceKernels : public KernelCollector {
  public:
   DeviceKernels(CompilerInstance& compiler, FrontendRequest request)
-      : KernelCollector(std::move(request)), spaces_(compiler.getPreprocessor()) {}
+      : KernelCollector(std::move(request)), spaces_(compiler.getPreprocessor()) {
+    compiler.getFrontendOpts().SkipFunctionBodies = !request_.convention.only_kernel.empty();
+  }
+
+  // An operator's kernel file often ends in the host function <kernel>_do of the vendor's template. An
+  // operator's build never compiles that, so many ship with errors in it.
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    const FunctionDecl* function = declaration->getAsFunction();
+    return function != nullptr && function->getIdentifier() != nullptr &&
+           function->getName().ends_with("_do") && !IsDeviceFunction(*function);
+  }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (!context.getDiagnostics().hasErrorOccurred()) CheckLanguageRules(kernels_, spaces_, request_);

@@ -139,6 +139,11 @@ struct aclTensor {
     if (storage->place == Storage::Place::kHost) return;
     storage->place = is_from_workspace ? Storage::Place::kWorkspace : Storage::Place::kCaller;
   }
+  // Of a host tensor.
+  template <class T>
+  void SetData(int64_t index, T value, op::DataType element) const {
+    pemsim::aclnn::StoreElement(element, GetData(), index, value);
+  }
   void SetStorageAddr(void* address) const { storage->address = address; }
   ge::AscendString ToString() const { return pemsim::aclnn::Bracketed(view_shape).c_str(); }
 
