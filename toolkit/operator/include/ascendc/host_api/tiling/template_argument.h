@@ -60,13 +60,6 @@
 
 namespace pemsim::aclnn {
 
-template <class... Values>
-TemplateParameter MakeTemplateParameter(TemplateParameter::Kind kind, const char* name, uint64_t bits,
-                                        Values... values) {
-  const std::vector<uint64_t> numbers = {static_cast<uint64_t>(values)...};
-  return {kind, name, bits, kind == TemplateParameter::Kind::kInteger ? ListedValues(numbers) : numbers};
-}
-
 // Any number or enumerator.
 struct TemplateValue {
   template <class T>
@@ -75,6 +68,12 @@ struct TemplateValue {
 
   uint64_t value;
 };
+
+inline TemplateParameter MakeTemplateParameter(TemplateParameter::Kind kind, const char* name, uint64_t bits,
+                                               const std::vector<TemplateValue>& values) {
+  const std::vector<uint64_t> numbers(values.begin(), values.end());
+  return {kind, name, bits, kind == TemplateParameter::Kind::kInteger ? ListedValues(numbers) : numbers};
+}
 
 // All ones if the declaration does not allow the arguments.
 inline uint64_t TemplateKeyOf(const TemplateParameters& declared, const std::vector<TemplateValue>& values) {
@@ -90,7 +89,7 @@ inline uint64_t TemplateKeyOf(const TemplateParameters& declared, const std::vec
 
 #define PEMSIM_TPL(kind, name, bits, ...)                                                             \
   ::pemsim::aclnn::MakeTemplateParameter(::pemsim::aclnn::TemplateParameter::Kind::kind, #name, bits, \
-                                         ##__VA_ARGS__)
+                                         {__VA_ARGS__})
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
   static const ::pemsim::aclnn::TemplateParameters g_tilingDeclareParams { __VA_ARGS__ }
 // Only the kernel's build reads the selections.
