@@ -10,6 +10,8 @@
 namespace pemsim {
 namespace {
 
+using cases::Meeting;
+
 constexpr uint32_t kMiB = 1 << 20;
 
 std::string Text(const TimeSplit& time) {
