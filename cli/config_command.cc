@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "config/describe.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

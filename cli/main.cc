@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "cli/commands.h"
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "experiments/trials/cluster.h"
 #include "toolkit/process/stop.h"
 

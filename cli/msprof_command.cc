@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "experiments/msprof/msprof.h"
 #include "profiler/msprof/tables.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/operator/project/build.h"
 
 namespace pemsim {

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

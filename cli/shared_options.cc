@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "experiments/declared_metrics.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -68,7 +68,8 @@ void AddRunOptions(Parser& parser, RunOptions& run) {
   parser.Choice("--cce-auto-sync", kOffOn, run.auto_sync, "Automatic synchronisation, for a source file");
   parser.Integer("--max-cycles", 1, run.max_cycles, "Budget per launch, in simulated cycles");
   parser.Choice("--check", kCheckLevelNames, run.settings.check,
-                "Races are looked for nowhere, within each core (the default), or also between cores");
+                "Races are looked for nowhere, within each core, or also between cores, streams and the host "
+                "(the default)");
   AddPolicyOptions(parser, run.policy);
   AddCacheOption(parser, run.no_cache);
   parser.Choice("--values", kOffOn, run.settings.computes_values,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -8,7 +8,7 @@
 #include "config/toml_reader.h"
 #include "config/toml_table.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

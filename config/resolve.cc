@@ -6,7 +6,7 @@
 
 #include "config/builtin_files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -11,9 +11,9 @@
 #include <toml++/toml.h>
 
 #include "config/toml_table.h"
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

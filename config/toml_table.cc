@@ -7,7 +7,7 @@
 #include <span>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

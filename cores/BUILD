@@ -4,8 +4,8 @@ package(default_visibility = users_of("cores"))
 
 pemsim_library(
     name = "cores",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     deps = [
         "//config",
         "//isa",

@@ -9,7 +9,10 @@ namespace pemsim {
 Core::Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
            std::function<void()> on_block_end)
     : Process(launch.events, Phase::kControl),
-      state_{launch, id, memory, {place.kind, place.index}},
+      state_{
+          {id, launch.probes, launch.result.sites, launch.request.counts_by_core, {place.kind, place.index}},
+          launch,
+          memory},
       place_(place),
       on_block_end_(std::move(on_block_end)),
       program_(launch.request.module->program(place.kind)) {
@@ -27,11 +30,16 @@ bool Core::HasEvent() const {
 }
 
 size_t Core::Digest() const {
-  state_.SettleValues();
+  state_.FlushValues();
   const LocalBuffers& buffers = state_.memory.buffers;
   const std::string_view ub(reinterpret_cast<const char*>(buffers.data(Space::kUb)),
                             buffers.size(Space::kUb).count());
   return std::hash<std::string_view>()(ub) ^ PrivateDigest();
+}
+
+void Core::MoveTo(int32_t index) {
+  place_.index = state_.counters.index = index;
+  state_.bus.set_port(static_cast<int32_t>(index * kCoreKinds.size() + Index(place_.kind)));
 }
 
 void Core::StartBlock(int64_t block, Cycles time) {

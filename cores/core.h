@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "cores/control_unit.h"
-#include "cores/interpreter.h"
+#include "cores/scalar/control_unit.h"
+#include "cores/scalar/interpreter.h"
 
 namespace pemsim {
 
@@ -17,6 +17,8 @@ class Core : public Process {
   Core(Launch& launch, int32_t id, const Place& place, CoreMemory& memory,
        std::function<void()> on_block_end);
 
+  // Before its first block: which of the chip's cores of its kind it is.
+  void MoveTo(int32_t index);
   void StartBlock(int64_t block, Cycles time);
   bool running() const { return stage_ != Stage::kIdle; }
 
@@ -54,11 +56,12 @@ class Core : public Process {
   Place place_;
   std::function<void()> on_block_end_;
   Program& program_;
-  ScalarClock clock_{state_};
+  ScalarClock clock_{state_, state_.launch.events};
   ScalarMemory memory_{state_, clock_, program_.image()};
   IssueStage issue_{state_, clock_, program_.image()};
   ControlUnit control_{state_, clock_, memory_, issue_, program_.image()};
-  Interpreter interpreter_{state_, clock_, memory_, control_, program_};
+  Interpreter interpreter_{{state_.launch.chip, clock_, memory_, control_, program_, state_.launch.call_tree,
+                            state_.launch.budget}};
   Stage stage_ = Stage::kIdle;
   Cycles returned_;
 };

@@ -3,10 +3,11 @@
 
 #include <array>
 
-#include "cores/buffer_plan.h"
-#include "cores/flags.h"
-#include "cores/launch.h"
-#include "cores/unit_flags.h"
+#include "cores/core_accounts.h"
+#include "cores/dispatch/launch.h"
+#include "cores/scalar/buffer_plan.h"
+#include "cores/sync/flags.h"
+#include "cores/sync/unit_flags.h"
 #include "memory/bus.h"
 #include "memory/local_buffers.h"
 
@@ -14,14 +15,16 @@ namespace pemsim {
 
 // What a core keeps from one launch to the next.
 struct CoreMemory {
-  CoreMemory(const Chip& chip, CoreKind kind)
-      : buffers(chip, kind), stack(chip.stack_size + Bytes(sizeof(LaunchFrame))) {}
+  CoreMemory(const Chip& chip, CoreKind kind, int32_t number)
+      : buffers(chip, kind), stack(chip.stack_size + Bytes(sizeof(LaunchFrame))), number(number) {}
 
   LocalBuffers buffers;
   ZeroPages stack;  // With the LaunchFrame above it.
+  int32_t number;   // Among those of the device.
+  bool is_leased = false;
 };
 
-struct CoreState {
+struct CoreState : CoreAccounts {
   struct Read {
     Space space = Space::kGm;
     Address address;
@@ -30,12 +33,10 @@ struct CoreState {
   };
 
   Launch& launch;
-  int32_t id;  // Its place among the launch's cores.
   CoreMemory& memory;
-  CoreCounters counters;
   int64_t block = 0;
 
-  Bus bus{launch.chip, launch.memory_system, launch.result.sites, launch.probes, id};
+  Bus bus{launch.chip, launch.memory_system, launch.result.sites, launch.probes, id, launch.memory_start};
   Flags flags;
   UnitFlags unit_flags;
   VectorRegisters vector_registers;
@@ -43,8 +44,6 @@ struct CoreState {
   std::array<Process*, kPipeCount> units{};
   // The scalar unit waits for something whose time no pipe has settled yet.
   bool scalar_blocked = false;
-  // Where the next call is charged, if it is made for another core.
-  std::optional<Site> next_caller;
 
   BufferPlan plan{launch.chip};
   // What a loop may be polling: the latest read of UB or GM by the scalar unit, and of GM by a transfer.
@@ -53,27 +52,8 @@ struct CoreState {
   // When the scalar unit last read the clock, a result of the vector pipe, or which peer had called.
   Cycles last_register_read{-1};
 
-  std::vector<Counters> own_sites;  // If the launch counts by core.
-
-  CoreKind kind() const { return counters.kind; }
-
-  // Where the scalar unit counts. The counters of a routine's later sites follow.
-  Counters& ScalarCountersOf(Site site) {
-    if (!launch.request.counts_by_core) [[likely]]
-      return launch.CountersOf(site);
-    own_sites.resize(launch.result.sites.size());
-    return own_sites[Index(site)];
-  }
-
-  void Charge(Pipe pipe, Site site, Wait cause, Cycles start, Cycles end) {
-    counters.pipes[Index(pipe)][cause] += end - start;
-    if (cause == Wait::kNoWork) return;
-    launch.CountersOf(site).time[cause] += end - start;
-    for (Probe* probe : launch.probes.waits) probe->OnWait({id, pipe, site, cause, start, end});
-  }
-
   // Must come before the scalar unit touches UB or the vector registers.
-  void SettleValues() const { launch.values.SettleCore(id); }
+  void FlushValues() const { launch.values.FlushCore(memory.number); }
 
   // Lets a blocked scalar unit look again.
   void NudgeScalar() {

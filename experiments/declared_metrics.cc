@@ -9,9 +9,9 @@
 #include <iterator>
 
 #include "profiler/plugins/plugin.h"
-#include "sim/archive.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -10,9 +10,9 @@
 #include <set>
 
 #include "profiler/views/terminal.h"
-#include "sim/descriptor.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/descriptor.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "toolkit/driver/options.h"
 
 namespace pemsim {

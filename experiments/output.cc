@@ -13,7 +13,7 @@
 #include "profiler/page/html.h"
 #include "profiler/views/catalogue.h"
 #include "profiler/views/findings.h"
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

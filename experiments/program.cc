@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "sim/archive.h"
+#include "support/archive.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
 #include "toolkit/operator/project/build.h"

@@ -7,14 +7,14 @@
 #include <csignal>
 #include <cstring>
 
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "experiments/destination.h"
 #include "experiments/program.h"
 #include "profiler/report/apply_policy.h"
 #include "profiler/report/choice.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/terminal.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

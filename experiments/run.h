@@ -7,7 +7,7 @@
 #include "profiler/collect/ledger.h"
 #include "profiler/report/report.h"
 #include "runtime/run_folder.h"
-#include "sim/files.h"
+#include "support/files.h"
 #include "toolkit/driver/installation.h"
 #include "toolkit/process/process.h"
 

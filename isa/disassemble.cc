@@ -6,7 +6,7 @@
 
 #include "isa/instruction.h"
 #include "isa/scalar.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,9 +6,6 @@
 namespace pemsim {
 namespace {
 
-// How far ahead of the clock a burst may reach. It bounds how far cores can overtake each other in L2.
-constexpr Cycles kBurstWindow(128);
-
 // The host fetches the tags of the piece this far ahead.
 constexpr int64_t kPiecesAhead = 6;
 
@@ -48,8 +45,8 @@ inline void BusTransfer::NextPiece() {
   next_ = piece_;
 }
 
-// A full window is the bandwidth's fault as far as the oldest request queued, and the limit's beyond that.
-inline void Bus::WaitForPlace(BusTransfer& transfer, const Response& oldest) {
+// A full table is the bandwidth's fault as far as the oldest request queued, and the limit's beyond that.
+inline void Bus::WaitForSlot(BusTransfer& transfer, const Response& oldest) {
   if (ToTicks(oldest.done) <= transfer.port_free_) return;
   const Cycles stall = oldest.done - transfer.port_free();
   const Cycles queued = std::min(stall, oldest.queued);
@@ -73,6 +70,13 @@ void Bus::Report() {
   for (Probe* probe : probes_.l2) probe->OnL2Burst(events);
 }
 
+[[gnu::always_inline]] inline Response Bus::Serve(Cycles now, Request request, Site site) {
+  request.sent += start_;
+  Response response = memory_.Serve(now + start_, port_, request, sites_[Index(site)]);
+  response.done -= start_;
+  return response;
+}
+
 [[gnu::always_inline]] inline Response Bus::Send(Cycles now, BusTransfer& transfer, Site site) {
   const Access& access = transfer.access_;
   const Bytes largest = std::min(chip_.max_request_size, chip_.l2_line);
@@ -92,7 +96,7 @@ void Bus::Report() {
   const Request request{transfer.next_,       size,
                         access.direction,     access.bypasses_l2,
                         transfer.port_free(), starts_piece && access.inner.pitch != access.length};
-  const Response response = memory_.Serve(now, core_, request, sites_[Index(site)]);
+  const Response response = Serve(now, request, site);
   if (starts_piece || begin == AlignDown(begin, chip_.l2_line)) Count(request, response, site);
 
   if (!response.hit) {
@@ -110,15 +114,16 @@ void Bus::Report() {
 
 void Bus::SendBurst(Cycles now, BusTransfer& transfer, Site site) {
   const bool writes = transfer.access_.writes();
-  Window& window = writes ? writes_ : reads_;
-  if (window.ring.empty()) window.ring.resize(writes ? chip_.writes_outstanding : chip_.reads_outstanding);
-  const Ticks horizon = ToTicks(now + kBurstWindow);
+  Outstanding& outstanding = writes ? writes_ : reads_;
+  if (outstanding.ring.empty())
+    outstanding.ring.resize(writes ? chip_.writes_outstanding : chip_.reads_outstanding);
+  const Ticks horizon = ToTicks(now + chip_.burst_window);
   while (!transfer.sent()) {
-    Response& place = window.ring[window.oldest];
-    WaitForPlace(transfer, place);
+    Response& slot = outstanding.ring[outstanding.oldest];
+    WaitForSlot(transfer, slot);
     if (transfer.port_free_ > horizon) break;
-    place = Send(now, transfer, site);
-    if (++window.oldest == window.ring.size()) window.oldest = 0;
+    slot = Send(now, transfer, site);
+    if (++outstanding.oldest == outstanding.ring.size()) outstanding.oldest = 0;
   }
   Report();
   if (transfer.sent()) Finish(transfer);
@@ -135,7 +140,7 @@ void Bus::Finish(BusTransfer& transfer) const {
 }
 
 Response Bus::SendOne(Cycles now, const Request& request, Site site) {
-  const Response response = memory_.Serve(now, core_, request, sites_[Index(site)]);
+  const Response response = Serve(now, request, site);
   Count(request, response, site);
   Report();
   return response;

@@ -61,10 +61,13 @@ class BusTransfer {
 
 class Bus {
  public:
-  // Hits and misses are counted into `sites`.
+  // Hits and misses are counted into `sites`. Its times count from `start` on the memory system's clock.
   Bus(const Chip& chip, MemorySystem& memory, std::vector<Counters>& sites, const Probes& probes,
-      int32_t core)
-      : chip_(chip), memory_(memory), sites_(sites), probes_(probes), core_(core) {}
+      int32_t core, Cycles start)
+      : chip_(chip), memory_(memory), sites_(sites), probes_(probes), core_(core), start_(start) {}
+
+  // Tells it apart from the ports of all the chip's other cores.
+  void set_port(int32_t port) { port_ = port; }
 
   // Sends a burst: the requests that can leave soon after `now`.
   void SendBurst(Cycles now, BusTransfer& transfer, Site site);
@@ -74,13 +77,14 @@ class Bus {
 
  private:
   // The latest responses, as many as may be outstanding. Requests are answered in order, so the oldest one
-  // frees the next place.
-  struct Window {
+  // frees the next slot.
+  struct Outstanding {
     std::vector<Response> ring;
     size_t oldest = 0;
   };
 
-  static void WaitForPlace(BusTransfer& transfer, const Response& oldest);
+  static void WaitForSlot(BusTransfer& transfer, const Response& oldest);
+  Response Serve(Cycles now, Request request, Site site);
   Response Send(Cycles now, BusTransfer& transfer, Site site);
   void Finish(BusTransfer& transfer) const;
   void Count(const Request& request, const Response& response, Site site);
@@ -91,8 +95,10 @@ class Bus {
   std::vector<Counters>& sites_;
   const Probes& probes_;
   int32_t core_;
-  Window reads_;
-  Window writes_;
+  Cycles start_;
+  int32_t port_ = 0;
+  Outstanding reads_;
+  Outstanding writes_;
   size_t unreported_ = 0;  // Events in the burst.
 };
 

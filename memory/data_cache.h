@@ -40,7 +40,7 @@ class DataCache {
   Cycles Fill(const Access& access, Cycles now, Site site);
 
   // The stack and statics take lines too, but their bytes live elsewhere.
-  bool HitsPrivate(Address address) { return tags_.Refresh(address) != nullptr; }
+  CacheTags& tags() { return tags_; }
   void FillPrivate(Address address, Cycles now) { Allocate(address, now); }
 
   Bytes line_size() const { return tags_.line_size(); }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

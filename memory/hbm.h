@@ -29,7 +29,7 @@ class Hbm {
   // core at `sent`.
   Cycles Read(Cycles now, Cycles sent, const Access& access) {
     const Cycles served = Serve(now, read_rate_, access);
-    return std::max(served, sent + crowding_);
+    return std::max(served, sent + loaded_latency_);
   }
   Cycles Write(Cycles now, const Access& access) { return Serve(now, write_rate_, access); }
 
@@ -51,9 +51,9 @@ class Hbm {
 
   Cycles last_sample_;
   Cycles next_sample_;
-  Ticks work_;       // What was queued at the last sample, and what has come since.
-  double load_ = 0;  // The share of recent time in which it was busy.
-  Cycles crowding_;  // What that load adds to a read.
+  Ticks work_;             // What was queued at the last sample, and what has come since.
+  double load_ = 0;        // The share of recent time in which it was busy.
+  Cycles loaded_latency_;  // What that load adds to a read.
   Cycles blocking_;
 };
 

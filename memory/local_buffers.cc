@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

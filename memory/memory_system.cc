@@ -17,16 +17,16 @@ MemorySystem::MemorySystem(const Chip& chip)
       mean_hbm_latency_(chip.hbm_read_latency + Cycles(chip.hbm_read_spread.count() / 2)),
       hbm_(chip) {}
 
-void MemorySystem::StartLaunch() {
-  launch_start_ = latest_;
+void MemorySystem::RestartClock() {
+  origin_ = latest_;
   l2_channel_ = {};
   hbm_ = Hbm(chip_);
 }
 
 void MemorySystem::EmptyL2() { l2_ = EmptyTags(chip_); }
 
-MemorySystem::Behind MemorySystem::Bypass(Cycles now, const Request& request, bool collides,
-                                          Counters& counters) {
+MemorySystem::HbmResponse MemorySystem::Bypass(Cycles now, const Request& request, bool collides,
+                                               Counters& counters) {
   const Hbm::Access access{request.size, request.starts_piece, collides};
   if (request.direction == Direction::kWrite) {
     counters[Tally::kHbmWriteBytes] += request.size.count();
@@ -36,25 +36,26 @@ MemorySystem::Behind MemorySystem::Bypass(Cycles now, const Request& request, bo
   return {hbm_.Read(now, request.sent, access), mean_hbm_latency_};
 }
 
-MemorySystem::Behind MemorySystem::Replace(Cycles now, const Request& request, const L2Tags::Place& place,
-                                           bool writes_back, Cycles past_l2, Counters& counters) {
-  Behind behind;
+MemorySystem::HbmResponse MemorySystem::Replace(Cycles now, const Request& request,
+                                                const L2Tags::Place& place, bool writes_back, Cycles past_l2,
+                                                Counters& counters) {
+  HbmResponse hbm;
   if (writes_back) {
     counters[Tally::kHbmWriteBytes] += chip_.l2_line.count();
-    behind.served = hbm_.Write(now, {chip_.l2_line});
+    hbm.served = hbm_.Write(now, {chip_.l2_line});
   }
   Cycles& set_filled = place.state().filled;
   if (request.direction == Direction::kWrite) {
     // A write needs no fill: the line keeps track of which bytes it has.
-    if (set_filled > launch_start_ + now) l2_.FillEnd(place) = Cycles();
-    return behind;
+    if (set_filled > origin_ + now) l2_.FillEnd(place) = Cycles();
+    return hbm;
   }
   counters[Tally::kHbmReadBytes] += chip_.l2_line.count();
-  behind = {hbm_.Read(now, request.sent, {chip_.l2_line, request.starts_piece}), mean_hbm_latency_};
-  const Cycles filled = launch_start_ + std::max(past_l2, behind.served) + behind.latency;
+  hbm = {hbm_.Read(now, request.sent, {chip_.l2_line, request.starts_piece}), mean_hbm_latency_};
+  const Cycles filled = origin_ + std::max(past_l2, hbm.served) + hbm.latency;
   l2_.FillEnd(place) = filled;
   set_filled = std::max(set_filled, filled);
-  return behind;
+  return hbm;
 }
 
 }  // namespace pemsim

@@ -33,7 +33,7 @@ class MemorySystem {
  public:
   explicit MemorySystem(const Chip& chip);
 
-  // HBM traffic is counted into `counters`. `now` must not decrease within a launch.
+  // HBM traffic is counted into `counters`. `now` must not decrease until the clock restarts.
   Response Serve(Cycles now, int32_t core, const Request& request, Counters& counters);
 
   // Tells the host that a request for `address` is coming. It changes no result.
@@ -42,8 +42,8 @@ class MemorySystem {
   // Where a bus gathers events for the probes. All share it, which keeps it in the host's nearest cache.
   std::span<L2Event> burst() { return burst_; }
 
-  // Time starts again at 0. L2 keeps its lines.
-  void StartLaunch();
+  // For a device that has been idle: the queues are empty, and time starts again at 0. L2 keeps its lines.
+  void RestartClock();
   void EmptyL2();
 
   // The round trip of a request that hits and meets no queue.
@@ -53,14 +53,14 @@ class MemorySystem {
 
  private:
   // When HBM has done its part of a request, and the latency that it adds from then.
-  struct Behind {
+  struct HbmResponse {
     Cycles served;
     Cycles latency;
   };
 
-  Behind Bypass(Cycles now, const Request& request, bool collides, Counters& counters);
-  Behind Replace(Cycles now, const Request& request, const L2Tags::Place& place, bool writes_back,
-                 Cycles past_l2, Counters& counters);
+  HbmResponse Bypass(Cycles now, const Request& request, bool collides, Counters& counters);
+  HbmResponse Replace(Cycles now, const Request& request, const L2Tags::Place& place, bool writes_back,
+                      Cycles past_l2, Counters& counters);
 
   const Chip& chip_;
   L2Tags l2_;  // Its times are counted from the first launch.
@@ -69,7 +69,7 @@ class MemorySystem {
   Cycles mean_hbm_latency_;
   Channel l2_channel_;
   Hbm hbm_;
-  Cycles launch_start_;
+  Cycles origin_;  // Time 0, on the clock of `l2_`.
   Cycles latest_;  // Of the times in `l2_`.
   std::array<L2Event, 64> burst_{};
 };
@@ -80,7 +80,7 @@ class MemorySystem {
   const bool writes = request.direction == Direction::kWrite;
   const L2Tags::Place place = l2_.PlaceOf(request.address);
   L2Tags::SetState& set = place.state();
-  const Cycles since_first = launch_start_ + now;
+  const Cycles since_first = origin_ + now;
   const bool collides = set.last_done > since_first && set.last_tag == place.tag && set.last_core != core;
 
   Ticks work = (writes ? l2_write_rate_ : l2_read_rate_).TimeFor(request.size);
@@ -88,25 +88,25 @@ class MemorySystem {
   const Cycles past_l2 = std::max(request.sent, l2_channel_.Serve(now, work));
 
   hbm_.Advance(now);
-  Behind behind;
+  HbmResponse hbm;
   bool hit = false;
   if (!chip_.l2_enabled || (request.bypasses_l2 && !l2_.Holds(place))) {
-    behind = Bypass(now, request, collides, counters);
+    hbm = Bypass(now, request, collides, counters);
   } else if (const L2Tags::Lookup lookup = l2_.Touch(place, writes); !lookup.hit) {
-    behind = Replace(now, request, place, lookup.writes_back, past_l2, counters);
+    hbm = Replace(now, request, place, lookup.writes_back, past_l2, counters);
   } else {
     hit = true;
-    if (!writes && set.filled > since_first) behind.served = l2_.FillEnd(place) - launch_start_;
+    if (!writes && set.filled > since_first) hbm.served = l2_.FillEnd(place) - origin_;
   }
-  behind.served = std::max(behind.served, request.sent + hbm_.blocking());
-  const Cycles served = std::max(past_l2, behind.served);
-  const Cycles done = served + behind.latency + Latency(request.direction);
-  set.last_done = launch_start_ + done;
+  hbm.served = std::max(hbm.served, request.sent + hbm_.blocking());
+  const Cycles served = std::max(past_l2, hbm.served);
+  const Cycles done = served + hbm.latency + Latency(request.direction);
+  set.last_done = origin_ + done;
   set.last_tag = place.tag;
   set.last_core = core;
   latest_ = std::max(latest_, set.last_done);
   return {done, served - request.sent, static_cast<int32_t>(place.set_index),
-          behind.served > past_l2 ? Wait::kHbm : Wait::kL2, hit};
+          hbm.served > past_l2 ? Wait::kHbm : Wait::kL2, hit};
 }
 
 }  // namespace pemsim

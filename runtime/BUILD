@@ -31,8 +31,8 @@ pemsim_library(
 # What a process did on the device, for timing it again.
 pemsim_library(
     name = "tape",
-    srcs = ["tape.cc"],
-    hdrs = ["tape.h"],
+    srcs = ["replay/tape.cc"],
+    hdrs = ["replay/tape.h"],
     deps = [
         "//memory",
         "//sim",
@@ -48,55 +48,78 @@ pemsim_library(
     ],
 )
 
+pemsim_library(
+    name = "stream",
+    srcs = ["streams/stream.cc"],
+    hdrs = [
+        "streams/stream.h",
+        "streams/task.h",
+    ],
+    deps = [":observer"],
+)
+
 HEADERS = glob(
     [
         "*.h",
         "hccl/*.h",
+        "replay/*.h",
+        "streams/*.h",
     ],
     exclude = [
         "observer.h",
         "run_folder.h",
-        "tape.h",
+        "replay/tape.h",
+        "streams/stream.h",
+        "streams/task.h",
     ],
 )
 
 # What host threads share.
-SHARED_STATE = glob(["hccl/*.cc"]) + [
-    "acl_device.cc",
-    "acl_memory.cc",
-    "acl_stream.cc",
+SHARED_STATE = glob(
+    [
+        "hccl/*.cc",
+        "streams/*.cc",
+    ],
+    exclude = ["streams/stream.cc"],
+) + [
+    "acl/device.cc",
+    "acl/launch.cc",
+    "acl/memory.cc",
+    "acl/stream.cc",
     "devices.cc",
     "host_limits.cc",
-    "launch.cc",
     "long_launch.cc",
     "markers.cc",
     "mstx.cc",
+    "process.cc",
+    "replay/tape_recorder.cc",
+    "run.cc",
     "runtime.cc",
-    "tape_recorder.cc",
-    "work_queue.cc",
 ]
 
 DEPS = [
     ":api",
     ":observer",
     ":run_folder",
+    ":stream",
     ":tape",
     "//cores",
     "//profiler:collect",
     "//profiler:views",
     "//profiler/checks",
     "//profiler/plugins",
+    "//tools/build:elfutils",
     "//tools/build:threads",
 ]
 
 pemsim_library(
     name = "ascendcl",
     srcs = SHARED_STATE + HEADERS + glob(
-        ["*.cc"],
-        exclude = SHARED_STATE + [
-            "run_folder.cc",
-            "tape.cc",
+        [
+            "*.cc",
+            "acl/*.cc",
         ],
+        exclude = SHARED_STATE + ["run_folder.cc"],
     ),
     linkopts = ["-ldl"],
     deps = DEPS,

@@ -1,29 +1,19 @@
-// The part of Runtime that keeps devices, their clock and their streams.
+// The part of Runtime that keeps devices and memory.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
+#include "runtime/replay/tape_recorder.h"
 #include "runtime/runtime.h"
-#include "runtime/tape_recorder.h"
 
 namespace pemsim {
-namespace {
 
-template <class Clock>
-Nanoseconds Reading() {
-  return Nanoseconds(std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
+Bytes CheckedSize(size_t size) {
+  if (size > kLargestSize)
+    throw AclFailure(ACL_ERROR_INVALID_PARAM, fmt::format("a size of {} bytes is impossible", size));
+  return Bytes(static_cast<int64_t>(size));
 }
-
-// The wall clock as it would be if nobody set it.
-Nanoseconds HostTime() {
-  static const Nanoseconds origin =
-      Reading<std::chrono::system_clock>() - Reading<std::chrono::steady_clock>();
-  return origin + Reading<std::chrono::steady_clock>();
-}
-
-}  // namespace
 
 int32_t& Runtime::CurrentDevice() {
   thread_local int32_t device = 0;
@@ -43,7 +33,7 @@ Runtime::DeviceState& Runtime::DeviceAt(int64_t number) {
   state.device = std::make_unique<Device>(chip(), state.number);
   state.default_context = contexts.Create();
   contexts.Get(state.default_context)->device = state.number;
-  if (number > 0 && runs_.back().tape) runs_.back().tape->NoteObstacle("it uses several devices");
+  if (number > 0 && run().tape) run().tape->NoteObstacle("it uses several devices");
   return state;
 }
 
@@ -52,6 +42,13 @@ Runtime::DeviceState* Runtime::OwnerOf(Address address) {
     if (state.device->memory().Covers(address)) return &state;
   }
   return nullptr;
+}
+
+Runtime::HostBlock* Runtime::PinnedBlockOf(std::span<const std::byte> bytes) {
+  const auto after = host_blocks.upper_bound(bytes.data());
+  if (after == host_blocks.begin()) return nullptr;
+  auto& [start, block] = *std::prev(after);
+  return bytes.data() + bytes.size() <= start + block.size ? &block : nullptr;
 }
 
 Bytes Runtime::DeviceMemoryUsed() const {
@@ -65,85 +62,31 @@ void Runtime::RenewDevices() {
   for (auto& [number, state] : devices_) {
     const std::unique_ptr<Device> old = std::exchange(state.device, std::make_unique<Device>(chip(), number));
     if (old->memory().used() > Bytes()) state.device->memory() = std::move(old->memory());
+    state.device->Advance(old->now());
   }
 }
 
-Nanoseconds Runtime::Now() {
-  return last_reading_ = std::max(HostTime() + clock_lead_, last_reading_ + Nanoseconds(1));
+std::byte* Runtime::DeviceBytes(std::string_view name, const void* pointer, size_t size) {
+  const Address address = ToAddress(pointer);
+  const DeviceState* owner = OwnerOf(address);
+  const GlobalMemory& memory = (owner != nullptr ? *owner : DeviceAt(CurrentDevice())).device->memory();
+  const Allocation* allocation = memory.Find(address);
+  if (allocation != nullptr && allocation->Holds(address, CheckedSize(size))) return allocation->At(address);
+  throw AclFailure(ACL_ERROR_RT_PARAM_INVALID,
+                   fmt::format("{} is {} bytes at {:#x}, {}", name, size, address.value(),
+                               memory.ExplainMiss(address, CheckedSize(size))));
 }
 
-Nanoseconds Runtime::ToNanoseconds(Cycles duration) const {
-  return Nanoseconds(std::llround(chip().Microseconds(duration) * 1e3));
-}
-
-Period Runtime::Occupy(int32_t device, Cycles duration) {
-  const Nanoseconds start = std::max(DeviceAt(device).free_at, drain_began_);
-  const Period period{start, start + ToNanoseconds(duration)};
-  KeepBusy(device, period.end);
-  return period;
-}
-
-void Runtime::KeepBusy(int32_t device, Nanoseconds until) {
-  Nanoseconds& free_at = DeviceAt(device).free_at;
-  free_at = std::max(free_at, until);
-  clock_lead_ = std::max(clock_lead_, until + Nanoseconds(1) - HostTime());
-}
-
-StreamPlace Runtime::PlaceOf(aclrtStream stream) const {
-  return stream == nullptr ? StreamPlace{CurrentDevice()} : streams.Get(stream)->place;
-}
-
-std::shared_ptr<Runtime::Graph> Runtime::CaptureOf(aclrtStream stream) const {
-  const std::shared_ptr<Graph> graph = stream == nullptr ? nullptr : streams.Get(stream)->capture.lock();
-  return graph && graph->capturing_stream != nullptr ? graph : nullptr;
-}
-
-void Runtime::Submit(aclrtStream stream, const Task& task) const {
-  if (const auto graph = CaptureOf(stream)) {
-    graph->tasks.push_back(task);
-  } else {
-    task.enqueue(PlaceOf(stream));
+void Runtime::NoteWrite(const void* pointer, size_t size, const void* from) {
+  written.Write(RangeOf(pointer, size));
+  // Host memory counts as the thread's device's, so that skipped values are known when they are copied back.
+  const DeviceState* owner = OwnerOf(ToAddress(pointer));
+  if (owner != nullptr && from != nullptr && OwnerOf(ToAddress(from)) == nullptr) {
+    if (const Allocation* allocation = owner->device->memory().Find(ToAddress(pointer)))
+      allocation->holds_input = true;
   }
-}
-
-void Runtime::Enqueue(Work work) {
-  DeviceState& state = DeviceAt(work.place.device);
-  work.start = [&state, start = std::move(work.start)] {
-    try {
-      if (start) start();
-    } catch (const AclFailure& failure) {
-      state.failure = failure;
-    }
-  };
-  queue_->Add(std::move(work));
-}
-
-void Runtime::Drain() {
-  if (queue_->empty()) return;
-  drain_began_ = Now();
-  queue_->Drain();
-}
-
-void Runtime::Await(const std::function<bool()>& is_done) {
-  queue_->Await(is_done, [this] { Drain(); });
-}
-
-void Runtime::Poll() {
-  Drain();
-  if (queue_->empty()) return;
-  queue_->GiveUpIfOverdue();
-  Drain();
-}
-
-bool Runtime::IsIdle(int32_t device, std::optional<uint32_t> stream) const {
-  return !queue_->Has([&](StreamPlace place) {
-    return place.device == device && stream.value_or(place.stream) == place.stream;
-  });
-}
-
-void Runtime::RequireNoFailure(int32_t device) {
-  DeviceAt(device).is_interrupted = false;
-  if (const auto failure = std::exchange(DeviceAt(device).failure, std::nullopt)) throw AclFailure(*failure);
+  (owner != nullptr ? *owner : DeviceAt(CurrentDevice()))
+      .device->OnHostWrite(ToAddress(pointer), CheckedSize(size), ToAddress(from));
 }
 
 }  // namespace pemsim

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/parallel.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/parallel.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

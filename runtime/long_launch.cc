@@ -4,7 +4,7 @@
 
 #include "isa/binary/image.h"
 #include "profiler/views/terminal.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -46,30 +46,35 @@ std::shared_ptr<Markers::Range> Markers::Describe(void* domain, const char* mess
       Range{++last_id_, std::move(name), place, std::this_thread::get_id(), runtime_.session(), lane});
 }
 
-void Markers::Record(Range& range, Marker::Kind kind, bool on_stream) {
+void Markers::Record(Range& range, Marker::Kind kind, std::optional<Cycles> reached) {
   using enum HostRangeKind;
+  const bool on_stream = reached.has_value();
   if (Observer* observer = Runtime::observer()) {
     observer->OnMarker({kind, range.id, range.name.name, range.name.domain,
-                        on_stream ? runtime_.Occupy(range.place->device, Cycles()).start : runtime_.Now(),
+                        on_stream ? runtime_.Shown(*reached, *reached).start : runtime_.wall_clock.Now(),
                         on_stream ? range.place : std::nullopt});
   }
   if (!range.session) return;
   HostLog& log = range.session->host();
   Cycles& start = on_stream ? range.stream_start : range.host_start;
-  if (kind != Marker::Kind::kEnd) start = log.now();
+  const Cycles time = on_stream ? log.Reach(*reached) : log.now();
+  if (kind != Marker::Kind::kEnd) start = time;
   if (kind == Marker::Kind::kStart) return;
   const bool is_mark = kind == Marker::Kind::kMark;
   log.AddNamed({.name = range.name.name,
                 .depth = std::min(range.lane, kLastLane),
                 .start = start,
-                .end = log.now(),
+                .end = time,
                 .kind = on_stream ? (is_mark ? kStreamMark : kStreamRange) : (is_mark ? kMark : kRange),
                 .domain = range.name.domain});
 }
 
 void Markers::Announce(const std::shared_ptr<Range>& range, Marker::Kind kind) {
-  Record(*range, kind, false);
-  if (range->place) runtime_.Enqueue({*range->place, [this, range, kind] { Record(*range, kind, true); }});
+  Record(*range, kind, std::nullopt);
+  if (range->place)
+    runtime_.Enqueue(*range->place, std::make_unique<Callback>([this, range, kind](const Task& task) {
+      Record(*range, kind, task.start);
+    }));
 }
 
 void Markers::Mark(void* domain, const char* message, aclrtStream stream) {

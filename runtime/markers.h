@@ -49,7 +49,8 @@ class Markers {
   std::shared_ptr<Range> Describe(void* domain, const char* message, aclrtStream stream);
   // Now, and again when its stream comes to it.
   void Announce(const std::shared_ptr<Range>& range, Marker::Kind kind);
-  void Record(Range& range, Marker::Kind kind, bool on_stream);
+  // `reached` is when its stream came to it; empty for the host's own record.
+  void Record(Range& range, Marker::Kind kind, std::optional<Cycles> reached);
 
   Runtime& runtime_;
   std::set<std::string> names_;  // Of every domain so far. A handle is the address of one.

@@ -8,7 +8,7 @@
 
 #include "mstx/ms_tools_ext.h"
 #include "runtime/runtime.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace {
 

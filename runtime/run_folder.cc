@@ -2,8 +2,8 @@
 
 #include "config/config.h"
 #include "config/describe.h"
-#include "sim/archive.h"
-#include "sim/files.h"
+#include "support/archive.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

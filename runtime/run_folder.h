@@ -20,7 +20,7 @@ struct LaunchSettings {
   std::optional<Cycles> max_cycles;
   bool empty_caches = false;  // Before each launch.
   ProfileSettings profile;
-  CheckLevel check = CheckLevel::kCore;
+  CheckLevel check = CheckLevel::kAll;
   bool computes_values = true;
   bool records_tape = false;         // See tape.h.
   std::vector<std::string> plugins;  // Absolute paths.

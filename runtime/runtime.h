@@ -2,100 +2,41 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <deque>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "acl/acl_base.h"
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "memory/zero_pages.h"
 #include "pemsim/embedding.h"
 #include "profiler/checks/written_memory.h"
+#include "runtime/handles.h"
 #include "runtime/markers.h"
-#include "runtime/run_folder.h"
-#include "runtime/work_queue.h"
+#include "runtime/run.h"
+#include "runtime/streams/host_threads.h"
+#include "runtime/streams/scheduler.h"
+#include "runtime/streams/stream_races.h"
+#include "runtime/streams/wall_clock.h"
 
 namespace pemsim {
 
-class ProfileSession;
-struct LaunchRecord;
-struct Report;
+inline constexpr size_t kLargestSize = size_t{1} << 48;
 
-// A failed call. Its code is returned, and its message is printed and kept for aclGetRecentErrMsg.
-class AclFailure : public std::runtime_error {
- public:
-  AclFailure(aclError code, const std::string& message) : std::runtime_error(message), code_(code) {}
-  aclError code() const { return code_; }
+// Throws AclFailure beyond kLargestSize.
+Bytes CheckedSize(size_t size);
+inline Address ToAddress(const void* pointer) { return Address(reinterpret_cast<uintptr_t>(pointer)); }
+inline ByteRange RangeOf(const void* pointer, size_t size) {
+  return {ToAddress(pointer), ToAddress(pointer) + CheckedSize(size)};
+}
 
- private:
-  aclError code_;
-};
-
-// Handles of one kind. They are numbers that are never reused, so a stale one is always noticed.
-template <class Object>
-class Handles {
- public:
-  Handles(std::string_view kind, aclError error) : kind_(kind), error_(error) {}
-
-  void* Create() {
-    void* handle = reinterpret_cast<void*>(next_ += 16);  // NOLINT(performance-no-int-to-ptr)
-    objects_[handle] = std::make_shared<Object>();
-    return handle;
-  }
-  bool Has(void* handle) const { return objects_.contains(handle); }
-  // Queued work shares the object, so that it may outlive its handle.
-  const std::shared_ptr<Object>& Get(void* handle) const {
-    const auto found = objects_.find(handle);
-    if (found == objects_.end())
-      throw AclFailure(error_, "the " + kind_ + " was never created, or has been destroyed");
-    return found->second;
-  }
-  void Destroy(void* handle) {
-    Get(handle);
-    objects_.erase(handle);
-  }
-
- private:
-  std::string kind_;
-  aclError error_;
-  uintptr_t next_ = 0x1000;
-  std::map<void*, std::shared_ptr<Object>> objects_;
-};
-
-// A call's parameters as a struct would hold them, for callbacks.
-class Parameters {
- public:
-  template <class... Values>
-  explicit Parameters(const Values&... values) {
-    static_assert(sizeof...(Values) <= kMost && ((sizeof(Values[1]) <= sizeof(uint64_t)) && ...));
-    size_t end = 0;
-    const auto append = [&]<class Value>(const Value& value) {
-      const size_t at = AlignedOffset(end, alignof(Value));
-      new (&bytes_[at]) Value(value);
-      end = at + sizeof(Value[1]);
-    };
-    (append(values), ...);
-  }
-
-  // It must be used within the same full expression.
-  HostCall Of(const char* function) const { return {function, bytes_.data()}; }
-
- private:
-  static constexpr size_t kMost = 10;
-
-  alignas(uint64_t) std::array<std::byte, kMost * sizeof(uint64_t)> bytes_{};
-};
-
-class Plugin;
-class TapeRecorder;
+// The ways that the host's copies take. Each serves one copy at a time.
+enum class Route : uint8_t { kToDevice, kToHost, kWithinDevice, kBetweenDevices, kWithinHost };
+inline constexpr std::array<std::string_view, 5> kRouteNames = {
+    "copy to device", "copy to host", "copy within device", "copy between devices", "copy within host"};
 
 class Runtime {
  public:
@@ -104,25 +45,29 @@ class Runtime {
   };
   // An asynchronous call. `enqueue` checks its operands and queues its work, each time that a graph replays
   // it.
-  struct Task {
+  struct Command {
     std::string name;
     std::function<void(StreamPlace)> enqueue;
   };
   struct Graph {
     void* handle = nullptr;
     aclrtStream capturing_stream = nullptr;  // Null once the capture has ended.
-    std::vector<Task> tasks;
+    std::vector<Command> commands;
   };
   struct Stream {
     StreamPlace place;
     std::weak_ptr<Graph> capture;
   };
-  struct Event {
-    std::optional<Cycles> time;
-    std::weak_ptr<Graph> capture;  // That it was last recorded in.
+  // One place in a stream at which an event is recorded, or reset.
+  struct EventRecord {
     int32_t device = 0;
-    uint64_t queued = 0;  // Its records are numbered: the last to be queued, and the last to have run.
-    uint64_t reached = 0;
+    bool resets = false;
+    std::optional<Cycles> time;  // Empty until the stream has come to it.
+    StreamClock known;
+  };
+  struct Event {
+    std::shared_ptr<EventRecord> latest;
+    std::weak_ptr<Graph> capture;  // That it was last recorded in.
   };
   struct Function {
     std::shared_ptr<std::string> binary;
@@ -131,6 +76,7 @@ class Runtime {
   struct HostBlock {
     size_t size;
     ZeroPages pages;
+    uint64_t copies_into = 0;
   };
   struct SharedBlock {
     size_t size;
@@ -139,12 +85,16 @@ class Runtime {
   struct DeviceState {
     int32_t number = 0;
     std::unique_ptr<Device> device;
-    Cycles clock;         // The simulated time of its kernels and collectives so far, which events read.
-    Nanoseconds free_at;  // When its last work ended, on the clock of Now().
+    std::array<Cycles, kRouteNames.size()> links_free{};
     aclrtContext default_context = nullptr;
     void* hardware_sync_address = nullptr;
     std::optional<AclFailure> failure;  // Of queued work. The next synchronisation returns it.
     bool is_interrupted = false;  // By a signal. Launches are dropped until a synchronisation has said so.
+  };
+
+  struct LaunchCounts {
+    std::map<StreamPlace, int64_t> unfinished;
+    int64_t running = 0;
   };
 
   // Runs `body` under the runtime's lock, setting the runtime up first if need be. A bad config ends the
@@ -161,13 +111,16 @@ class Runtime {
   // Of this thread's context.
   static int32_t& CurrentDevice();
 
-  const Chip& chip() const { return runs_.back().settings.chip; }
+  const Run& run() const { return runs_.back(); }
+  const Chip& chip() const { return run().settings.chip; }
   // Null unless `pemsim run` started the process.
   const std::shared_ptr<ProfileSession>& session() const { return runs_.back().session; }
   // Throws AclFailure if the chip's config has no such device.
   DeviceState& DeviceAt(int64_t number);
   // The device that has, or once had, memory at the address; or null.
   DeviceState* OwnerOf(Address address);
+  // The block of aclrtMallocHost that holds all these bytes, or null.
+  HostBlock* PinnedBlockOf(std::span<const std::byte> bytes);
   Bytes DeviceMemoryUsed() const;
   // The contents of a range of any device's memory. Throws AclFailure, in which `name` stands for the
   // pointer.
@@ -176,34 +129,45 @@ class Runtime {
   // `from`.
   void NoteWrite(const void* pointer, size_t size, const void* from = nullptr);
 
-  // The host's own time, moved on whenever a device has got ahead of it. No two readings are equal.
-  Nanoseconds Now();
-  // Work that is being run takes a device for that long, from the start of the drain or else once it is free.
-  Period Occupy(int32_t device, Cycles duration);
-  void KeepBusy(int32_t device, Nanoseconds until);
-  Nanoseconds ToNanoseconds(Cycles duration) const;
+  // When tools are to see that work as having run.
+  Period Shown(Cycles start, Cycles end) { return wall_clock.Show(chip(), start, end); }
 
   // Null is the default stream of the thread's device. Throws AclFailure.
   StreamPlace PlaceOf(aclrtStream stream) const;
   // Null unless the stream is being captured.
   std::shared_ptr<Graph> CaptureOf(aclrtStream stream) const;
-  void Submit(aclrtStream stream, const Task& task) const;
-  // An AclFailure from its start becomes the device's.
-  void Enqueue(Work work);
-  // Runs everything that has been queued and waits for no other rank. A kernel fault ends the process, unless
-  // it is an assertion.
-  void Drain();
-  // Drains until `is_done`. Other threads can make calls meanwhile.
-  void Await(const std::function<bool()>& is_done);
-  // Drains, for a caller that asks again if work is left.
-  void Poll();
-  // With no stream, for all of the device's.
-  bool IsIdle(int32_t device, std::optional<uint32_t> stream = std::nullopt) const;
+  void Submit(aclrtStream stream, const Command& command) const;
+  void Enqueue(StreamPlace place, std::unique_ptr<Task> task);
+  bool IsIdle(const StreamChoice& choice) const { return scheduler_->IsIdle(choice); }
+
+  // These run queued work, as a card would have by itself, and tell the program nothing of its end. They stop
+  // at a collective that lacks a rank. A kernel fault ends the process, unless it is an assertion.
+  void RunUntilIdle(const StreamChoice& choice);
+  void Drain() { RunUntilIdle({}); }
+  void CatchUp();  // Only what takes no more time.
+
+  // The program waits, and other threads can make calls meanwhile. With a choice, it learns of their end too.
+  void Await(const StreamChoice& choice);
+  void Await(int32_t device, const std::function<bool()>& is_done,
+             std::optional<StreamChoice> awaited = std::nullopt);
+  // For a caller that asks again if this returns false.
+  bool Poll(int32_t device, const std::function<bool()>& is_done);
+  // From here on, the host is ordered after these tasks.
+  void Learn(const StreamChoice& choice);
+  void Learn(const StreamClock& known, Cycles time);
   // Fails if the device's queued work has since the last time.
   void RequireNoFailure(int32_t device);
 
-  void EnqueueLaunch(StreamPlace place, const void* bundle, const char* symbol, int64_t blocks,
-                     std::string arguments);
+  // Empty unless races between streams are checked.
+  HostStack CallerStack() const;
+  // For a task that is finishing: whether its accesses are of any interest, and then what they were.
+  bool MayRace(const Task& task) const;
+  void CheckForRaces(const Task& task, Origin origin, const std::vector<StreamRaces::Access>& accesses);
+  // The present call is about to free this allocation.
+  void CheckRelease(const ByteRange& range);
+  void ReportEarlyUse(const Origin& copy, const std::optional<HostStack>& stack);
+
+  LoadedModule& Load(std::string_view bundle);
   // `<<<>>>` returns nothing, so a launch that cannot start ends the process as a fault does.
   [[noreturn]] void RefuseLaunch(const std::string& why);
 
@@ -215,12 +179,15 @@ class Runtime {
   void NoteSectionRead(const std::string& section);
   // A finding about the host's own calls. An error decides the exit status, but the program goes on.
   void AddFinding(FindingKind kind, Severity severity, const std::string& message);
+  void Publish(const LaunchRecord& record);
 
   // See pemsim/embedding.h.
   void JoinRun(const std::filesystem::path& folder);
   void LeaveRun();
 
   WrittenMemory written;
+  WallClock wall_clock;
+  LaunchCounts launches;
   Markers markers{*this};
   Handles<Context> contexts{"context", ACL_ERROR_RT_CONTEXT_NULL};
   Handles<Stream> streams{"stream", ACL_ERROR_RT_STREAM_CONTEXT};
@@ -233,31 +200,8 @@ class Runtime {
   std::map<const std::byte*, SharedBlock> shared_blocks;
 
  private:
-  struct LoadedModule {
-    std::string bytes;
-    Module module{bytes};
-  };
-
-  // What `pemsim run` has asked of the process, or else what its environment says.
-  struct Run {
-    std::optional<std::filesystem::path> folder;
-    RunSettings settings;
-    std::shared_ptr<ProfileSession> session;
-    std::shared_ptr<TapeRecorder> tape;  // Null unless it asked for one.
-    std::shared_ptr<std::deque<Plugin>> plugins;
-    std::set<const LoadedModule*> spooled;
-  };
-
-  struct Submission {
-    StreamPlace place;
-    uint64_t correlation;
-    Cycles time;  // On the session's clock.
-    std::vector<RangeName> ranges;
-  };
-
   explicit Runtime(const std::optional<std::filesystem::path>& run_folder);
   static Runtime& Instance();
-  static Run StartRun(const std::optional<std::filesystem::path>& folder);
   static aclError CallLocked(HostCall& call, bool is_timed, const std::function<void(Runtime&)>& body);
   // Gives each device the chip of the present run.
   void RenewDevices();
@@ -265,30 +209,21 @@ class Runtime {
   // Gives up the collectives that lack a rank.
   void DrainForGood(const std::string& why);
 
-  void RunLaunch(LoadedModule& loaded, const LaunchRequest& request, const Submission& submission);
-  // Says something while a launch runs.
-  void Note(const std::string& text) const;
-  // Hands the record to `pemsim run`, or else prints its findings. Then acts on its errors: a fault that
-  // stopped the launch ends the process, and the others only decide the exit status.
-  void Publish(const LaunchRecord& record, LoadedModule* loaded);
-  // With its findings judged as the user has asked.
-  Report ReportOf(const LaunchRecord& record, const LoadedModule* loaded) const;
+  void RenewStreams();
+  // `awaited` are the streams whose end the host is about to learn of.
+  void RunUntil(int32_t device, const std::function<bool()>& is_done,
+                std::optional<StreamChoice> awaited = std::nullopt);
+  bool MayBeUnknownLater(const Task& task) const;
+  void ReportRace(const StreamRace& race);
 
-  std::vector<Run> runs_;  // The last is in force.
+  Modules modules_;
+  std::deque<Run> runs_;  // The last is in force.
   std::map<int32_t, DeviceState> devices_;
-  std::unique_ptr<WorkQueue> queue_;
-  Nanoseconds clock_lead_;
-  Nanoseconds last_reading_;
-  Nanoseconds drain_began_;
-  std::map<std::string, LoadedModule, std::less<>> modules_;
-  std::set<std::string> printed_findings_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::unique_ptr<HostThreads> threads_;
+  std::optional<StreamChoice> awaited_;
+  StreamRaces races_{[this](const StreamRace& race) { ReportRace(race); }};
+  std::set<std::pair<std::pair<size_t, Site>, std::pair<size_t, Site>>> reported_races_;
 };
-
-// For a call's output parameter.
-template <class T>
-T& Out(T* pointer, const char* name) {
-  if (pointer == nullptr) throw AclFailure(ACL_ERROR_INVALID_PARAM, std::string(name) + " is null");
-  return *pointer;
-}
 
 }  // namespace pemsim

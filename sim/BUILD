@@ -4,24 +4,7 @@ package(default_visibility = users_of("sim"))
 
 pemsim_library(
     name = "sim",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["json_file.cc"],
-    ),
-    hdrs = glob(
-        ["*.h"],
-        exclude = ["json_file.h"],
-    ),
-    linkopts = ["-pthread"],
-    deps = ["//tools/build:fmt"],
-)
-
-pemsim_library(
-    name = "json_file",
-    srcs = ["json_file.cc"],
-    hdrs = ["json_file.h"],
-    deps = [
-        ":sim",
-        "//tools/build:boost_json",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = ["//support"],
 )

@@ -11,11 +11,19 @@ Process::Process(EventQueue& queue, Phase phase)
   queue.processes_.push_back(this);
 }
 
+Cycles EventQueue::NextTime() {
+  for (; !events_.empty(); events_.pop()) {
+    const Cycles time = TimeOf(events_.top());
+    if (ProcessOf(events_.top()).next_event_ == time) return time;
+  }
+  return kNever;
+}
+
 bool EventQueue::RunUntil(Cycles limit) {
   while (!events_.empty()) {
     const uint64_t event = events_.top();
-    const Cycles time(static_cast<int64_t>(event >> kOrderBits));
-    Process& process = *processes_[event & ((1U << kIndexBits) - 1)];
+    const Cycles time = TimeOf(event);
+    Process& process = ProcessOf(event);
     const bool superseded = process.next_event_ != time;
     if (!superseded && time > limit) return false;
     events_.pop();

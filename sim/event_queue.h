@@ -46,6 +46,9 @@ class EventQueue {
  public:
   Cycles now() const { return now_; }
 
+  // That of the first event; kNever if there is none.
+  Cycles NextTime();
+
   // Runs events up to and including `limit`. Returns false if later ones remain.
   bool RunUntil(Cycles limit);
 
@@ -53,6 +56,9 @@ class EventQueue {
   friend class Process;
   static constexpr int kIndexBits = 15;
   static constexpr int kOrderBits = kIndexBits + 1;
+
+  static Cycles TimeOf(uint64_t event) { return Cycles(static_cast<int64_t>(event >> kOrderBits)); }
+  Process& ProcessOf(uint64_t event) const { return *processes_[event & ((1U << kIndexBits) - 1)]; }
 
   // An event is its cycle above its process's order, so that plain integers sort as events do.
   std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> events_;

@@ -9,16 +9,11 @@
 #include <vector>
 
 #include "sim/names.h"
+#include "support/user_error.h"
 
 namespace pemsim {
 
 enum class ExitStatus : uint8_t { kSuccess, kProgramFailed, kBadUsage, kTooSlow, kKernelFault, kOutOfBudget };
-
-// Bad usage, config or source. The message is complete and is shown as it is.
-class UserError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 enum class FindingKind : uint8_t {
   kRace,
@@ -81,7 +76,8 @@ inline Finding* CountAgain(std::vector<Finding>& findings, FindingKind kind, Sev
   return nullptr;
 }
 
-// How much is checked beyond bounds, alignment and hangs, which always are.
+// How much is checked beyond bounds, alignment and hangs, which always are: nothing, each core by itself, or
+// also the order between cores, streams and the host.
 enum class CheckLevel : uint8_t { kOff, kCore, kAll };
 inline constexpr std::array<std::string_view, 3> kCheckLevelNames = {"off", "core", "all"};
 

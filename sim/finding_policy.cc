@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

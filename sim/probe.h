@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,7 @@ enum class InstructionId : uint64_t { kNone };
 
 struct CorePlace {
   CoreKind kind;
-  int32_t index;  // Among the chip's cores of this kind.
+  int32_t index;  // Among the chip's cores of this kind. It is final once the core has started a block.
   int64_t group;  // Shared by the cores that run a block together.
   int64_t sub_block;
 };
@@ -42,6 +43,10 @@ struct LaunchEvent {
   std::function<const Operation*(Site)> operation_at;  // Null for a scalar instruction.
   // For OnProgress: the outermost loop that has gone round since the last call, where the busiest core is.
   std::function<Site()> sample_loop;
+  // The start of the allocation that holds a global address. Empty for a table among the kernel's constants.
+  std::function<std::optional<Address>(Address)> allocation_of;
+  // What a range of an allocation holds now. Null if the launch computes no values.
+  std::function<const std::byte*(Address, Bytes)> global_bytes;
 };
 
 struct BlockEvent {
@@ -122,6 +127,14 @@ struct ScalarEvent {
   Cycles time;
   const Access& access;
   std::span<std::byte> loaded;  // What a read is about to return. A probe may replace it.
+  uint64_t stored = 0;          // What a store is about to write, in its lowest bytes.
+};
+
+// A transfer has written global memory.
+struct StoreEvent {
+  InstructionId id;
+  int32_t core;
+  Pipe pipe;
 };
 
 // A kernel says something of itself, such as where it has put a buffer. See NoteKind in isa/abi.h.
@@ -162,6 +175,7 @@ struct Interests {
   bool scalar = false;
   bool notes = false;
   bool waits = false;
+  bool stores = false;
 };
 
 // Thrown by OnProgress to end the launch there, with no finding.
@@ -184,6 +198,7 @@ class Probe {
   virtual void OnInstruction(const InstructionEvent& /*event*/) {}
   virtual void OnCrossCore(const CrossCoreEvent& /*event*/) {}
   virtual void OnScalar(const ScalarEvent& /*event*/) {}
+  virtual void OnStore(const StoreEvent& /*event*/) {}
   virtual void OnNote(const NoteEvent& /*event*/) {}
   virtual void OnWait(const WaitEvent& /*event*/) {}
   virtual void OnL2Access(const L2Event& /*event*/) {}
@@ -207,6 +222,7 @@ struct Probes {
   std::vector<Probe*> scalar;
   std::vector<Probe*> notes;
   std::vector<Probe*> waits;
+  std::vector<Probe*> stores;
 
   void Add(Probe& probe) {
     const Interests interests = probe.interests();
@@ -218,6 +234,7 @@ struct Probes {
     if (interests.scalar) scalar.push_back(&probe);
     if (interests.notes) notes.push_back(&probe);
     if (interests.waits) waits.push_back(&probe);
+    if (interests.stores) stores.push_back(&probe);
   }
 };
 

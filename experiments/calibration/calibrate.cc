@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <regex>
 
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "experiments/calibration/errors.h"
 #include "experiments/calibration/fit.h"
 #include "experiments/calibration/plot.h"
 #include "experiments/destination.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

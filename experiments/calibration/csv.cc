@@ -7,9 +7,9 @@
 #include <regex>
 
 #include "profiler/views/terminal.h"
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

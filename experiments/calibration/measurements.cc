@@ -8,9 +8,9 @@
 
 #include "config/toml_table.h"
 #include "experiments/calibration/card_profile.h"
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

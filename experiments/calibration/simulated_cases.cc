@@ -9,8 +9,8 @@
 #include "experiments/program.h"
 #include "experiments/run.h"
 #include "profiler/collect/spool.h"
-#include "sim/parallel.h"
-#include "sim/text.h"
+#include "support/parallel.h"
+#include "support/text.h"
 #include "toolkit/driver/options.h"
 
 namespace pemsim {

@@ -6,7 +6,7 @@
 
 #include "config/resolve.h"
 #include "experiments/calibration/measurements.h"
-#include "sim/files.h"
+#include "support/files.h"
 #include "toolkit/driver/installation.h"
 
 namespace pemsim {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "experiments/gate/diff.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

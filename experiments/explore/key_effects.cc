@@ -7,7 +7,7 @@
 
 #include "config/builtin_files.h"
 #include "experiments/gate/diff.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -12,7 +12,7 @@
 #include "experiments/explore/key_effects.h"
 #include "experiments/explore/sweep_result.h"
 #include "experiments/trials/suite.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/driver/options.h"
 
 namespace pemsim {
@@ -53,7 +53,7 @@ std::vector<Case> CasesOf(const Suite& suite, const Case& given) {
     append(one.trial.compiler_flags, given.trial.compiler_flags);
     if (given.trial.max_cycles > 0) one.trial.max_cycles = given.trial.max_cycles;
     if (given.trial.timeout_seconds > 0) one.trial.timeout_seconds = given.trial.timeout_seconds;
-    if (given.trial.check != CheckLevel::kCore) one.trial.check = given.trial.check;
+    if (given.trial.check != CheckLevel::kAll) one.trial.check = given.trial.check;
     one.trial.policy.Add(given.trial.policy);
     one.trial.empty_caches = one.trial.empty_caches || given.trial.empty_caches;
     one.trial.computes_values = one.trial.computes_values && given.trial.computes_values;

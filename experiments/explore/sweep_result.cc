@@ -8,7 +8,7 @@
 #include "experiments/gate/diff.h"
 #include "experiments/trials/suite.h"
 #include "profiler/sections/csv.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

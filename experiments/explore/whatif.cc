@@ -9,7 +9,7 @@
 #include "experiments/destination.h"
 #include "experiments/explore/gains.h"
 #include "experiments/explore/key_effects.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

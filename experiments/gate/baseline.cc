@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "config/toml_table.h"
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "experiments/gate/workload.h"
 #include "profiler/views/terminal.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

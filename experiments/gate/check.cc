@@ -11,7 +11,7 @@
 #include "experiments/gate/exports.h"
 #include "experiments/trials/shell.h"
 #include "experiments/trials/suite.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "experiments/gate/line_match.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

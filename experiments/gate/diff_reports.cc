@@ -8,7 +8,7 @@
 #include "experiments/destination.h"
 #include "experiments/gate/diff.h"
 #include "experiments/gate/exports.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "experiments/gate/exports.h"
 #include "profiler/metrics/metrics.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "experiments/gate/workload.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

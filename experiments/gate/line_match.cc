@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "profiler/views/terminal.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/process/process.h"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/descriptor.h"
-#include "sim/files.h"
+#include "support/descriptor.h"
+#include "support/files.h"
 
 namespace pemsim {
 

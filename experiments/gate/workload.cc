@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/cache/dependencies.h"
 
 namespace pemsim {

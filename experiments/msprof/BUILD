@@ -9,7 +9,7 @@ pemsim_library(
     deps = [
         "//isa:binary",
         "//sim",
-        "//sim:json_file",
+        "//support:json_file",
     ],
 )
 

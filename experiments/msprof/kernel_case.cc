@@ -7,10 +7,10 @@
 
 #include "isa/binary/bundle.h"
 #include "isa/binary/image.h"
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/json_file.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/json_file.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

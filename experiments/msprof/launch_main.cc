@@ -5,8 +5,8 @@
 #include "acl/acl.h"
 #include "experiments/msprof/kernel_case.h"
 #include "pemsim/launch.h"
-#include "sim/files.h"
 #include "sim/finding.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

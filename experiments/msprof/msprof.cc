@@ -10,7 +10,7 @@
 #include "experiments/msprof/kernel_case.h"
 #include "experiments/output.h"
 #include "profiler/views/findings.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "experiments/trials/shell.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/driver/options.h"
 
 namespace pemsim {

@@ -6,9 +6,9 @@
 #include <future>
 #include <set>
 
-#include "sim/archive.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

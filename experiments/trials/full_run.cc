@@ -13,7 +13,7 @@
 #include "profiler/report/apply_policy.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 
 namespace pemsim {

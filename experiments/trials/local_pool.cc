@@ -1,8 +1,8 @@
 #include "experiments/trials/local_pool.h"
 
-#include "sim/archive.h"
-#include "sim/parallel.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/parallel.h"
+#include "support/text.h"
 #include "toolkit/process/stop.h"
 
 namespace pemsim {

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "config/keys.h"
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "profiler/collect/launch_profiler.h"
 #include "profiler/report/report_builder.h"
 #include "toolkit/process/stop.h"
@@ -141,7 +141,7 @@ std::optional<Report> Recording::Replay(const Trial& trial, const Chip& chip) co
       request.replays = true;
       std::map<Site, bool> waived;
       if (trial.waived_line != 0) {
-        request.waives = [&](const LaunchResult& result, Site site) {
+        request.idealises = [&](const LaunchResult& result, Site site) {
           const auto [known, added] = waived.try_emplace(site);
           if (added)
             known->second =

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "experiments/trials/trial.h"
-#include "runtime/tape.h"
+#include "runtime/replay/tape.h"
 
 namespace pemsim {
 

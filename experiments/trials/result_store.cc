@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "sim/archive.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 
 namespace pemsim {

@@ -11,8 +11,8 @@
 #include "experiments/trials/cluster.h"
 #include "experiments/trials/result_store.h"
 #include "profiler/views/terminal.h"
-#include "sim/parallel.h"
-#include "sim/text.h"
+#include "support/parallel.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,7 +6,7 @@
 #include "experiments/program.h"
 #include "experiments/trials/case.h"
 #include "experiments/trials/local_pool.h"
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 

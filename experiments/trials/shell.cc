@@ -8,7 +8,7 @@
 #include <map>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

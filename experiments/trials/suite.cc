@@ -12,8 +12,8 @@
 #include "experiments/trials/shell.h"
 #include "profiler/collect/pattern.h"
 #include "profiler/metrics/metrics.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "toolkit/driver/options.h"
 
 namespace pemsim {

@@ -8,7 +8,7 @@
 #include "profiler/collect/pattern.h"
 #include "profiler/metrics/metrics.h"
 #include "profiler/views/terminal.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -45,7 +45,7 @@ struct Trial {
   std::string config;      // Every key, as TOML.
   int64_t max_cycles = 0;  // 0 for the default.
   int64_t timeout_seconds = 0;
-  CheckLevel check = CheckLevel::kCore;
+  CheckLevel check = CheckLevel::kAll;
   FindingPolicy policy;
   bool empty_caches = false;
   bool computes_values = true;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/archive.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -9,7 +9,7 @@
 #include "isa/binary/elf_file.h"
 #include "isa/disassemble.h"
 #include "isa/scalar.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "isa/instruction.h"
 #include "profiler/analysis/advice_rules.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::advice {
 namespace {

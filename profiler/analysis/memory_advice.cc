@@ -5,7 +5,7 @@
 #include <set>
 
 #include "profiler/analysis/advice_rules.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::advice {
 namespace {

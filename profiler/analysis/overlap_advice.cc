@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "profiler/analysis/advice_rules.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::advice {
 namespace {

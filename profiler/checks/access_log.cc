@@ -12,7 +12,7 @@ namespace {
 // The most that a config allows an issue queue.
 constexpr size_t kLongest = 1024;
 
-// Of everything but its turn. The site decides the instruction.
+// Of everything but its epoch. The site decides the instruction.
 uint64_t HashOf(const LoggedAccess& logged) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
   const auto mix = [](uint64_t hash, uint64_t field) { return std::rotl(hash * kOdd, 29) + field; };
@@ -42,7 +42,7 @@ void AccessLog::Add(const LoggedAccess& access) {
     Unlink(slot);
   }
   Link& link = links_[slot];
-  latest_ = link.turn = entries_[slot].turn = access.turn;
+  latest_ = link.epoch = entries_[slot].epoch = access.epoch;
   link.older = newest_;
   link.newer = kNone;
   (newest_ == kNone ? oldest_ : links_[newest_].newer) = slot;
@@ -89,7 +89,7 @@ void AccessLog::Widen(const LoggedAccess& access) {
 
 void AccessLog::AddOrExtend(const LoggedAccess& access) {
   Widen(access);
-  if (growing_ && growing_->turn == access.turn && growing_->site == access.site &&
+  if (growing_ && growing_->epoch == access.epoch && growing_->site == access.site &&
       growing_->span.end == access.span.begin) {
     growing_->span.end = access.span.end;
     growing_->access.length += access.access.length;
@@ -97,7 +97,7 @@ void AccessLog::AddOrExtend(const LoggedAccess& access) {
   }
   if (growing_) Add(*growing_);
   growing_ = access;
-  latest_ = access.turn;
+  latest_ = access.epoch;
 }
 
 // What is left of an entry that `range` cuts in two is its upper part.

@@ -5,14 +5,12 @@
 
 #include "isa/instruction.h"
 #include "profiler/checks/overlap.h"
+#include "sim/vector_clock.h"
 
 namespace pemsim {
 
-// The place of an instruction among those of its pipe, from 1.
-using Turn = uint64_t;
-
 struct LoggedAccess {
-  Turn turn;
+  Epoch epoch;  // Its place among the instructions of its pipe.
   ByteRange span;
   Site site;
   Pipe pipe;
@@ -38,15 +36,15 @@ class AccessLog {
   void Erase(const ByteRange& range);
   void Clear();
 
-  bool HasAfter(Turn turn) const { return latest_ > turn; }
+  bool HasAfter(Epoch epoch) const { return latest_ > epoch; }
   const ByteRange& hull() const { return hull_; }
 
-  // The latest entry after `turn` whose span meets `span` and that `accepts`, or null.
+  // The latest entry after `epoch` whose span meets `span` and that `accepts`, or null.
   template <class Accepts>
-  const LoggedAccess* Find(Turn turn, const ByteRange& span, Accepts accepts) const {
-    if (!HasAfter(turn) || !hull_.Meets(span)) return nullptr;
+  const LoggedAccess* Find(Epoch epoch, const ByteRange& span, Accepts accepts) const {
+    if (!HasAfter(epoch) || !hull_.Meets(span)) return nullptr;
     if (growing_ && growing_->span.Meets(span) && accepts(*growing_)) return &*growing_;
-    for (Slot at = newest_; at != kNone && links_[at].turn > turn; at = links_[at].older) {
+    for (Slot at = newest_; at != kNone && links_[at].epoch > epoch; at = links_[at].older) {
       if (links_[at].span.Meets(span) && accepts(entries_[at])) return &entries_[at];
     }
     return nullptr;
@@ -59,7 +57,7 @@ class AccessLog {
   // All that a search or a repeated access reads of an entry, so that a kernel's loop stays in the host's
   // cache.
   struct Link {
-    Turn turn;
+    Epoch epoch;
     ByteRange span;
     uint64_t hash;
     Slot older;
@@ -74,7 +72,7 @@ class AccessLog {
   void Unlink(Slot slot);
   void Widen(const LoggedAccess& access);
 
-  Turn latest_ = 0;
+  Epoch latest_ = 0;
   ByteRange hull_{Address(UINT64_MAX), Address()};
   Slot newest_ = kNone;
   Slot oldest_ = kNone;

@@ -6,7 +6,7 @@
 
 #include "isa/abi.h"
 #include "isa/instruction.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -30,10 +30,10 @@ struct Checker::Core {
   Core(State& launch, const CheckedCore& checked)
       : self(checked),
         order(self.id, launch.across,
-              [this, &launch](const IssueEvent& event, Turn turn) {
-                races.OnInstruction(event, turn);
+              [this, &launch](const IssueEvent& event, Epoch epoch) {
+                races.OnInstruction(event, epoch);
                 const Access* global = launch.core_races ? event.footprint.In(Space::kGm) : nullptr;
-                if (global != nullptr) launch.core_races->OnAccess(self, order, Logged(event, turn, *global));
+                if (global != nullptr) launch.core_races->OnTransfer(event, epoch, *global);
               }),
         unwritten(self, launch.memory, launch.suspects) {}
 
@@ -55,13 +55,21 @@ const std::vector<Finding>& Checker::findings() const { return state_->findings;
 
 bool Checker::CoresMet() const { return state_->core_races && state_->core_races->met(); }
 
+void Checker::ForEachAccess(const std::function<void(const AccessIndex::Touch&, Site, bool)>& visit) const {
+  if (!state_->core_races) return;
+  state_->core_races->ForEachAccess([&](const AccessIndex::Touch& touch, const CoreAccess& access) {
+    visit(touch, access.site, access.atomic);
+  });
+}
+
 void Checker::OnLaunchStart(const LaunchEvent& event) {
   State& state = *state_;
   state.launch.emplace(event);
-  if (state.level == CheckLevel::kAll) state.core_races.emplace(event.cores.size());
+  if (state.level == CheckLevel::kAll) state.core_races.emplace(*state.launch);
   for (const CorePlace& place : event.cores) {
     state.cores.push_back(std::make_unique<Core>(state, CheckedCore{static_cast<int32_t>(state.cores.size()),
                                                                     place, event.auto_sync, state.findings}));
+    if (state.core_races) state.core_races->AddCore(state.cores.back()->self, state.cores.back()->order);
   }
 }
 
@@ -73,8 +81,9 @@ void Checker::OnBlockStart(const BlockEvent& event) {
 
 void Checker::OnBlockEnd(const BlockEvent& event) {
   Core& core = *state_->cores[event.core];
+  if (state_->core_races) state_->core_races->OnBlockEnd(event.core);
   core.order.EndBlock();
-  if (state_->core_races) state_->groups[core.self.place.group].Join(core.order.Through(Pipe::kScalar));
+  if (state_->core_races) core.order.Publish(Pipe::kScalar).AddTo(state_->groups[core.self.place.group]);
   core.order.AwaitAll();
   core.bounds.Clear();
   core.races.Clear();
@@ -87,9 +96,10 @@ void Checker::OnIssue(const IssueEvent& event) {
     core.bounds.OnIssue(event);
     core.unwritten.OnIssue(event);
     state_->idle.OnIssue(event);
-  } else if (event.sync.kind == Sync::Kind::kSetCrossCore && state_->core_races) {
-    state_->core_races->FinishPoll(event.core, core.order);
   }
+  const bool is_cross_core =
+      event.sync.kind == Sync::Kind::kSetCrossCore || event.sync.kind == Sync::Kind::kWaitCrossCore;
+  if (is_cross_core && state_->core_races) state_->core_races->OnCrossCoreFlag(event.core);
   core.order.Issue(event);
 }
 
@@ -100,14 +110,14 @@ void Checker::OnScalar(const ScalarEvent& event) {
   State& state = *state_;
   Core& core = *state.cores[event.core];
   core.races.OnScalar(event);
-  if (event.kind == kFlush && state.core_races) state.core_races->OnFlush(event.core);
+  if (state.core_races) state.core_races->OnScalar(event);
   if (event.kind != kCached && event.kind != kUncached) return;
   core.unwritten.OnScalar(event);
-  if (event.access.space != Space::kGm) return;
-  if (event.access.writes()) state.idle.OnGlobalStore();
-  if (state.core_races)
-    state.core_races->OnAccess(core.self, core.order, Logged(event, core.order.ScalarTurn()),
-                               event.kind == kUncached);
+  if (event.access.space == Space::kGm && event.access.writes()) state.idle.OnGlobalStore();
+}
+
+void Checker::OnStore(const StoreEvent& event) {
+  if (state_->core_races) state_->core_races->OnStore(event);
 }
 
 void Checker::OnNote(const NoteEvent& event) {
@@ -121,7 +131,7 @@ void Checker::OnNote(const NoteEvent& event) {
 void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
   State& state = *state_;
   if (!state.launch) return;
-  if (state.core_races) state.core_races->AddFindings(state.findings);
+  if (state.core_races) state.core_races->Finish(state.findings);
   const auto is_error = [](const Finding& finding) { return finding.severity == Severity::kError; };
   if (findings.empty() && !state.launch->result.interrupted && std::ranges::none_of(state.findings, is_error))
     state.idle.AddFindings(*state.launch, state.findings);

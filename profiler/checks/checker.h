@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "profiler/checks/access_index.h"
 #include "profiler/checks/written_memory.h"
 #include "sim/probe.h"
 
@@ -20,7 +21,7 @@ class Checker : public Probe {
   ~Checker() override;
 
   Interests interests() const override {
-    return {.blocks = true, .issues = true, .scalar = true, .notes = true};
+    return {.blocks = true, .issues = true, .scalar = true, .notes = true, .stores = true};
   }
   void OnLaunchStart(const LaunchEvent& event) override;
   void OnBlockStart(const BlockEvent& event) override;
@@ -28,6 +29,7 @@ class Checker : public Probe {
   void OnIssue(const IssueEvent& event) override;
   void OnCrossCore(const CrossCoreEvent& event) override;
   void OnScalar(const ScalarEvent& event) override;
+  void OnStore(const StoreEvent& event) override;
   void OnNote(const NoteEvent& event) override;
   void OnLaunchEnd(std::vector<Finding>& findings) override;
 
@@ -37,6 +39,8 @@ class Checker : public Probe {
 
   // With CheckLevel::kAll: whether cores touched the same bytes unordered, if only to poll them.
   bool CoresMet() const;
+  // With CheckLevel::kAll: each distinct access of the launch to global memory, and whether it is atomic.
+  void ForEachAccess(const std::function<void(const AccessIndex::Touch&, Site, bool atomic)>& visit) const;
 
  private:
   struct Core;

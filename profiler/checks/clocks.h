@@ -3,33 +3,53 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <memory>
 
 #include "profiler/checks/access_log.h"
+#include "sim/probe.h"
+#include "sim/vector_clock.h"
 
 namespace pemsim {
 
-// For each pipe of one core, the turn up to which its instructions have ended.
+// For each pipe of one core, the epoch up to which its instructions have ended.
 struct PipeClock {
-  std::array<Turn, kPipeCount> turns{};
+  std::array<Epoch, kPipeCount> epochs{};
 
-  Turn& operator[](Pipe pipe) { return turns[Index(pipe)]; }
-  Turn operator[](Pipe pipe) const { return turns[Index(pipe)]; }
+  Epoch& operator[](Pipe pipe) { return epochs[Index(pipe)]; }
+  Epoch operator[](Pipe pipe) const { return epochs[Index(pipe)]; }
   void Join(const PipeClock& other) {
-    for (size_t i = 0; i < kPipeCount; ++i) turns[i] = std::max(turns[i], other.turns[i]);
+    for (size_t i = 0; i < kPipeCount; ++i) JoinInto(epochs[i], other.epochs[i]);
   }
 };
 
-// The same for the cores that something has been heard of.
-struct ChipClock {
-  std::map<int32_t, PipeClock> cores;
+// What has been heard of another core.
+struct CoreProgress {
+  struct FlagSet {
+    InstructionId id = InstructionId::kNone;
+    Site site = kNoSite;
+    Pipe pipe = Pipe::kScalar;
+  };
 
-  void Join(const ChipClock& other) {
-    for (const auto& [core, clock] : other.cores) cores[core].Join(clock);
-  }
-  bool Covers(int32_t core, Pipe pipe, Turn turn) const {
-    const auto found = cores.find(core);
-    return found != cores.end() && found->second[pipe] >= turn;
+  PipeClock ended;
+  FlagSet last_flag;  // The latest of its cross-core flags by which it was heard of.
+};
+
+inline void JoinInto(CoreProgress& known, const CoreProgress& other) {
+  known.ended.Join(other.ended);
+  if (other.last_flag.id > known.last_flag.id) known.last_flag = other.last_flag;
+}
+
+using ChipClock = VectorClock<int32_t, CoreProgress>;
+
+// What a core tells others through a flag, or through a word in global memory.
+struct Message {
+  int32_t core = 0;
+  CoreProgress own;
+  std::shared_ptr<const ChipClock> heard;
+
+  void AddTo(ChipClock& clock) const {
+    clock.Join(*heard);
+    clock.Join(core, own);
   }
 };
 

@@ -3,16 +3,16 @@
 namespace pemsim {
 
 void CrossCoreOrder::Raise(const CrossCoreEvent& event) {
-  ChipClock ended;
+  const auto ended = std::make_shared<ChipClock>();
   for (const InstructionId id : event.sets) {
-    if (const auto set = sets_.extract(id)) ended.Join(set.mapped());
+    if (const auto set = sets_.extract(id)) set.mapped().AddTo(*ended);
   }
   for (const int32_t core : event.receivers) raised_[{core, event.flag}].push_back(ended);
 }
 
-ChipClock CrossCoreOrder::Wait(int32_t core, uint8_t flag) {
-  std::list<ChipClock>& raised = raised_[{core, flag}];
-  ChipClock ended = std::move(raised.front());
+std::shared_ptr<const ChipClock> CrossCoreOrder::Wait(int32_t core, uint8_t flag) {
+  auto& raised = raised_[{core, flag}];
+  std::shared_ptr<const ChipClock> ended = std::move(raised.front());
   raised.pop_front();
   return ended;
 }
@@ -26,22 +26,21 @@ CoreOrder::Held::Held(const IssueEvent& from, const PipeClock& scalar_clock)
 
 PipeClock CoreOrder::Ended(Pipe pipe) const {
   PipeClock clock = Before(pipe);
-  clock[pipe] = pipe == Pipe::kScalar ? ScalarTurn() : issued_[pipe];
+  clock[pipe] = pipe == Pipe::kScalar ? ScalarEpoch() : issued_[pipe];
   return clock;
 }
 
-ChipClock CoreOrder::Through(Pipe pipe) const {
-  ChipClock clock = others_;
-  PipeClock& own = clock.cores[core_];
-  own.Join(Ended(pipe));
+Message CoreOrder::Publish(Pipe pipe) {
+  Message message{core_, {Ended(pipe)}, others_};
   // Scalar accesses are over long before another core can hear of anything issued after them.
-  own[Pipe::kScalar] = ScalarTurn();
-  return clock;
+  message.own.ended[Pipe::kScalar] = ScalarEpoch();
+  ++issued_[Pipe::kScalar];
+  return message;
 }
 
-void CoreOrder::Await(Pipe pipe, Pipe other, std::optional<Turn> turn) {
+void CoreOrder::Await(Pipe pipe, Pipe other, std::optional<Epoch> epoch) {
   PipeClock ended = Ended(other);
-  if (turn) ended[other] = *turn;
+  if (epoch) ended[other] = *epoch;
   before_[Index(pipe)].Join(ended);
 }
 
@@ -56,9 +55,9 @@ void CoreOrder::EndBlock() {
 }
 
 void CoreOrder::Learn(const ChipClock& clock) {
-  others_.Join(clock);
-  if (const auto own = clock.cores.find(core_); own != clock.cores.end())
-    before_[Index(Pipe::kScalar)].Join(own->second);
+  if (others_.use_count() > 1) others_ = std::make_shared<ChipClock>(*others_);
+  others_->Join(clock);
+  if (const CoreProgress* own = clock.Find(core_)) before_[Index(Pipe::kScalar)].Join(own->ended);
 }
 
 void CoreOrder::Issue(const IssueEvent& event) {
@@ -106,12 +105,14 @@ bool CoreOrder::Apply(const IssueEvent& event, const PipeClock& scalar) {
       sets_.erase(set);
       break;
     }
-    case Sync::Kind::kSetCrossCore:
-      across_.Set(event.id, Through(pipe));
-      ++issued_[Pipe::kScalar];
+    case Sync::Kind::kSetCrossCore: {
+      Message message = Publish(pipe);
+      message.own.last_flag = {event.id, event.site, pipe};
+      across_.Set(event.id, std::move(message));
       break;
+    }
     case Sync::Kind::kWaitCrossCore:
-      Learn(across_.Wait(core_, sync.id));
+      Learn(*across_.Wait(core_, sync.id));
       break;
     case Sync::Kind::kBarrier:
       break;

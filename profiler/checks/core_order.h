@@ -14,19 +14,19 @@ namespace pemsim {
 // The cross-core flags of a launch, each carrying what its setters had ended.
 class CrossCoreOrder {
  public:
-  void Set(InstructionId id, ChipClock ended) { sets_.emplace(id, std::move(ended)); }
+  void Set(InstructionId id, Message message) { sets_.emplace(id, std::move(message)); }
   void Raise(const CrossCoreEvent& event);
-  ChipClock Wait(int32_t core, uint8_t flag);
+  std::shared_ptr<const ChipClock> Wait(int32_t core, uint8_t flag);
 
  private:
-  std::map<InstructionId, ChipClock> sets_;
-  std::map<std::pair<int32_t, uint8_t>, std::list<ChipClock>> raised_;
+  std::map<InstructionId, Message> sets_;
+  std::map<std::pair<int32_t, uint8_t>, std::list<std::shared_ptr<const ChipClock>>> raised_;
 };
 
 class CoreOrder {
  public:
   // Called for each instruction with a footprint, after all that happen before it.
-  using Visitor = std::function<void(const IssueEvent&, Turn)>;
+  using Visitor = std::function<void(const IssueEvent&, Epoch)>;
 
   CoreOrder(int32_t core, CrossCoreOrder& across, Visitor visit)
       : core_(core), across_(across), visit_(std::move(visit)) {}
@@ -36,15 +36,15 @@ class CoreOrder {
   // What has ended before the next instruction of `pipe` starts.
   const PipeClock& Before(Pipe pipe) const { return before_[Index(pipe)]; }
   // The same of other cores. Only the scalar unit waits for those, so it holds for every pipe.
-  const ChipClock& others() const { return others_; }
-  // All that has ended once the instructions of `pipe` so far have.
-  ChipClock Through(Pipe pipe) const;
+  const ChipClock& others() const { return *others_; }
+  // All that has ended once the instructions of `pipe` so far have. Later scalar accesses are not part of it.
+  Message Publish(Pipe pipe);
 
-  // The scalar unit's accesses between two of its flags or barriers share a turn.
-  Turn ScalarTurn() const { return issued_[Pipe::kScalar] + 1; }
+  // The scalar unit's accesses between two of its flags or barriers share a epoch.
+  Epoch ScalarEpoch() const { return issued_[Pipe::kScalar] + 1; }
 
-  // `pipe` waits for the instructions of `other` so far, or for those up to `turn`.
-  void Await(Pipe pipe, Pipe other, std::optional<Turn> turn = std::nullopt);
+  // `pipe` waits for the instructions of `other` so far, or for those up to `epoch`.
+  void Await(Pipe pipe, Pipe other, std::optional<Epoch> epoch = std::nullopt);
   void AwaitAll();
   // Flags do not outlast a block.
   void EndBlock();
@@ -78,8 +78,8 @@ class CoreOrder {
   Visitor visit_;
   PipeClock issued_;
   std::array<PipeClock, kPipeCount> before_;
-  ChipClock others_;
-  std::vector<Set> sets_;  // Not yet waited for, oldest first.
+  std::shared_ptr<ChipClock> others_ = std::make_shared<ChipClock>();  // Messages share it until it changes.
+  std::vector<Set> sets_;                                              // Not yet waited for, oldest first.
   std::array<std::list<Held>, kPipeCount> held_;
   size_t held_count_ = 0;
 };

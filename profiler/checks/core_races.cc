@@ -1,141 +1,220 @@
 #include "profiler/checks/core_races.h"
 
-#include <fmt/core.h>
-
-#include <bit>
 #include <utility>
+
+#include "isa/atomics.h"
 
 namespace pemsim {
 namespace {
 
 constexpr Bytes kLargestSignal(512);
 constexpr Bytes kLargestPoll(4096);  // A word for each core of the chip.
-constexpr int kScalarWidth = 10;     // Runs of scalar accesses grow to less than 2 to this.
+constexpr int kLoadsInPoll = 64;
+// A reader that lags further is given a later message, which can only hide a race.
+constexpr uint32_t kMessagesKept = 256;
 
 }  // namespace
 
-template <class Visit>
-void CoreRaces::ForEachUnordered(const Entries& entries, int32_t core, const CoreOrder& order,
-                                 const LoggedAccess& access, Visit visit) const {
-  for (const auto& [width, by_base] : entries) {
-    const Key lowest{access.span.begin + Bytes(-(int64_t{1} << width)), 0, {}, {}, {}, {}, false};
-    for (auto at = by_base.lower_bound(lowest);
-         at != by_base.end() && std::get<0>(at->first) < access.span.end; ++at) {
-      const Entry& entry = at->second;
-      const LoggedAccess& other = entry.logged;
-      if (entry.core == core || !other.span.Meets(access.span) || (other.atomic && access.atomic) ||
-          order.others().Covers(entry.core, other.pipe, other.turn)) {
-        continue;
-      }
-      if (const std::optional<ByteRange> shared = Overlap(other.access, access.access)) visit(entry, *shared);
+CoreRaces::Core::Core(CoreRaces& races, const CheckedCore& checked, CoreOrder& core_order)
+    : self(checked),
+      order(core_order),
+      lines([this, &races](const ScalarLines::Run& run) { races.OnScalarRun(*this, run); }),
+      polls(races.poll_sites_) {}
+
+void CoreRaces::OnTransfer(const IssueEvent& event, Epoch epoch, const Access& access) {
+  Core& core = cores_[event.core];
+  CoreAccess transfer{.epoch = epoch,
+                      .issued = epoch,
+                      .id = event.id,
+                      .site = event.site,
+                      .block = static_cast<int32_t>(core.self.block),
+                      .core = static_cast<int16_t>(event.core),
+                      .pipe = event.pipe,
+                      .direction = access.direction,
+                      .atomic = access.writes() && IsAtomic(event.instruction, access)};
+  if (access.writes() && access.Span() <= kLargestSignal) transfer.message = Publish(core, event.pipe);
+  const Access* into_ub =
+      access.writes() || access.Span() > kLargestPoll ? nullptr : event.footprint.In(Space::kUb);
+  if (into_ub == nullptr) core.polls.OnOtherTraffic();
+  ForEachTile(access, [&](const Tile& tile) {
+    Record(core, transfer, tile);
+    if (into_ub != nullptr) core.polls.OnFetch({event.site, tile, into_ub->base, event.pipe, epoch});
+  });
+}
+
+void CoreRaces::OnScalar(const ScalarEvent& event) {
+  using enum ScalarEvent::Kind;
+  Core& core = cores_[event.core];
+  if (event.kind == kAutoSync || event.kind == kClock) return;
+  if (event.kind == kFlush) {
+    Flush(core, SpanOf(event.access));
+    core.fresh_loads = kLoadsInPoll;
+    ++core.flushes;
+  } else if (event.access.space == Space::kGm) {
+    OnGlobalScalar(core, event);
+  } else if (core.polls.awaits_look() && !event.access.writes()) {
+    for (const Polls::Fetch& fetch : core.polls.OnLook(core.order.Before(Pipe::kScalar)))
+      Acquire(core, fetch.pipe, fetch.tile);
+  }
+}
+
+CoreAccess CoreRaces::ScalarAccess(const Core& core, Site site, Direction direction) {
+  return {.epoch = core.order.ScalarEpoch(),
+          .issued = core.order.ScalarEpoch(),
+          .site = site,
+          .block = static_cast<int32_t>(core.self.block),
+          .core = static_cast<int16_t>(core.self.id),
+          .direction = direction};
+}
+
+void CoreRaces::OnGlobalScalar(Core& core, const ScalarEvent& event) {
+  const bool uncached = event.kind == ScalarEvent::Kind::kUncached;
+  const bool writes = event.access.writes();
+  if (writes) core.polls.OnOtherTraffic();
+  if (!uncached && (writes || core.fresh_loads == 0)) return core.lines.Add(event);
+  const Tile tile{event.access.base, event.access.length};
+  CoreAccess access = ScalarAccess(core, event.site, event.access.direction);
+  access.uncached = uncached;
+  if (writes) {
+    access.message = Publish(core, Pipe::kScalar);
+    Record(core, access, tile, reinterpret_cast<const std::byte*>(&event.stored));
+    return;
+  }
+  if (!uncached) --core.fresh_loads;
+  Record(core, access, tile);
+  core.polls.OnFetch({event.site, tile, Address(), Pipe::kScalar, core.flushes, true});
+  Acquire(core, Pipe::kScalar, tile);
+}
+
+void CoreRaces::OnScalarRun(Core& core, const ScalarLines::Run& run) {
+  CoreAccess access = ScalarAccess(core, run.site, run.direction);
+  access.in_cache = access.writes();
+  const Tile tile{run.range.begin, run.range.end - run.range.begin};
+  const std::optional<uint32_t> number = Record(core, access, tile, access.writes() ? run.stored : nullptr);
+  if (number && access.in_cache) core.in_cache.emplace(tile.base, *number);
+}
+
+// A line that happens to be displaced is written back too, but only by luck.
+void CoreRaces::Flush(Core& core, const ByteRange& range) {
+  core.lines.Flush();
+  const Address first(range.begin.value() / ScalarLines::kLineBytes * ScalarLines::kLineBytes);
+  const auto begin = core.in_cache.lower_bound({first, 0});
+  const auto end = core.in_cache.lower_bound({range.end, 0});
+  if (begin == end) return;
+  const Epoch epoch = core.order.ScalarEpoch();
+  const uint32_t message = Publish(core, Pipe::kScalar);
+  for (auto store = begin; store != end; ++store) {
+    CoreAccess& access = accesses_[store->second];
+    access.in_cache = false;
+    access.epoch = epoch;
+    access.message = message;
+  }
+  core.in_cache.erase(begin, end);
+}
+
+uint32_t CoreRaces::Publish(Core& core, Pipe pipe) {
+  core.lines.Flush();
+  if (core.messages.size() < kMessagesKept) core.messages.emplace_back();
+  core.messages[core.message_count % kMessagesKept] = core.order.Publish(pipe);
+  return ++core.message_count;
+}
+
+void CoreRaces::Acquire(Core& core, Pipe pipe, const Tile& tile) {
+  const std::optional<AccessIndex::Touch> touch =
+      TouchOf({.core = static_cast<int16_t>(core.self.id), .pipe = pipe}, tile);
+  if (!touch) return;
+  std::optional<ChipClock> heard;
+  for (const AccessIndex::Conflict& conflict : index_.ConflictsWith(*touch)) {
+    const CoreAccess& write = accesses_[conflict.number];
+    if (write.message == 0 || !IsUnordered(core, write)) continue;
+    const Core& writer = cores_[write.core];
+    const uint32_t oldest = writer.message_count - static_cast<uint32_t>(writer.messages.size());
+    writer.messages[std::max(write.message - 1, oldest) % kMessagesKept].AddTo(heard ? *heard
+                                                                                     : heard.emplace());
+  }
+  if (!heard) return;
+  core.lines.Flush();
+  core.order.Learn(*heard);
+}
+
+std::optional<AccessIndex::Touch> CoreRaces::TouchOf(const CoreAccess& access, const Tile& tile) const {
+  const std::optional<Address> allocation = launch_.allocation_of(tile.base);
+  if (!allocation) return std::nullopt;
+  const size_t source = (access.core * kPipeCount + Index(access.pipe)) * 2 + (access.atomic ? 1 : 0);
+  return AccessIndex::Touch{*allocation, tile, access.direction, static_cast<uint32_t>(source)};
+}
+
+std::optional<uint32_t> CoreRaces::Record(Core& core, const CoreAccess& access, const Tile& tile,
+                                          const std::byte* stored) {
+  const std::optional<AccessIndex::Touch> touch = TouchOf(access, tile);
+  if (!touch) return std::nullopt;
+  Check(core, access, *touch, stored);
+  const uint32_t number = index_.Add(*touch);
+  CoreAccess& kept = number == accesses_.size() ? accesses_.emplace_back() : accesses_[number];
+  uint32_t place = kept.stored;
+  kept = access;
+  if (stored == nullptr) return number;
+  if (place == 0) {
+    place = static_cast<uint32_t>(stored_.size() + 1);
+    stored_.resize(stored_.size() + tile.length.count());
+  }
+  std::copy_n(stored, tile.length.count(), &stored_[place - 1]);
+  kept.stored = place;
+  return number;
+}
+
+bool CoreRaces::IsUnordered(const Core& core, const CoreAccess& earlier) const {
+  if (earlier.core == core.self.id) return false;
+  const CoreProgress* heard = core.order.others().Find(earlier.core);
+  return earlier.in_cache || heard == nullptr || heard->ended[earlier.pipe] < earlier.epoch;
+}
+
+bool CoreRaces::IsSignal(const ByteRange& range) const {
+  return std::ranges::any_of(signals_, [&](const auto& signal) {
+    return range.begin >= signal.first && range.end <= signal.second;
+  });
+}
+
+void CoreRaces::Check(const Core& core, const CoreAccess& later, const AccessIndex::Touch& touch,
+                      const std::byte* stored) {
+  std::optional<Tile> compared;  // Stores of one tile have been compared with each other already.
+  for (const AccessIndex::Conflict& conflict : index_.ConflictsWith(touch)) {
+    const CoreAccess& earlier = accesses_[conflict.number];
+    if (!IsUnordered(core, earlier) || (earlier.atomic && later.atomic)) continue;
+    met_ = true;
+    if (IsSignal(conflict.shared)) continue;
+    const CoreProgress* heard = core.order.others().Find(earlier.core);
+    CoreRace race{earlier, later, conflict.shared, heard != nullptr ? *heard : CoreProgress()};
+    if (!earlier.writes() || !later.writes()) {
+      const Tile& read = later.writes() ? conflict.tile : touch.tile;
+      const Tile& write = later.writes() ? touch.tile : conflict.tile;
+      if ((later.writes() ? earlier : later).uncached || IsPadding(read, write, conflict.shared)) continue;
+      race.may_be_poll =
+          !later.writes() && earlier.message != 0 && read.base >= write.base && read.End() <= write.End();
+      report_.Add(race);
+    } else if (earlier.atomic || later.atomic) {
+      report_.Add(race);
+    } else if (!report_.CountAgain(earlier.site, later.site) &&
+               std::exchange(compared, conflict.tile) != conflict.tile) {
+      const std::byte* earlier_bytes = earlier.stored == 0 ? nullptr : &stored_[earlier.stored - 1];
+      comparison_.Compare({conflict.tile, {earlier.id, earlier.core, earlier.pipe}, earlier_bytes},
+                          {touch.tile, {later.id, later.core, later.pipe}, stored},
+                          [this, race](bool is_sure) mutable {
+                            race.values_unknown = !is_sure;
+                            report_.Add(race);
+                          });
     }
   }
 }
 
-void CoreRaces::OnAccess(const CheckedCore& core, CoreOrder& order, const LoggedAccess& access,
-                         bool uncached) {
-  FinishPoll(core.id, order);
-  History& history = histories_[core.id];
-  const bool writes = access.access.writes();
-  const bool may_poll = !writes && access.access.Span() <= kLargestPoll;
-  if (may_poll && history.last_site == access.site && history.last_address == access.span.begin)
-    polling_.insert(access.site);
-  history.last_site = access.site;
-  history.last_address = access.span.begin;
-
-  Entry entry{core.id, core.block, access, uncached, std::exchange(history.flushed, false)};
-  const auto suspect = [&](const Entry& earlier, const ByteRange& shared) {
-    Suspect(core, earlier, entry, shared);
-  };
-  ForEachUnordered(entries_[Index(Direction::kWrite)], core.id, order, access, suspect);
-  if (writes) ForEachUnordered(entries_[Index(Direction::kRead)], core.id, order, access, suspect);
-  if (writes && access.access.Span() <= kLargestSignal)
-    entry.released = std::make_shared<const ChipClock>(order.Through(access.pipe));
-  Keep(entry);
-  if (may_poll && access.pipe == Pipe::kScalar) Acquire(core.id, order, access);
-  if (may_poll && access.pipe != Pipe::kScalar) history.poll = access;
+void CoreRaces::Finish(std::vector<Finding>& findings) {
+  for (Core& core : cores_) core.lines.Flush();
+  report_.AddFindings(launch_, poll_sites_, findings);
 }
 
-void CoreRaces::FinishPoll(int32_t core, CoreOrder& order) {
-  std::optional<LoggedAccess>& poll = histories_[core].poll;
-  if (!poll || order.Before(Pipe::kScalar)[poll->pipe] < poll->turn) return;
-  Acquire(core, order, *poll);
-  poll.reset();
-}
-
-void CoreRaces::Acquire(int32_t core, CoreOrder& order, const LoggedAccess& read) {
-  ChipClock heard;
-  ForEachUnordered(entries_[Index(Direction::kWrite)], core, order, read,
-                   [&](const Entry& write, const ByteRange&) {
-                     if (write.released) heard.Join(*write.released);
-                   });
-  order.Learn(heard);
-}
-
-void CoreRaces::Keep(const Entry& entry) {
-  const LoggedAccess& logged = entry.logged;
-  const Access& access = logged.access;
-  Entries& entries = entries_[Index(access.direction)];
-  if (logged.pipe != Pipe::kScalar) {
-    const Key key{access.base,        entry.core,    logged.pipe,  access.length,
-                  access.inner.pitch, access.Span(), logged.atomic};
-    entries[static_cast<int>(std::bit_width(static_cast<uint64_t>(access.Span().count())))].insert_or_assign(
-        key, entry);
-    return;
-  }
-  Entry*& last = histories_[entry.core].last_scalar[Index(access.direction)];
-  if (last != nullptr && last->logged.site == logged.site && last->logged.turn == logged.turn &&
-      last->logged.span.end == access.base && last->logged.access.length < kLargestSignal) {
-    last->logged.span.end = logged.span.end;
-    last->logged.access.length += access.length;
-    return;
-  }
-  const Key key{access.base, entry.core, logged.pipe, access.length, {}, {}, false};
-  last = &entries[kScalarWidth].insert_or_assign(key, entry).first->second;
-}
-
-void CoreRaces::Suspect(const CheckedCore& core, const Entry& earlier, const Entry& later,
-                        const ByteRange& shared) {
-  met_ = true;
-  const auto [known, added] = candidates_.try_emplace({later.logged.site, earlier.logged.site});
-  if (!added) {
-    ++known->second.finding.count;
-    return;
-  }
-  const bool declared = std::ranges::any_of(signals_, [&](const auto& signal) {
-    return shared.begin >= signal.first && shared.end <= signal.second;
-  });
-  const Entry& reader = later.logged.access.writes() ? earlier : later;
-  const bool reads = !reader.logged.access.writes();
-  if (declared || (reads && reader.uncached)) {
-    candidates_.erase(known);
-    return;
-  }
-  // Code that minds the data cache may be a poll that happened to succeed at once.
-  const bool may_poll = reads && reader.logged.pipe == Pipe::kScalar && reader.after_flush;
-  const std::string bytes = Describe(Space::kGm, shared);
-  known->second = {
-      {FindingKind::kRace,
-       may_poll ? Severity::kWarning : Severity::kError,
-       fmt::format(
-           "{} {} {}, which {} of block {} {} on another core, and nothing orders the two. {} ({})",
-           later.logged.Who(), later.logged.Verb(), bytes, earlier.logged.Who(), earlier.block,
-           earlier.logged.Verb(),
-           reads ? "Put SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag, between them"
-                 : "Give each core bytes of its own, make the writes atomic, or put SyncAll between them",
-           core.Label()),
-       {{later.logged.site},
-        {earlier.logged.site,
-         fmt::format("block {} {} {} here", earlier.block, earlier.logged.Verb(), bytes)}}},
-      reads ? reader.logged.site : kNoSite};
-}
-
-// Timing decides which of a pair came first, so both orders make one finding.
-void CoreRaces::AddFindings(std::vector<Finding>& findings) const {
-  for (const auto& [sites, candidate] : candidates_) {
-    const bool mirrored = sites.first < sites.second && candidates_.contains({sites.second, sites.first});
-    if (!mirrored && !polling_.contains(candidate.reader)) findings.push_back(candidate.finding);
-  }
+void CoreRaces::ForEachAccess(
+    const std::function<void(const AccessIndex::Touch&, const CoreAccess&)>& visit) const {
+  index_.ForEach([&](uint32_t number, const AccessIndex::Touch& touch) { visit(touch, accesses_[number]); });
 }
 
 }  // namespace pemsim

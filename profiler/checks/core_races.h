@@ -1,71 +1,83 @@
-// Finds races in global memory between cores. It keeps every distinct access of the launch.
+// Finds races in global memory between the cores of a launch. It keeps every distinct access.
 #pragma once
 
+#include <deque>
 #include <map>
-#include <memory>
 #include <set>
-#include <tuple>
 
-#include "profiler/checks/context.h"
+#include "profiler/checks/access_index.h"
 #include "profiler/checks/core_order.h"
+#include "profiler/checks/core_race_report.h"
+#include "profiler/checks/scalar_lines.h"
+#include "profiler/checks/store_comparison.h"
 
 namespace pemsim {
 
 // Cores also wait for each other by polling memory. A small read that meets a small write learns what the
-// writer had ended, and is no race if its instruction is seen to poll or the library has declared the words.
+// writer had ended, and is no race if it is seen to poll or the library has declared the words.
 class CoreRaces {
  public:
-  explicit CoreRaces(size_t cores) : histories_(cores) {}
+  explicit CoreRaces(const LaunchEvent& launch) : launch_(launch), comparison_(launch) {}
 
-  void OnAccess(const CheckedCore& core, CoreOrder& order, const LoggedAccess& access, bool uncached = false);
-  void OnFlush(int32_t core) { histories_[core].flushed = true; }
+  // In the order of their ids.
+  void AddCore(const CheckedCore& core, CoreOrder& order) { cores_.emplace_back(*this, core, order); }
+
+  void OnTransfer(const IssueEvent& event, Epoch epoch, const Access& access);
+  // After the core's order has taken the event into account.
+  void OnScalar(const ScalarEvent& event);
+  void OnStore(const StoreEvent& event) { comparison_.OnStore(event); }
+  // Before the core sets or waits for a cross-core flag.
+  void OnCrossCoreFlag(int32_t core) { cores_[core].lines.Flush(); }
+  void OnBlockEnd(int32_t core) { Flush(cores_[core], {Address(), Address(UINT64_MAX)}); }
   void DeclareSignals(const ByteRange& range) { signals_.emplace(range.begin, range.end); }
-  // Call it before the core passes on what it knows.
-  void FinishPoll(int32_t core, CoreOrder& order);
 
-  void AddFindings(std::vector<Finding>& findings) const;
+  void Finish(std::vector<Finding>& findings);
   // Whether any two cores met unordered, races and polling alike.
   bool met() const { return met_; }
+  void ForEachAccess(const std::function<void(const AccessIndex::Touch&, const CoreAccess&)>& visit) const;
 
  private:
-  struct Entry {
-    int32_t core;
-    int64_t block;
-    LoggedAccess logged;
-    bool uncached;
-    bool after_flush;
-    std::shared_ptr<const ChipClock> released;  // For a write that is small enough to be a signal.
+  struct Core {
+    Core(CoreRaces& races, const CheckedCore& checked, CoreOrder& core_order);
+
+    const CheckedCore& self;
+    CoreOrder& order;
+    ScalarLines lines;
+    Polls polls;
+    std::set<std::pair<Address, uint32_t>>
+        in_cache;                   // Its stores that have not been flushed, with their numbers.
+    std::vector<Message> messages;  // A ring of the latest.
+    uint32_t message_count = 0;
+    uint64_t flushes = 0;
+    int fresh_loads = 0;  // So many more may find that a flush has dropped their lines.
   };
 
-  struct History {
-    Site last_site = kNoSite;
-    Address last_address;
-    bool flushed = false;
-    std::optional<LoggedAccess> poll;     // A copy into UB that the scalar unit has not waited for yet.
-    std::array<Entry*, 2> last_scalar{};  // By Direction.
-  };
+  static CoreAccess ScalarAccess(const Core& core, Site site, Direction direction);
+  void OnScalarRun(Core& core, const ScalarLines::Run& run);
+  void OnGlobalScalar(Core& core, const ScalarEvent& event);
+  void Flush(Core& core, const ByteRange& range);
+  static uint32_t Publish(Core& core, Pipe pipe);
 
-  struct Candidate {
-    Finding finding;
-    Site reader;
-  };
+  std::optional<AccessIndex::Touch> TouchOf(const CoreAccess& access, const Tile& tile) const;
+  // Checks the access against the earlier ones, and keeps it. Returns its number, unless it reads constants.
+  std::optional<uint32_t> Record(Core& core, const CoreAccess& access, const Tile& tile,
+                                 const std::byte* stored = nullptr);
+  void Check(const Core& core, const CoreAccess& later, const AccessIndex::Touch& touch,
+             const std::byte* stored);
+  bool IsUnordered(const Core& core, const CoreAccess& earlier) const;
+  bool IsSignal(const ByteRange& range) const;
+  // Learns what the small writes of these bytes have to tell.
+  void Acquire(Core& core, Pipe pipe, const Tile& tile);
 
-  using Key = std::tuple<Address, int32_t, Pipe, Bytes, Bytes, Bytes, bool>;
-  // By the bit width of the span, so that a search need not start far below its range.
-  using Entries = std::map<int, std::map<Key, Entry>>;
-
-  template <class Visit>
-  void ForEachUnordered(const Entries& entries, int32_t core, const CoreOrder& order,
-                        const LoggedAccess& access, Visit visit) const;
-  void Acquire(int32_t core, CoreOrder& order, const LoggedAccess& read);
-  void Suspect(const CheckedCore& core, const Entry& earlier, const Entry& later, const ByteRange& shared);
-  void Keep(const Entry& entry);
-
-  std::vector<History> histories_;
-  std::array<Entries, 2> entries_;  // By Direction.
+  const LaunchEvent& launch_;
+  std::deque<Core> cores_;
+  AccessIndex index_;
+  std::deque<CoreAccess> accesses_;  // By their numbers in the index.
+  std::vector<std::byte> stored_;
   std::set<std::pair<Address, Address>> signals_;
-  std::set<Site> polling_;
-  std::map<std::pair<Site, Site>, Candidate> candidates_;
+  Polls::Sites poll_sites_;
+  StoreComparison comparison_;
+  CoreRaceReport report_;
   bool met_ = false;
 };
 

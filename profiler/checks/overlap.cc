@@ -7,15 +7,10 @@
 #include <vector>
 
 #include "isa/instruction.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
-
-Access SurePart(Access access) {
-  if (access.approximate) access.length = std::min(access.length, Bytes(kBlockBytes));
-  return access;
-}
 
 // Neighbouring tiles of one matrix are told apart by their columns alone.
 bool AreInOtherColumns(const Access& a, const Access& b) {
@@ -43,6 +38,11 @@ std::vector<ByteRange> RunsWithin(const Access& access, const ByteRange& window)
 }
 
 }  // namespace
+
+Access SurePart(Access access) {
+  if (access.approximate) access.length = std::min(access.length, Bytes(kBlockBytes));
+  return access;
+}
 
 std::optional<ByteRange> Overlap(const Access& a, const Access& b) {
   if (AreInOtherColumns(a, b)) return std::nullopt;

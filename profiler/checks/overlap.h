@@ -18,6 +18,9 @@ struct ByteRange {
 
 inline ByteRange SpanOf(const Access& access) { return {access.base, access.End()}; }
 
+// Without the bytes that data decides on.
+Access SurePart(Access access);
+
 // From the first byte that both are sure to touch to the last. Their spaces are not compared.
 std::optional<ByteRange> Overlap(const Access& a, const Access& b);
 

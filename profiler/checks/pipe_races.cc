@@ -8,8 +8,8 @@
 
 namespace pemsim {
 
-LoggedAccess Logged(const IssueEvent& event, Turn turn, const Access& access) {
-  return {turn,
+LoggedAccess Logged(const IssueEvent& event, Epoch epoch, const Access& access) {
+  return {epoch,
           SpanOf(access),
           event.site,
           event.pipe,
@@ -19,8 +19,8 @@ LoggedAccess Logged(const IssueEvent& event, Turn turn, const Access& access) {
           access};
 }
 
-LoggedAccess Logged(const ScalarEvent& event, Turn turn) {
-  return {turn, SpanOf(event.access), event.site, Pipe::kScalar, false, false, nullptr, event.access};
+LoggedAccess Logged(const ScalarEvent& event, Epoch epoch) {
+  return {epoch, SpanOf(event.access), event.site, Pipe::kScalar, false, false, nullptr, event.access};
 }
 
 bool PipeRaces::RecentRanges::Hold(const Access& access) const {
@@ -47,22 +47,22 @@ AccessLog& PipeRaces::LogOf(Pipe pipe, const Access& access) {
 }
 
 template <class Visit>
-void PipeRaces::ForEachRival(Pipe pipe, const Access& access, Visit visit) const {
+void PipeRaces::ForEachConflicting(Pipe pipe, const Access& access, Visit visit) const {
   const bool orders_itself = pipe == Pipe::kScalar || (pipe == Pipe::kVector && core_.auto_sync);
   for (const Logs& logs : logs_[Index(access.space)]) {
     if (logs.pipe == pipe && orders_itself) continue;
-    const Turn known = order_.Before(pipe)[logs.pipe];
+    const Epoch known = order_.Before(pipe)[logs.pipe];
     if (logs.writes.HasAfter(known)) visit(logs.writes, known);
     if (access.writes() && logs.reads.HasAfter(known)) visit(logs.reads, known);
   }
 }
 
-void PipeRaces::OnInstruction(const IssueEvent& event, Turn turn) {
+void PipeRaces::OnInstruction(const IssueEvent& event, Epoch epoch) {
   if (clear_[0].next + clear_[1].next > 0) clear_ = {};
   counted_ = nullptr;
   if (event.has_unit_flag && !event.footprint.empty()) FollowUnitFlag(event);
   for (const Access& access : event.footprint) {
-    const LoggedAccess logged = Logged(event, turn, access);
+    const LoggedAccess logged = Logged(event, epoch, access);
     Check(logged);
     if (access.space == Space::kGm) CheckDataCache(logged);
     LogOf(event.pipe, access).Add(logged);
@@ -72,18 +72,18 @@ void PipeRaces::OnInstruction(const IssueEvent& event, Turn turn) {
 // The chip holds it back until the other pipe has handed over the fractals.
 void PipeRaces::FollowUnitFlag(const IssueEvent& event) {
   const Access& access = *event.footprint.In(Space::kL0C);
-  ForEachRival(event.pipe, access, [&](const AccessLog& log, Turn known) {
+  ForEachConflicting(event.pipe, access, [&](const AccessLog& log, Epoch known) {
     const LoggedAccess* partner = log.Find(known, SpanOf(access), [&](const LoggedAccess& entry) {
       return entry.has_unit_flag && entry.pipe != event.pipe;
     });
-    if (partner != nullptr) order_.Await(event.pipe, partner->pipe, partner->turn);
+    if (partner != nullptr) order_.Await(event.pipe, partner->pipe, partner->epoch);
   });
 }
 
 void PipeRaces::Check(const LoggedAccess& later) {
-  ForEachRival(later.pipe, later.access, [&](const AccessLog& log, Turn known) {
+  ForEachConflicting(later.pipe, later.access, [&](const AccessLog& log, Epoch known) {
     log.Find(known, later.span, [&](const LoggedAccess& earlier) {
-      if (earlier.pipe == later.pipe && earlier.turn == later.turn) return false;
+      if (earlier.pipe == later.pipe && earlier.epoch == later.epoch) return false;
       const std::optional<Severity> severity = SeverityOf(core_, earlier, later);
       if (!severity) return earlier.pipe == Pipe::kCube;
       const std::optional<ByteRange> shared = Overlap(earlier.access, later.access);
@@ -101,7 +101,7 @@ void PipeRaces::CheckDataCache(const LoggedAccess& transfer) {
   dirty_.Find(0, transfer.span, [&](const LoggedAccess& store) {
     const std::optional<ByteRange> shared = Overlap(store.access, transfer.access);
     if (!shared) return false;
-    const bool ordered = store.turn <= order_.Before(transfer.pipe)[Pipe::kScalar] || store.covered;
+    const bool ordered = store.epoch <= order_.Before(transfer.pipe)[Pipe::kScalar] || store.covered;
     Report(ordered ? Severity::kWarning : Severity::kError, store, transfer, *shared, ordered);
     return true;
   });
@@ -119,7 +119,7 @@ bool PipeRaces::IsClearForScalar(const Access& access) {
     return taken.Meets(span);
   };
   bool meets = false;
-  ForEachRival(Pipe::kScalar, access, [&](const AccessLog& log, Turn known) {
+  ForEachConflicting(Pipe::kScalar, access, [&](const AccessLog& log, Epoch known) {
     meets = meets || (narrow(log.hull()) && log.Find(known, gap, [&](const LoggedAccess& entry) {
               return narrow(entry.span);
             }) != nullptr);
@@ -135,15 +135,16 @@ void PipeRaces::OnScalar(const ScalarEvent& event) {
       if (access.writes()) accessors_.Add({access.base, access.base + access.length});
       if (IsClearForScalar(access)) return;
       // The vendor's compiler puts a flag here, which waits for all that the pipe has been given.
-      ForEachRival(Pipe::kScalar, access, [&](const AccessLog& log, Turn known) {
-        const LoggedAccess* rival = log.Find(known, SpanOf(access), [](const LoggedAccess&) { return true; });
-        if (rival != nullptr) order_.Await(Pipe::kScalar, rival->pipe);
+      ForEachConflicting(Pipe::kScalar, access, [&](const AccessLog& log, Epoch known) {
+        const LoggedAccess* conflicting =
+            log.Find(known, SpanOf(access), [](const LoggedAccess&) { return true; });
+        if (conflicting != nullptr) order_.Await(Pipe::kScalar, conflicting->pipe);
       });
       return;
     case ScalarEvent::Kind::kCached:
     case ScalarEvent::Kind::kUncached:
       counted_ = nullptr;
-      if (!IsClearForScalar(access)) Check(Logged(event, order_.ScalarTurn()));
+      if (!IsClearForScalar(access)) Check(Logged(event, order_.ScalarEpoch()));
       if (access.writes() && event.kind == ScalarEvent::Kind::kCached) LogStore(event);
       return;
     case ScalarEvent::Kind::kFlush:
@@ -159,7 +160,7 @@ void PipeRaces::OnScalar(const ScalarEvent& event) {
 void PipeRaces::LogStore(const ScalarEvent& event) {
   const bool covered = accessors_.Hold(event.access);
   if (covered && event.access.space != Space::kGm) return;
-  LoggedAccess store = Logged(event, order_.ScalarTurn());
+  LoggedAccess store = Logged(event, order_.ScalarEpoch());
   store.covered = covered;
   (event.access.space == Space::kGm ? dirty_ : LogOf(Pipe::kScalar, event.access)).AddOrExtend(store);
 }

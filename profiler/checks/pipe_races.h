@@ -14,7 +14,7 @@ class PipeRaces {
   PipeRaces(const CheckedCore& core, CoreOrder& order, const BufferBounds& bounds)
       : core_(core), order_(order), bounds_(bounds) {}
 
-  void OnInstruction(const IssueEvent& event, Turn turn);
+  void OnInstruction(const IssueEvent& event, Epoch epoch);
   void OnScalar(const ScalarEvent& event);
   void Clear();
 
@@ -35,9 +35,10 @@ class PipeRaces {
   };
 
   AccessLog& LogOf(Pipe pipe, const Access& access);
-  // Calls `visit(log, turn)` for each log that can conflict with `access`, and the turn that `pipe` knows of.
+  // Calls `visit(log, epoch)` for each log that can conflict with `access`, and the epoch that `pipe` knows
+  // of.
   template <class Visit>
-  void ForEachRival(Pipe pipe, const Access& access, Visit visit) const;
+  void ForEachConflicting(Pipe pipe, const Access& access, Visit visit) const;
   void FollowUnitFlag(const IssueEvent& event);
   void Check(const LoggedAccess& later);
   void CheckDataCache(const LoggedAccess& transfer);
@@ -58,7 +59,7 @@ class PipeRaces {
   const Finding* counted_ = nullptr;   // For this instruction.
 };
 
-LoggedAccess Logged(const IssueEvent& event, Turn turn, const Access& access);
-LoggedAccess Logged(const ScalarEvent& event, Turn turn);
+LoggedAccess Logged(const IssueEvent& event, Epoch epoch, const Access& access);
+LoggedAccess Logged(const ScalarEvent& event, Epoch epoch);
 
 }  // namespace pemsim

@@ -8,12 +8,11 @@ namespace {
 // Ascend C asks for a barrier between two Mmads that add to a result smaller than this.
 constexpr Bytes kSmallResult(10 * kResultFractalBytes);
 
-// As HardEvent and pipe_t spell it.
+}  // namespace
+
 std::string_view ShortName(Pipe pipe) {
   return std::array{"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"}[Index(pipe)];
 }
-
-}  // namespace
 
 std::optional<Severity> SeverityOf(const CheckedCore& core, const LoggedAccess& earlier,
                                    const LoggedAccess& later) {

@@ -10,6 +10,9 @@
 
 namespace pemsim {
 
+// As HardEvent and pipe_t spell it.
+std::string_view ShortName(Pipe pipe);
+
 // Empty if the chip keeps the two in order by itself.
 std::optional<Severity> SeverityOf(const CheckedCore& core, const LoggedAccess& earlier,
                                    const LoggedAccess& later);

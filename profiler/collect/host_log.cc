@@ -38,6 +38,20 @@ void HostLog::AddNamed(HostRange range) {
   Keep(std::move(range), named_);
 }
 
+Cycles HostLog::Reach(Cycles device_time) {
+  if (device_time > device_time_) now_ += device_time - std::exchange(device_time_, device_time);
+  return std::max(now_ - (device_time_ - device_time), Cycles());
+}
+
+void HostLog::AddCopy(StreamCopy copy) {
+  ThisThread();
+  copy.process = process_;
+  copy.start = Reach(copy.start);
+  copy.end = Reach(copy.end);
+  if (++copies_ <= kMaxRanges) closed_.copies.push_back(std::move(copy));
+  closed_.truncated = closed_.truncated || copies_ == kMaxRanges + 1;
+}
+
 void HostLog::Keep(HostRange range, int64_t& count) {
   if (++count <= kMaxRanges) {
     closed_.ranges.push_back(std::move(range));

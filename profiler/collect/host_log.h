@@ -1,5 +1,5 @@
-// A process's calls of the runtime, and the ranges that it names, on a simulated clock. Host code takes no
-// simulated time, so the clock moves by each launch, and by a nominal time for each call.
+// A process's calls of the runtime, its copies, and the ranges that it names. Host code takes no simulated
+// time, so its clock is that of the devices, drawn out by a nominal time for each call to make them visible.
 #pragma once
 
 #include <map>
@@ -15,12 +15,11 @@ namespace pemsim {
 struct HostRecord {
   std::vector<HostRange> ranges;
   bool truncated = false;  // The log has just become full, and will take no more.
+  std::vector<StreamCopy> copies;
 };
 
 class HostLog {
  public:
-  static constexpr Cycles kCallTime{200};
-
   // Ranges nest within a thread. Closing with none open does nothing.
   void Open(std::string_view name);
   void Close();
@@ -28,11 +27,17 @@ class HostLog {
   void AddNamed(HostRange range);
 
   Cycles now() const { return now_; }
-  void Advance(Cycles time) { now_ += time; }
+  // Moves on to this time of a device, unless it is past that, and says where it lies on this clock.
+  Cycles Reach(Cycles device_time);
+  // For a log that begins when the devices have been running.
+  void StartAt(Cycles device_time) { device_time_ = device_time; }
+  // With the device's times.
+  void AddCopy(StreamCopy copy);
 
   HostRecord TakeClosed() { return std::exchange(closed_, {}); }
 
  private:
+  static constexpr Cycles kCallTime{200};
   static constexpr int64_t kMaxRanges = 100'000;
 
   struct Thread {
@@ -44,6 +49,8 @@ class HostLog {
   void Keep(HostRange range, int64_t& count);
 
   Cycles now_;
+  Cycles device_time_;
+  int64_t copies_ = 0;
   int64_t process_ = 0;
   int64_t calls_ = 0;
   int64_t named_ = 0;

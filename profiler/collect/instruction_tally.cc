@@ -11,21 +11,6 @@ namespace {
 
 constexpr size_t kMaxBuffers = 256;
 
-constexpr std::string_view NodeName(Space space) { return space == Space::kGm ? "L2" : Name(space); }
-
-constexpr auto kPathBetween = [] {
-  std::array<std::array<std::optional<DataPath>, kSpaceCount>, kSpaceCount> table{};
-  for (size_t from = 0; from < kSpaceCount; ++from) {
-    for (size_t to = 0; to < kSpaceCount; ++to) {
-      for (const PathInfo& path : kDataPaths) {
-        if (path.from == NodeName(static_cast<Space>(from)) && path.to == NodeName(static_cast<Space>(to)))
-          table[from][to] = std::optional(path.id);
-      }
-    }
-  }
-  return table;
-}();
-
 int64_t ActiveLanes(LaneMask mask) {
   return std::popcount(static_cast<uint64_t>(mask)) + std::popcount(static_cast<uint64_t>(mask >> 64));
 }

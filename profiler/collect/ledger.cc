@@ -5,8 +5,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
-#include "sim/files.h"
 #include "sim/finding.h"
+#include "support/files.h"
 
 namespace pemsim {
 

@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/descriptor.h"
+#include "support/descriptor.h"
 
 namespace pemsim {
 

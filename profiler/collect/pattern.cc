@@ -6,7 +6,7 @@
 #include <array>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -7,7 +7,7 @@
 #include "config/config.h"
 #include "isa/instruction.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -18,30 +18,15 @@ ByPath<double> PathRates(const Chip& chip) {
   const double result = kResultFractalBytes * chip.cube_blocks_per_cycle;
   using enum DataPath;
   ByPath<double> rates{};
-  for (const auto& [path, rate] :
-       std::initializer_list<std::pair<DataPath, double>>{{kHbmToL2, chip.BytesPerCycle(chip.HbmReadGbps())},
-                                                          {kL2ToHbm, chip.BytesPerCycle(chip.HbmWriteGbps())},
-                                                          {kL2ToUb, chip.gm_to_ub_rate},
-                                                          {kUbToL2, chip.ub_to_gm_rate},
-                                                          {kUbToUb, chip.ub_to_ub_rate},
-                                                          {kUbToVector, 2 * repeat},
-                                                          {kVectorToUb, repeat},
-                                                          {kL2ToL1, chip.gm_to_l1_rate},
-                                                          {kL1ToL2, chip.l1_to_gm_rate},
-                                                          {kL2ToL0A, chip.gm_to_l0a_rate},
-                                                          {kL2ToL0B, chip.gm_to_l0b_rate},
-                                                          {kL1ToL0A, chip.l1_to_l0a_rate},
-                                                          {kL1ToL0B, chip.l1_to_l0b_rate},
-                                                          {kL1ToBias, chip.l1_to_bias_rate},
-                                                          {kL1ToFixpipe, chip.l1_to_fixpipe_rate},
-                                                          {kL0AToCube, operand},
-                                                          {kL0BToCube, operand},
-                                                          {kL0CToCube, result},
-                                                          {kCubeToL0C, result},
-                                                          {kL0CToL1, chip.fixpipe_to_l1_rate},
-                                                          {kL0CToL2, chip.fixpipe_to_gm_rate}}) {
-    rates[Index(path)] = rate;
+  for (const PathInfo& path : kDataPaths) {
+    if (path.rate != nullptr) rates[Index(path.id)] = chip.*path.rate;
   }
+  rates[Index(kHbmToL2)] = chip.BytesPerCycle(chip.HbmReadGbps());
+  rates[Index(kL2ToHbm)] = chip.BytesPerCycle(chip.HbmWriteGbps());
+  rates[Index(kUbToVector)] = 2 * repeat;
+  rates[Index(kVectorToUb)] = repeat;
+  rates[Index(kL0AToCube)] = rates[Index(kL0BToCube)] = operand;
+  rates[Index(kL0CToCube)] = rates[Index(kCubeToL0C)] = result;
   return rates;
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "profiler/collect/paths.h"
+#include "config/paths.h"
 
 namespace pemsim {
 

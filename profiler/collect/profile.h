@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/collect/paths.h"
+#include "config/paths.h"
 #include "sim/counters.h"
 #include "sim/footprint.h"
 
@@ -205,6 +205,17 @@ struct HostRange {
   Cycles end;
   HostRangeKind kind = HostRangeKind::kCall;
   std::string domain;
+};
+
+// A copy or fill that the host asked for, on the same clock.
+struct StreamCopy {
+  std::string name;
+  int64_t process = 0;
+  int32_t device = 0;
+  int64_t stream = 0;  // -1 for a blocking one.
+  Bytes bytes;
+  Cycles start;
+  Cycles end;
 };
 
 // A figure for each site that is declared at run time. It adds up over lines, functions and launches.

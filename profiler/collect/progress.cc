@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "isa/binary/image.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -47,7 +47,7 @@ void ProgressLine::OnProgress(Cycles now) {
   const std::string line = fmt::format(
       "pemsim: {} s, launch {} ({}): {} cycles, {} of {} done. Ctrl-C keeps a partial report",
       std::chrono::duration_cast<std::chrono::seconds>(time - began_).count(), Grouped(launches_ - 1), name,
-      Grouped(now.count()), Grouped(ended_ / cores_in_block_), Counted(blocks_, "block"));
+      Grouped(now.count()), Grouped(std::min(ended_ / cores_in_block_, blocks_)), Counted(blocks_, "block"));
   std::fprintf(stderr, "\r%s\x1b[K", line.substr(0, Columns() - 1).c_str());
   shown_ = true;
 }
@@ -74,7 +74,7 @@ Interruption::~Interruption() {
   }
 }
 
-void Interruption::OnProgress(Cycles /*now*/) {
+void InterruptionCheck::OnProgress(Cycles /*now*/) {
   if (pending_signal != 0) throw LaunchInterrupted();
 }
 

@@ -36,13 +36,12 @@ class ProgressLine : public Probe {
 
 // While it lives, SIGINT and SIGTERM stop the launch rather than the process. The process's own handler gets
 // the signal afterwards.
-class Interruption : public Probe {
+class Interruption {
  public:
   Interruption();
-  ~Interruption() override;
-
-  Interests interests() const override { return {}; }
-  void OnProgress(Cycles now) override;
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption();
 
   // If a signal came, ends the process as that does by default.
   static void EndProcessIfSignalled();
@@ -50,6 +49,13 @@ class Interruption : public Probe {
  private:
   static constexpr std::array kSignals = {SIGINT, SIGTERM};
   std::array<struct sigaction, kSignals.size()> before_{};
+};
+
+// Stops a launch once such a signal has come.
+class InterruptionCheck : public Probe {
+ public:
+  Interests interests() const override { return {}; }
+  void OnProgress(Cycles now) override;
 };
 
 }  // namespace pemsim

@@ -43,7 +43,8 @@ ProfileSession::Call::~Call() {
   if (session_->settings_.detail >= Detail::kTimeline) session_->host_.Close();
   try {
     const HostRecord record = session_->host_.TakeClosed();
-    if (!record.ranges.empty() || record.truncated) SpoolHostRanges(session_->spool_, record);
+    if (!record.ranges.empty() || !record.copies.empty() || record.truncated)
+      SpoolHostRanges(session_->spool_, record);
   } catch (const std::exception&) {
     // A process may outlive the run that started it. Only a launch that cannot be recorded is an error.
     return;
@@ -72,22 +73,28 @@ int64_t ProfileSession::SlicesFor(Kernel& kernel) {
   return left >= kSlicesBeyondRun ? left : owed ? kSlicesBeyondRun : 0;
 }
 
-LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
-                                     LaunchRecord& record) {
-  Kernel& kernel = KernelOf(launch.symbol);
+ProfileSession::Profiling ProfileSession::Begin(const Launch& launch, LaunchRecord& record, Probes& probes) {
+  Kernel& kernel = KernelOf(record.symbol);
   record.profiled = Chooses(kernel, record.ranges);
-  const int64_t slices = record.profiled ? SlicesFor(kernel) : 0;
-  std::optional<LaunchProfiler> profiler;
-  Probes probes;
+  record.process = getpid();
+  record.start = host_.Reach(launch.start);
+  record.submitted = settings_.detail >= Detail::kTimeline ? launch.submitted : Cycles(-1);
+  Profiling profiling;
   if (record.profiled) {
-    profiler.emplace(peaks_, slices > 0 ? settings_.detail : Detail::kSummary, launch.find_allocation,
-                     launch.arguments);
-    if (launch.has_regions) profiler->RecordRegions();
-    profiler->Attach(probes);
+    profiling.slices = SlicesFor(kernel);
+    profiling.profiler =
+        std::make_unique<LaunchProfiler>(peaks_, profiling.slices > 0 ? settings_.detail : Detail::kSummary,
+                                         launch.find_allocation, launch.arguments);
+    if (launch.has_regions) profiling.profiler->RecordRegions();
+    profiling.profiler->Attach(probes);
   }
   if (settings_.shows_progress) probes.Add(progress_);
   probes.Add(abandonment_);
-  LaunchResult result = run(probes);
+  return profiling;
+}
+
+void ProfileSession::End(const Profiling& profiling, Cycles end, LaunchResult& result, LaunchRecord& record) {
+  const auto& [profiler, slices] = profiling;
   if (settings_.detail == Detail::kLongest && result.cycles <= longest_ && result.findings.empty()) {
     result.sites.clear();
     result.cores.clear();
@@ -97,11 +104,7 @@ LaunchResult ProfileSession::Profile(const Launch& launch, const std::function<L
   }
   if (slices > 0) counts().slices += std::max(std::ssize(record.profile.timeline.slices), kLeastCharged);
   if (!result.printed.empty() || !result.findings.empty() || result.interrupted || done_) progress_.Clear();
-  record.process = getpid();
-  record.start = host_.now();
-  record.submitted = settings_.detail >= Detail::kTimeline ? launch.submitted : Cycles(-1);
-  host_.Advance(result.cycles);
-  return result;
+  host_.Reach(end);
 }
 
 void ProfileSession::EndIfOver() const {

@@ -35,18 +35,27 @@ class ProfileSession {
   // Before a line is printed during a launch.
   void ClearProgress() { progress_.Clear(); }
 
+  void AddCopy(StreamCopy copy) {
+    if (settings_.detail >= Detail::kTimeline) host_.AddCopy(std::move(copy));
+  }
+
   struct Launch {
-    const std::string& symbol;
     std::string_view arguments;
-    Cycles submitted;  // On the host's clock.
+    Cycles start;      // On the device's clock.
+    Cycles submitted;  // On the host's.
     FindAllocation find_allocation;
     bool has_regions = false;
   };
 
-  // Calls `run` with the probes that the launch needs, if any, and describes it in `record`, which
-  // already has its ranges.
-  LaunchResult Profile(const Launch& launch, const std::function<LaunchResult(Probes&)>& run,
-                       LaunchRecord& record);
+  // How one launch is being profiled.
+  struct Profiling {
+    std::unique_ptr<LaunchProfiler> profiler;  // Null unless it was chosen.
+    int64_t slices = 0;                        // The most that its timeline may have.
+  };
+
+  // Adds the probes that the launch needs. `record` already has its symbol and its ranges.
+  Profiling Begin(const Launch& launch, LaunchRecord& record, Probes& probes);
+  void End(const Profiling& profiling, Cycles end, LaunchResult& result, LaunchRecord& record);
 
   // Once the launch has been spooled. Ends the process if nothing more is wanted of it.
   void EndIfOver() const;

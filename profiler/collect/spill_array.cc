@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -7,9 +7,9 @@
 #include <fstream>
 #include <set>
 
-#include "sim/archive.h"
-#include "sim/descriptor.h"
-#include "sim/files.h"
+#include "support/archive.h"
+#include "support/descriptor.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

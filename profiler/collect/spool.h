@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "profiler/collect/code_site.h"
 #include "profiler/collect/host_log.h"
 #include "profiler/collect/l2_heatmap.h"
 #include "profiler/collect/settings.h"
@@ -42,6 +43,10 @@ struct LaunchRecord {
   int32_t device = 0;
   std::vector<RangeName> ranges;
   Bytes data_extent;  // If the run measures it.
+  int64_t stream = 0;
+  uint64_t ticket = 0;  // It grows in the order of the process's submissions.
+  // For findings with no module: what the sites of their mentions are indices into.
+  std::vector<CodeSite> places;
 };
 
 // With those in `also`, whether or not they counted anything.

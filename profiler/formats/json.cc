@@ -2,7 +2,7 @@
 
 #include "profiler/formats/json_parts.h"
 #include "profiler/sections/sheets.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -132,7 +132,9 @@ json::object Launch(const Report& report, const LaunchReport& launch, const std:
                    {"optimization", launch.optimization},
                    {"flags", ValidUtf8(launch.flags)},
                    {"interrupted", launch.interrupted},
-                   {"device", launch.device}};
+                   {"device", launch.device},
+                   {"stream", launch.stream},
+                   {"start_us", report.Microseconds(launch.start)}};
   AddAnalyses({report, launch}, metrics, out);
   out["ranges"] = Ranges(launch);
   out["regions"] = Regions(report, launch);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -7,8 +7,8 @@
 #include "profiler/formats/database.h"
 #include "profiler/formats/report_check.h"
 #include "profiler/formats/report_rows.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -175,6 +175,7 @@ void Write(const Database& database, const Report& report) {
   WriteLists(database, "custom_value", {"launch", "id"}, report.launches, CustomValues);
   WriteAll(database, "custom_metric", report.custom_metrics);
   WriteAll(database, "host_range", report.host_ranges);
+  WriteAll(database, "copy", report.copies);
   WriteAll(database, "finding", report.findings);
   WriteLists(database, "finding_site", {"finding", "id"}, report.findings, kMentionsOf);
 }
@@ -205,6 +206,7 @@ Report Read(const Database& database) {
     Element(custom, row.metric) = row.value;
   });
   ReadAll(database, "host_range", report.host_ranges);
+  ReadAll(database, "copy", report.copies);
   ReadAll(database, "finding", report.findings);
   ReadLists(database, "finding_site", report.findings, kMentionsOf);
   CheckReport(report);

@@ -95,6 +95,7 @@ void Columns(LaunchReport& launch, auto& column) {
   column("start_cycle", launch.start);
   column("submitted_cycle", launch.submitted);
   column("device", launch.device);
+  column("stream", launch.stream);
   Profile& profile = launch.profile;
   column("vector_operations", profile.arithmetic[Index(CoreKind::kVector)].operations);
   column("vector_operations_as_half", profile.arithmetic[Index(CoreKind::kVector)].as_half);
@@ -103,6 +104,16 @@ void Columns(LaunchReport& launch, auto& column) {
   column("period", profile.heatmaps.period);
   column("merged_slices", profile.timeline.merged);
   column("dropped_slices", profile.timeline.dropped);
+}
+
+void Columns(StreamCopy& copy, auto& column) {
+  column("name", copy.name);
+  column("process", copy.process);
+  column("device", copy.device);
+  column("stream", copy.stream);
+  column("bytes", copy.bytes);
+  column("start_cycle", copy.start);
+  column("end_cycle", copy.end);
 }
 
 void Columns(SiteCounters& row, auto& column) {

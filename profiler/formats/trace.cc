@@ -9,7 +9,7 @@
 
 #include "profiler/collect/thinning.h"
 #include "profiler/formats/json_parts.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -41,8 +41,9 @@ class TraceWriter {
 
   Trace Write() {
     out_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
-    NameTrack({kDevice, 0}, "Device: " + report_.soc, "kernels", -2);
+    NumberStreams();
     WriteHost();
+    WriteCopies();
     WriteLaunches();
     const std::string dropped = Dropped();
     if (!dropped.empty())
@@ -92,6 +93,56 @@ class TraceWriter {
     return track;
   }
 
+  // Each stream has a track of the device. A program with one stream calls its track "kernels".
+  void NumberStreams() {
+    for (const LaunchReport& launch : report_.launches) streams_[{launch.device, launch.stream}];
+    for (const StreamCopy& copy : report_.copies) {
+      if (copy.stream >= 0) streams_[{copy.device, copy.stream}];
+    }
+    int64_t next = 0;
+    for (auto& [stream, thread] : streams_) thread = next++ % (kTracksInProcess - kRangeTracks);
+    if (streams_.size() <= 1) NameTrack({kDevice, 0}, "Device: " + report_.soc, "kernels", -2);
+  }
+
+  Track TrackOfStream(int32_t device, int64_t stream) {
+    const Track track{
+        kDevice, stream < 0 ? kTracksInProcess - 1 - device % kRangeTracks : streams_.at({device, stream})};
+    const std::string name = (device > 0 ? fmt::format("device {}, ", device) : "") + StreamName(stream);
+    NameTrack(track, "Device: " + report_.soc, name, -2);
+    return track;
+  }
+
+  void WriteCopies() {
+    const int64_t kept = std::min(std::ssize(report_.copies), events_ / kMinorShare);
+    lost_calls_ += std::ssize(report_.copies) - kept;
+    used_ += kept;
+    for (const StreamCopy& copy : std::span(report_.copies).first(kept)) {
+      Span(TrackOfStream(copy.device, copy.stream), Nanoseconds(copy.start), Nanoseconds(copy.end),
+           fmt::format(R"("name":{},"cat":"copy","args":{{"bytes":{}}})", JsonString(copy.name),
+                       copy.bytes.count()));
+    }
+  }
+
+  // The trace has the cores of one device, so launches of different devices or processes take turns on them.
+  std::vector<Cycles> StartsOf(std::span<const LaunchReport> launches) const {
+    std::vector<const LaunchReport*> by_start;
+    for (const LaunchReport& launch : launches) by_start.push_back(&launch);
+    std::ranges::stable_sort(by_start, {}, &LaunchReport::start);
+    std::vector<Cycles> starts(launches.size());
+    const LaunchReport* last = nullptr;
+    Cycles delay;
+    Cycles free;
+    for (const LaunchReport* launch : by_start) {
+      const bool shares_chip =
+          last != nullptr && last->process == launch->process && last->device == launch->device;
+      if (!shares_chip) delay = std::max(free - launch->start, Cycles());
+      starts[launch - launches.data()] = launch->start + delay;
+      free = std::max(free, launch->start + delay + launch->cycles);
+      last = launch;
+    }
+    return starts;
+  }
+
   void WriteNamedRange(const HostRange& range) {
     const bool on_stream = range.kind >= HostRangeKind::kStreamMark;
     const Track track{kFirstHost + range.process,
@@ -135,11 +186,9 @@ class TraceWriter {
     for (const LaunchReport& launch : launches)
       slices += std::ssize(launch.profile.timeline.slices) + std::ssize(launch.profile.timeline.regions);
     const int64_t room = std::max<int64_t>(events_ - events_ / kMinorShare - used_ - std::ssize(launches), 0);
-    // Processes have a device each, so their launches may overlap. The trace has one, and queues them.
-    Cycles free;
+    const std::vector<Cycles> starts = StartsOf(launches);
     for (const LaunchReport& launch : launches) {
-      const Cycles start = std::max(launch.start, free);
-      free = start + launch.cycles;
+      const Cycles start = starts[&launch - launches.data()];
       WriteKernel(launch, start);
       WriteCounters(launch, start);
       const Timeline& whole = launch.profile.timeline;
@@ -152,7 +201,8 @@ class TraceWriter {
   }
 
   void WriteKernel(const LaunchReport& launch, Cycles start) {
-    Span({kDevice, 0}, Nanoseconds(start), Nanoseconds(start + launch.cycles),
+    const Track track = TrackOfStream(launch.device, launch.stream);
+    Span(track, Nanoseconds(start), Nanoseconds(start + launch.cycles),
          fmt::format(
              R"("name":{},"cat":"kernel","args":{{"launch":{},"cycles":{},"block_dim":{},"device":{}}})",
              JsonString(launch.kernel), &launch - report_.launches.data(), launch.cycles.count(),
@@ -160,7 +210,7 @@ class TraceWriter {
     const auto call = calls_.upper_bound({launch.process, launch.submitted});
     if (call != calls_.end() && call->first.first == launch.process &&
         call->second.second <= launch.submitted)
-      Flow("launch", call->second.first, Nanoseconds(launch.submitted), {kDevice, 0}, Nanoseconds(start));
+      Flow("launch", call->second.first, Nanoseconds(launch.submitted), track, Nanoseconds(start));
   }
 
   void WriteCounters(const LaunchReport& launch, Cycles start) {
@@ -252,6 +302,7 @@ class TraceWriter {
   int64_t events_;
   std::string out_;
   std::set<std::pair<int64_t, int64_t>> named_;
+  std::map<std::pair<int32_t, int64_t>, int64_t> streams_;  // By device and stream: its track.
   std::map<Site, std::string> arguments_;
   std::map<std::pair<int64_t, Cycles>, std::pair<Track, Cycles>>
       calls_;  // By process and end: track and start.

@@ -5,7 +5,7 @@
 
 #include "profiler/analysis/advice.h"
 #include "profiler/metrics/metrics.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "profiler/collect/pattern.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -6,7 +6,7 @@
 #include "profiler/msprof/figures.h"
 #include "profiler/msprof/tables.h"
 #include "profiler/sections/csv.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::msprof {
 namespace {

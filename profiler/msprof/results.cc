@@ -13,8 +13,8 @@
 #include "profiler/formats/trace.h"
 #include "profiler/msprof/blocks.h"
 #include "profiler/msprof/tables.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim::msprof {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "profiler/formats/json_parts.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::msprof {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "profiler/page/page_data.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

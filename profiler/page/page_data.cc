@@ -7,7 +7,7 @@
 #include "profiler/collect/thinning.h"
 #include "profiler/formats/trace.h"
 #include "profiler/sections/sections.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -60,6 +60,28 @@ void AddHostRegions(const Report& report, const LaunchReport& launch, json::arra
     regions.push_back(json::array{ValidUtf8(range.name), -1, std::ssize(launch.ranges) + range.depth,
                                   start.count(), end.count()});
   }
+}
+
+// What other streams of the device were doing meanwhile, each in a lane below the host's.
+void AddOtherStreams(const Report& report, const LaunchReport& launch, json::array& regions) {
+  int64_t first_lane = 0;
+  for (const json::value& region : regions) {
+    if (region.at(1) == -1) first_lane = std::max(first_lane, region.at(2).to_number<int64_t>() + 1);
+  }
+  std::map<int64_t, int64_t> lanes;
+  int64_t count = 0;
+  const auto add = [&](const auto& work, const std::string& name, Cycles work_end) {
+    const Cycles start = std::max(work.start - launch.start, Cycles());
+    const Cycles end = std::min(work_end - launch.start, launch.cycles);
+    const bool is_beside =
+        work.process == launch.process && work.device == launch.device && work.stream != launch.stream;
+    if (!is_beside || start >= end || ++count > kMostHostRanges) return;
+    const int64_t lane = lanes.try_emplace(work.stream, first_lane + std::ssize(lanes)).first->second;
+    regions.push_back(
+        json::array{ValidUtf8(StreamName(work.stream) + ": " + name), -1, lane, start.count(), end.count()});
+  };
+  for (const LaunchReport& other : report.launches) add(other, other.kernel, other.start + other.cycles);
+  for (const StreamCopy& copy : report.copies) add(copy, copy.name, copy.end);
 }
 
 json::array Sections() {
@@ -238,6 +260,7 @@ json::object PageData::Lanes(const LaunchReport& launch, int64_t slices) {
                                   region.end.count()});
   }
   AddHostRegions(report_, launch, regions);
+  AddOtherStreams(report_, launch, regions);
   return {{"cores", Cores(launch)},
           {"slices", std::move(flat)},
           {"regions", std::move(regions)},

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/binary/line_table.h"
+#include "profiler/collect/code_site.h"
 #include "profiler/collect/l2_heatmap.h"
 #include "profiler/collect/peaks.h"
 #include "profiler/collect/settings.h"
@@ -13,19 +13,6 @@
 #include "sim/finding.h"
 
 namespace pemsim {
-
-// An instruction, as reached through one chain of calls. In a report, a Site is an index into these.
-struct CodeSite {
-  Address pc;
-  std::string name;
-  std::string text;
-  Pipe pipe = Pipe::kScalar;
-  std::vector<Frame> stack;  // Innermost first.
-  int32_t user_frame = -1;   // The innermost frame outside library code; -1 if there is none.
-  std::string operands;      // Their values in its first execution, for a pipe instruction.
-
-  const Frame* UserFrame() const { return user_frame < 0 ? nullptr : &stack[user_frame]; }
-};
 
 struct SiteCounters {
   Site site = kNoSite;
@@ -53,7 +40,12 @@ struct LaunchReport {
   Cycles submitted{-1};      // When the host queued it, if host ranges were recorded.
   int32_t device = 0;
   std::vector<RangeName> ranges;
+  int64_t stream = 0;  // 0 is the default one. The others are numbered as they are created.
 };
+
+inline std::string StreamName(int64_t stream) {
+  return stream < 0 ? "blocking copies" : stream == 0 ? "default stream" : "stream " + std::to_string(stream);
+}
 
 struct ReportedFinding {
   Finding finding;
@@ -81,6 +73,7 @@ struct Report {
   std::map<std::string, std::string> sources;
   std::vector<CustomMetric> custom_metrics;
   std::vector<HostRange> host_ranges;
+  std::vector<StreamCopy> copies;
   bool host_ranges_truncated = false;
   int64_t skipped_launches = 0;  // They ran, but were not chosen for profiling.
 

@@ -11,8 +11,8 @@
 #include "isa/disassemble.h"
 #include "isa/instruction.h"
 #include "profiler/report/merge_findings.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -100,6 +100,41 @@ Site ReportBuilder::Resolve(Symbols& symbols, Address pc, Site caller) {
   return entry->second;
 }
 
+Site ReportBuilder::AddPlace(CodeSite place) {
+  const auto known = std::ranges::find_if(
+      report_.sites, [&](const CodeSite& site) { return site.pc == place.pc && site.stack == place.stack; });
+  if (known != report_.sites.end()) return static_cast<Site>(known - report_.sites.begin());
+  for (const auto& [fingerprint, symbols] : modules_) {
+    for (const Frame& frame : place.stack) {
+      if (!symbols->bundle.IsLibraryFile(frame.file)) KeepSource(*symbols, frame.file);
+    }
+  }
+  report_.sites.push_back(std::move(place));
+  return static_cast<Site>(report_.sites.size() - 1);
+}
+
+// Launches are spooled as they end. Each process's are put in the order of submission, which no timing
+// changes.
+void ReportBuilder::SortLaunches() {
+  std::map<int64_t, std::vector<size_t>> places;
+  for (size_t i = 0; i < report_.launches.size(); ++i) places[report_.launches[i].process].push_back(i);
+  std::vector<LaunchReport> sorted(report_.launches.size());
+  std::vector<int64_t> new_place(sorted.size());
+  for (const auto& [process, own] : places) {
+    std::vector<size_t> order = own;
+    std::ranges::stable_sort(order, {}, [this](size_t launch) { return tickets_[launch]; });
+    for (size_t i = 0; i < own.size(); ++i) {
+      sorted[own[i]] = std::move(report_.launches[order[i]]);
+      new_place[order[i]] = static_cast<int64_t>(own[i]);
+    }
+  }
+  report_.launches = std::move(sorted);
+  for (ReportedFinding& finding : report_.findings) {
+    if (finding.launch >= 0 && finding.launch < std::ssize(new_place))
+      finding.launch = new_place[finding.launch];
+  }
+}
+
 void ReportBuilder::AddFinding(Finding finding, int64_t launch) {
   MergeFinding(report_, std::move(finding), launch);
 }
@@ -118,6 +153,13 @@ void ReportBuilder::AddHostRanges(HostRecord record) {
     range.end += process.offset;
     latest_ = std::max(latest_, range.end);
     report_.host_ranges.push_back(std::move(range));
+  }
+  for (StreamCopy& copy : record.copies) {
+    const Process& process = ProcessOf(copy.process, copy.start);
+    copy.process = process.number;
+    copy.start += process.offset;
+    copy.end += process.offset;
+    report_.copies.push_back(std::move(copy));
   }
 }
 
@@ -165,7 +207,8 @@ LaunchReport ReportBuilder::Describe(LaunchRecord& record, const Symbols& symbol
       .start = record.start + process.offset,
       .submitted = record.submitted + (record.submitted < Cycles() ? Cycles() : process.offset),
       .device = record.device,
-      .ranges = std::move(record.ranges)};
+      .ranges = std::move(record.ranges),
+      .stream = record.stream};
   latest_ = std::max(latest_, launch.start + launch.cycles);
   launch.sites.reserve(record.sites.size());
   for (const auto& [site, origin, counters] : record.sites) {
@@ -185,7 +228,11 @@ LaunchReport ReportBuilder::Describe(LaunchRecord& record, const Symbols& symbol
 
 void ReportBuilder::AddLaunch(LaunchRecord record) {
   if (record.module.empty()) {
-    for (const Finding& finding : record.findings) AddFinding(finding, -1);
+    for (Finding& finding : record.findings) {
+      for (Mention& mention : finding.mentions)
+        mention.site = AddPlace(record.places.at(Index(mention.site)));
+      AddFinding(std::move(finding), -1);
+    }
     return;
   }
   Symbols& symbols = *modules_.at(record.module);
@@ -209,6 +256,7 @@ void ReportBuilder::AddLaunch(LaunchRecord record) {
     if (site.operands.empty())
       site.operands = OperandText(symbols.PassOf(site.pc).image.WordsFrom(site.pc), first);
   }
+  tickets_.push_back(record.ticket);
   report_.launches.push_back(Describe(record, symbols, resolved));
 }
 
@@ -216,6 +264,7 @@ void ReportBuilder::AddSpool(const std::filesystem::path& spool) {
   ReadSpool(spool, {[this](std::string_view bundle) { AddBundle(bundle); },
                     [this](LaunchRecord launch) { AddLaunch(std::move(launch)); },
                     [this](HostRecord host) { AddHostRanges(std::move(host)); }});
+  SortLaunches();
 }
 
 }  // namespace pemsim

@@ -45,11 +45,14 @@ class ReportBuilder {
 
   Site Resolve(Symbols& symbols, Address pc, Site caller);
   void KeepSource(const Symbols& symbols, const std::string& path);
+  Site AddPlace(CodeSite place);
+  void SortLaunches();
   void AddFinding(Finding finding, int64_t launch);
 
   Report report_;
   std::map<std::string, std::unique_ptr<Symbols>, std::less<>> modules_;
   std::map<int64_t, Process> processes_;
+  std::vector<uint64_t> tickets_;  // Of the launches.
   Cycles latest_;
   std::set<std::string> skipped_;
 };

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "profiler/sections/sheets.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include "profiler/sections/csv.h"
 #include "profiler/sections/sections.h"
 #include "profiler/views/sheet_text.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

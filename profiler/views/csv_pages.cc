@@ -5,7 +5,7 @@
 
 #include "profiler/sections/csv.h"
 #include "profiler/views/pages.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

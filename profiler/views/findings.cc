@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "profiler/views/pages.h"
 #include "profiler/views/sheet_text.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

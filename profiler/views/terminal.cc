@@ -8,7 +8,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

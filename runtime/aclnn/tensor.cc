@@ -5,6 +5,7 @@
 
 #include "acl/acl.h"
 #include "pemsim/aclnn/values.h"
+#include "pemsim/embedding.h"
 
 using pemsim::aclnn::Failure;
 using pemsim::aclnn::RequireSuccess;
@@ -21,8 +22,9 @@ std::string ReadSpan(const aclTensor& tensor) {
   int64_t last = 0;
   for (size_t i = 0; i < tensor.strides.size(); ++i) last += (tensor.view_shape[i] - 1) * tensor.strides[i];
   std::string span(tensor.IsContiguous() ? tensor.Bytes() : ge::GetSizeInBytes(last + 1, tensor.type), '\0');
+  RequireSuccess(pemsimAwaitQueuedWork(), "wait for queued work");
   RequireSuccess(
-      aclrtMemcpy(span.data(), span.size(), tensor.DeviceAddress(), span.size(), ACL_MEMCPY_DEVICE_TO_HOST),
+      pemsimCopyUntimed(span.data(), tensor.DeviceAddress(), span.size(), ACL_MEMCPY_DEVICE_TO_HOST),
       "read a tensor");
   return span;
 }
@@ -63,7 +65,7 @@ void* pemsim::aclnn::DeviceConstant(const std::string& bytes) {
   void* address = nullptr;
   RequireSuccess(aclrtMalloc(&address, bytes.size() + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),
                  "allocate a kernel's argument");
-  RequireSuccess(aclrtMemcpy(address, bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE),
+  RequireSuccess(pemsimCopyUntimed(address, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE),
                  "copy a kernel's argument");
   return constants[bytes] = address;
 }
@@ -108,7 +110,7 @@ void aclTensor::Write(std::string_view bytes) const {
     });
     bytes = span;
   }
-  RequireSuccess(
-      aclrtMemcpy(DeviceAddress(), bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE),
-      "write a tensor");
+  RequireSuccess(pemsimAwaitQueuedWork(), "wait for queued work");
+  RequireSuccess(pemsimCopyUntimed(DeviceAddress(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE),
+                 "write a tensor");
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim::hccl {
 namespace {
@@ -60,8 +60,9 @@ std::shared_ptr<Communicator::Exchange> Communicator::Pair(const Part& part, boo
   return exchange;
 }
 
-void Communicator::Arrive(int32_t device, Exchange& exchange, Channel& channel) {
-  exchange.start.Reach({runtime_.DeviceAt(device).clock, runtime_.Occupy(device, Cycles()).start});
+void Communicator::Arrive(const Task& task, Exchange& exchange, Channel& channel) {
+  exchange.start = std::max(exchange.start, task.start);
+  exchange.known.Join(task.known);
   if (++exchange.arrived < exchange.parts.size() || !exchange.missing.empty() || failure_) return;
   try {
     MoveData(runtime_, exchange.parts);
@@ -69,10 +70,9 @@ void Communicator::Arrive(int32_t device, Exchange& exchange, Channel& channel) 
     failure_.emplace(HCCL_E_MEMORY, failure.what());
     return;
   }
-  const Cycles duration = Duration(runtime_.chip(), exchange.parts);
-  exchange.start.Reach(channel.free);
-  exchange.end = channel.free = {exchange.start.clock + duration,
-                                 exchange.start.time + runtime_.ToNanoseconds(duration)};
+  exchange.start = std::max(exchange.start, channel.free);
+  exchange.end = channel.free = exchange.start + Duration(runtime_.chip(), exchange.parts);
+  exchange.shown = runtime_.Shown(exchange.start, *exchange.end);
 }
 
 std::string Communicator::Holdup(const Exchange& exchange) {
@@ -85,32 +85,89 @@ std::string Communicator::Holdup(const Exchange& exchange) {
                                                  ranks.size() > 1 ? "s" : "", pemsim::Join(ranks, ", ")));
 }
 
-bool Communicator::TryFinish(const DeviceWork& work, const Request& request, const Exchanges& exchanges) {
-  Runtime::DeviceState& device = runtime_.DeviceAt(work.place.device);
-  Nanoseconds start(INT64_MAX);
-  Moment end;
-  for (const std::shared_ptr<Exchange>& exchange : exchanges) {
-    for (const uint32_t rank : exchange->missing) {
-      if (members_[rank].has_left)
-        Fail(HCCL_E_UNAVAIL,
-             fmt::format("{}: rank {} has destroyed its communicator", Holdup(*exchange), rank));
+// Holds a rank's stream until its exchanges have happened.
+class Communicator::Call : public Task {
+ public:
+  Call(std::shared_ptr<Communicator> communicator, Request request, Exchanges exchanges)
+      : communicator_(std::move(communicator)),
+        request_(std::move(request)),
+        exchanges_(std::move(exchanges)) {}
+
+  bool LooksAbroad() const override { return true; }
+
+  void Start() override {
+    for (size_t i = 0; i < exchanges_.size(); ++i) {
+      communicator_->Arrive(*this, *exchanges_[i],
+                            communicator_->ChannelOf(request_.parts[i], request_.is_collective));
     }
-    if (!exchange->end) {
-      if (failure_) device.failure.emplace(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, failure_->what());
-      return failure_.has_value();
+  }
+
+  std::optional<Cycles> End() override {
+    Cycles end = start;
+    for (const std::shared_ptr<Exchange>& exchange : exchanges_) {
+      for (const uint32_t rank : exchange->missing) {
+        if (!communicator_->members_[rank].has_left) continue;
+        communicator_->Fail(HCCL_E_UNAVAIL, fmt::format("{}: rank {} has destroyed its communicator",
+                                                        Holdup(*exchange), rank));
+      }
+      if (!exchange->end) return communicator_->failure_ ? std::optional(start) : std::nullopt;
+      end = std::max(end, *exchange->end);
+      known.Join(exchange->known);
     }
-    start = std::min(start, exchange->start.time);
-    end.Reach(*exchange->end);
+    return end;
   }
-  device.clock = std::max(device.clock, end.clock);
-  runtime_.KeepBusy(device.number, end.time);
-  if (Observer* observer = Runtime::observer()) {
-    observer->OnCommunication(
-        {work.place, work.correlation, {start, end.time}},
-        {request.function, name_, request.parts.front().type, request.count, request.bytes});
+
+  void Finish(Cycles /*end*/) override {
+    Period period{Nanoseconds(INT64_MAX), Nanoseconds()};
+    for (const std::shared_ptr<Exchange>& exchange : exchanges_) {
+      if (!exchange->end) {
+        runtime_.DeviceAt(place.device)
+            .failure.emplace(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, communicator_->failure_->what());
+        return;
+      }
+      period = {std::min(period.start, exchange->shown.start), std::max(period.end, exchange->shown.end)};
+    }
+    CheckAgainstOtherStreams();
+    if (Observer* observer = Runtime::observer()) {
+      observer->OnCommunication({place, correlation_, period},
+                                {request_.function, communicator_->name_, request_.parts.front().type,
+                                 request_.count, request_.bytes});
+    }
   }
-  return true;
-}
+
+  void GiveUp(const std::string& why) override {
+    for (const std::shared_ptr<Exchange>& exchange : exchanges_) {
+      if (!exchange->end)
+        communicator_->Fail(HCCL_E_TIMEOUT, fmt::format("{}, and {}", Holdup(*exchange), why));
+    }
+  }
+
+ private:
+  void CheckAgainstOtherStreams() {
+    if (!runtime_.MayRace(*this)) return;
+    std::vector<StreamRaces::Access> accesses;
+    const auto add = [&](const std::map<uint32_t, Piece>& pieces, Direction direction) {
+      for (const auto& [peer, piece] : pieces) {
+        const Address address = ToAddress(piece.address);
+        const Runtime::DeviceState* owner = runtime_.OwnerOf(address);
+        const Allocation* allocation = owner == nullptr ? nullptr : owner->device->memory().Find(address);
+        if (allocation != nullptr) accesses.push_back({{allocation->base, {address, piece.size}, direction}});
+      }
+    };
+    for (const Part& part : request_.parts) {
+      add(part.sends, Direction::kRead);
+      add(part.receives, Direction::kWrite);
+    }
+    runtime_.CheckForRaces(*this, {.name = request_.function, .stack = stack_}, accesses);
+  }
+
+  std::shared_ptr<Communicator> communicator_;
+  Request request_;
+  Exchanges exchanges_;
+  Runtime& runtime_ = communicator_->runtime_;
+  uint64_t correlation_ = Runtime::ThisCall().correlation;
+  HostStack stack_ = runtime_.CallerStack();
+};
 
 void Communicator::Post(StreamPlace place, const Request& request) {
   if (failure_)
@@ -123,21 +180,7 @@ void Communicator::Post(StreamPlace place, const Request& request) {
   runtime_.NoteSectionRead("HCCS");
   Exchanges exchanges;
   for (const Part& part : request.parts) exchanges.push_back(Pair(part, request.is_collective));
-  const auto self = shared_from_this();
-  const DeviceWork work{place, Runtime::ThisCall().correlation};
-  runtime_.Enqueue({place,
-                    [=] {
-                      for (size_t i = 0; i < exchanges.size(); ++i)
-                        self->Arrive(place.device, *exchanges[i],
-                                     self->ChannelOf(request.parts[i], request.is_collective));
-                    },
-                    [=] { return self->TryFinish(work, request, exchanges); },
-                    [=](const std::string& why) {
-                      for (const std::shared_ptr<Exchange>& exchange : exchanges) {
-                        if (!exchange->end)
-                          self->Fail(HCCL_E_TIMEOUT, fmt::format("{}, and {}", Holdup(*exchange), why));
-                      }
-                    }});
+  runtime_.Enqueue(place, std::make_unique<Call>(shared_from_this(), request, std::move(exchanges)));
 }
 
 }  // namespace pemsim::hccl

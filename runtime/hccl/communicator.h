@@ -43,20 +43,16 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
     bool has_left = false;
   };
 
-  // A time on both of a device's clocks.
-  struct Moment {
-    Cycles clock;
-    Nanoseconds time;
-
-    void Reach(const Moment& other) { *this = {std::max(clock, other.clock), std::max(time, other.time)}; }
-  };
+  class Call;
 
   struct Exchange {
     std::vector<uint32_t> missing;  // The ranks that have not called yet.
     std::vector<Part> parts;
     size_t arrived = 0;  // Streams that have come to it.
-    Moment start;
-    std::optional<Moment> end;
+    Cycles start;
+    std::optional<Cycles> end;
+    Period shown;       // To tools.
+    StreamClock known;  // What its streams knew when they came to it.
   };
   using Exchanges = std::vector<std::shared_ptr<Exchange>>;
 
@@ -64,13 +60,12 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   struct Channel {
     std::deque<std::shared_ptr<Exchange>> unpaired;
     std::map<uint32_t, size_t> calls_ahead;  // By side: how many of those it has called.
-    Moment free;
+    Cycles free;
   };
 
   Channel& ChannelOf(const Part& part, bool is_collective);
   std::shared_ptr<Exchange> Pair(const Part& part, bool is_collective);
-  void Arrive(int32_t device, Exchange& exchange, Channel& channel);
-  bool TryFinish(const DeviceWork& work, const Request& request, const Exchanges& exchanges);
+  void Arrive(const Task& task, Exchange& exchange, Channel& channel);
   static std::string Holdup(const Exchange& exchange);
   void Fail(HcclResult code, const std::string& message);
 

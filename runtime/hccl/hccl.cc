@@ -58,7 +58,7 @@ std::shared_ptr<Communicator> NewCommunicator(Runtime& runtime, uint32_t ranks, 
                                  ranks, runtime.chip().devices));
   }
   if (name.empty())
-    name = fmt::format("127.0.0.1%lo_0_{}_{}", TheRegistry().made++, runtime.Now().count() / 1000);
+    name = fmt::format("127.0.0.1%lo_0_{}_{}", TheRegistry().made++, runtime.wall_clock.Now().count() / 1000);
   return std::make_shared<Communicator>(runtime, std::move(name), ranks);
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "profiler/formats/report_file.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

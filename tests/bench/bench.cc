@@ -1,5 +1,5 @@
 // Prints each workload's time beside its baseline's, measured in this run.
-#include "sim/files.h"
+#include "support/files.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/launch_rows.h"
 #include "tests/bench/measure.h"

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "sim/files.h"
+#include "support/files.h"
 #include "tests/bench/measure.h"
 
 namespace pemsim {
@@ -19,19 +19,20 @@ Cost Checked(const std::string& pemsim, const std::string& level, const std::vec
 void MeasureChecks(const std::string& pemsim, const std::string& workloads) {
   for (const auto& [name, arguments] : std::vector<std::pair<std::string, std::vector<std::string>>>{
            {"add 8192 x 8192", {workloads, "add", "4096", "3"}},
+           {"column tiles of a 320 MB matrix, in place", {workloads, "columns", "64", "2"}},
            {"matmul 1024^3", {workloads, "matmul", "1024", "9"}},
            {"matmul 2048^3, timing only", {"--values=off", workloads, "matmul", "2048", "5"}},
            {"matmul 4096^3, timing only", {"--values=off", workloads, "matmul", "4096", "3"}}}) {
     // The two take turns, so that a slow spell of the host does not fall on one alone.
     Cost off{HUGE_VAL};
-    Cost core{HUGE_VAL};
+    Cost checked{HUGE_VAL};
     for (int round = 0; round < 3; ++round) {
       off = std::ranges::min(off, Checked(pemsim, "off", arguments), {}, &Cost::seconds);
-      core = std::ranges::min(core, Checked(pemsim, "core", arguments), {}, &Cost::seconds);
+      checked = std::ranges::min(checked, Checked(pemsim, "all", arguments), {}, &Cost::seconds);
     }
-    if (core.cycles != off.cycles) throw UserError("the checks changed the cycles of " + name);
-    Row(fmt::format("Default checks on {}; {:+.0f} MB", name, core.megabytes - off.megabytes), core.seconds,
-        "`--check=off`", off.seconds, "ratio 1.5");
+    if (checked.cycles != off.cycles) throw UserError("the checks changed the cycles of " + name);
+    Row(fmt::format("Default checks on {}; {:+.0f} MB", name, checked.megabytes - off.megabytes),
+        checked.seconds, "`--check=off`", off.seconds, "ratio 1.5");
   }
 }
 

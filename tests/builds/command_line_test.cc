@@ -1,7 +1,7 @@
 // bisheng and ccec called directly.
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/builds/toolkit.h"
 
 namespace pemsim {

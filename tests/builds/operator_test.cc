@@ -1,7 +1,7 @@
 // Operator projects, through aclnn and through `pemsim op run`.
 #include <boost/json/parse.hpp>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/builds/projects.h"
 
 namespace pemsim {

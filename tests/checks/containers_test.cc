@@ -36,32 +36,32 @@ TEST_CASE("a ByteSet agrees with a string of bytes") {
   CHECK(whole > 1000);
 }
 
-LoggedAccess WordAt(uint64_t address, Turn turn) {
+LoggedAccess WordAt(uint64_t address, Epoch epoch) {
   const Access access{Space::kUb, Direction::kWrite, Address(address), Bytes(4)};
-  return {.turn = turn, .span = SpanOf(access), .access = access};
+  return {.epoch = epoch, .span = SpanOf(access), .access = access};
 }
 
 // 0 if there is none.
-Turn LatestAt(const AccessLog& log, uint64_t address, Turn after = 0) {
+Epoch LatestAt(const AccessLog& log, uint64_t address, Epoch after = 0) {
   const LoggedAccess* found =
       log.Find(after, WordAt(address, 0).span, [](const LoggedAccess&) { return true; });
-  return found == nullptr ? 0 : found->turn;
+  return found == nullptr ? 0 : found->epoch;
 }
 
 TEST_CASE("an AccessLog keeps the latest of each access, and only the last 1,024 that differ") {
   AccessLog log;
-  Turn turn = 0;
-  log.Add(WordAt(0, ++turn));
-  while (turn < 5000) {
-    ++turn;
-    log.Add(WordAt(4 + turn % 100 * 4, turn));
+  Epoch epoch = 0;
+  log.Add(WordAt(0, ++epoch));
+  while (epoch < 5000) {
+    ++epoch;
+    log.Add(WordAt(4 + epoch % 100 * 4, epoch));
   }
   CHECK(LatestAt(log, 0) == 1);
   CHECK(LatestAt(log, 4) == 5000);
   CHECK(LatestAt(log, 8) == 4901);
   CHECK(LatestAt(log, 8, 4901) == 0);
-  for (uint64_t i = 0; i < 3000; ++i) log.Add(WordAt(4096 + 4 * i, ++turn));
-  CHECK(LatestAt(log, 4096 + 4 * (3000 - 1024)) == turn - 1023);
+  for (uint64_t i = 0; i < 3000; ++i) log.Add(WordAt(4096 + 4 * i, ++epoch));
+  CHECK(LatestAt(log, 4096 + 4 * (3000 - 1024)) == epoch - 1023);
   CHECK(LatestAt(log, 4096 + 4 * (3000 - 1025)) == 0);
 }
 

@@ -1,7 +1,7 @@
 // Mistakes that kernel authors make, each beside its corrected twin, as `pemsim run` reports them.
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {
@@ -174,15 +174,14 @@ TEST_CASE("unwritten bytes get a warning only if they reach a result") {
 
 TEST_CASE("use after free") { CHECK_CONTAINS((Mistake{"freed", "out_of_bounds"}.Check()), "freed"); }
 
-TEST_CASE("races between cores need --check=all") {
-  const Mistake neighbour{"neighbour", "race", 4, 4, "on", {"--check=all"}};
+TEST_CASE("races between cores are found unless --check=core") {
+  const Mistake neighbour{"neighbour", "race", 4, 4};
   neighbour.CheckSilent("right");
   const std::string output = neighbour.Run(4, "wrong");
   CHECK_CONTAINS(output, Place("neighbour"));
   CHECK_CONTAINS(output, "Put SyncAll");
-  CHECK_CONTAINS((Mistake{"shared_sum", "race", 4, 4, "on", {"--check=all"}}.Check()),
-                 "make the writes atomic");
-  Mistake{"shared_sum", "", 0, 4}.CheckSilent("wrong");
+  CHECK_CONTAINS((Mistake{"shared_sum", "race", 4, 4}.Check()), "make the writes atomic");
+  Mistake{"shared_sum", "", 0, 4, "on", {"--check=core"}}.CheckSilent("wrong");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "config/builtin_files.h"
 #include "config/describe.h"
 #include "config/toml_reader.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 
 namespace pemsim {

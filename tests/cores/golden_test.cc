@@ -2,8 +2,8 @@
 // After a change to the model, copy the table that a failure prints to golden.txt.
 #include <fmt/core.h>
 
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "tests/kernels/cases.h"
 #include "tests/support/rig.h"
 

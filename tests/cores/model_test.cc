@@ -265,8 +265,8 @@ TEST_CASE("every config key changes some kernel's result") {
   const std::vector<double> before = Durations({});
   REQUIRE(std::ranges::count(before, -1) == 0);
   for (const Key& key : AllKeys()) {
-    // No kernel sees another chip. tests/hooks holds collectives to these keys.
-    if (key.section == "HCCS" || key.name == "device_num") continue;
+    // No kernel sees a link. tests/hooks holds collectives to these keys, and tests/streams copies.
+    if (key.section == "HCCS" || key.section == "PCIE" || key.name == "device_num") continue;
     const double value = key.get(Rig().device().chip());
     const auto changes = [&](double other) {
       try {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "config/config.h"
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "isa/disassemble.h"
 #include "tests/support/workspace.h"
 

@@ -65,7 +65,7 @@ TEST_CASE("global memory stays marked for later launches, until the host writes 
       rig.Run("timing_only/overwrites", 1, memory);
       if (host_writes) {
         std::fill_n(rig.device().memory().Find(memory)->At(memory), 32, std::byte{});
-        rig.device().skipped_values().OnHostWrite(memory, Bytes(32));
+        rig.device().OnHostWrite(memory, Bytes(32), Address());
       }
       return rig.Try(kernel, 1, memory, 8U, false);
     });

@@ -1,4 +1,4 @@
-#include "sim/files.h"
+#include "support/files.h"
 #include "tests/support/checks.h"
 #include "tools/docs/reference.h"
 

@@ -4,7 +4,7 @@
 #include <regex>
 #include <set>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

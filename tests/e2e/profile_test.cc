@@ -1,7 +1,7 @@
 // Choosing launches and what is printed, the progress line, and Ctrl-C.
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

@@ -1,7 +1,7 @@
 // `pemsim run`, `report` and `config`, as a user calls them.
 #include <boost/json/parse.hpp>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

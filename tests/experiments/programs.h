@@ -1,7 +1,7 @@
 // The suite's programs, each built once.
 #pragma once
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

@@ -1,7 +1,7 @@
 // The installed samples, and the Python package.
 #include <algorithm>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

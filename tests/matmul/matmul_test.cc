@@ -2,7 +2,7 @@
 // case.
 #include <boost/json/parse.hpp>
 
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/workspace.h"
 
 namespace pemsim {

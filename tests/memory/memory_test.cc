@@ -138,7 +138,7 @@ TEST_CASE("L2 and HBM") {
     CHECK(bench.Serve(2000, 1, Direction::kRead).hit);
   }
   SUBCASE("the next launch finds the line, with no fill left to wait for") {
-    bench.memory.StartLaunch();
+    bench.memory.RestartClock();
     CHECK(bench.Read(0, 1) == 201);
   }
 }

@@ -5,7 +5,7 @@
 #include "profiler/formats/report_file.h"
 #include "profiler/views/findings.h"
 #include "profiler/views/pages.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "tests/support/rig.h"
 #include "tests/support/workspace.h"
 

@@ -1,10 +1,10 @@
 #include <filesystem>
 
-#include "sim/archive.h"
 #include "sim/channel.h"
 #include "sim/event_queue.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 
 namespace pemsim {

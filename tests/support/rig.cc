@@ -8,7 +8,7 @@
 #include "profiler/collect/launch_profiler.h"
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

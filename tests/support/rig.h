@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cores/device.h"
+#include "cores/dispatch/device.h"
 #include "profiler/checks/written_memory.h"
 #include "profiler/collect/settings.h"
 #include "profiler/report/totals.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/files.h"
+#include "support/files.h"
 #include "tests/support/checks.h"
 #include "toolkit/process/process.h"
 

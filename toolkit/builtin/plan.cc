@@ -8,8 +8,8 @@
 
 #include "pemsim/aclnn/layout_steps.h"
 #include "pemsim/launch.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
 

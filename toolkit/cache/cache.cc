@@ -7,8 +7,8 @@
 #include <chrono>
 #include <cstdlib>
 
-#include "sim/archive.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/files.h"
+#include "support/files.h"
 #include "toolkit/cache/dependencies.h"
 #include "toolkit/process/process.h"
 

@@ -14,10 +14,10 @@
 #include <mutex>
 #include <set>
 
-#include "sim/archive.h"
-#include "sim/descriptor.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/descriptor.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -17,8 +17,8 @@
 #include <set>
 #include <sstream>
 
-#include "sim/archive.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/text.h"
 #include "toolkit/cache/system_calls.h"
 #include "toolkit/process/descendants.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/descriptor.h"
+#include "support/descriptor.h"
 #include "toolkit/cache/file_use.h"
 
 namespace pemsim {

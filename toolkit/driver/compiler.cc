@@ -9,7 +9,7 @@
 #include <set>
 
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/driver/bundler.h"
 #include "toolkit/driver/each_kind.h"
 #include "toolkit/driver/launch_syntax.h"

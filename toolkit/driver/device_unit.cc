@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "isa/binary/elf_file.h"
-#include "sim/archive.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

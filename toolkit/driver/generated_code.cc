@@ -4,8 +4,8 @@
 
 #include "isa/binary/bundle.h"
 #include "isa/binary/elf_file.h"
-#include "sim/files.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 #include "toolkit/driver/compiler.h"
 
 namespace pemsim {

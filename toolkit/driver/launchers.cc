@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <span>
 
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

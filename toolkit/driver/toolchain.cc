@@ -7,9 +7,9 @@
 #include <cstddef>
 
 #include "isa/abi.h"
-#include "sim/archive.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/archive.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/launch_syntax.h"
 
@@ -70,6 +70,12 @@ SECTIONS {{
       fmt::arg("code", kind == CoreKind::kCube ? kCubeCodeBase : kVectorCodeBase));
 }
 
+// Equal statements are not merged, so each keeps its own line.
+std::vector<std::string> KeepLinesApart() {
+  return {"-mllvm", "-hoist-common-insts=false", "-mllvm", "-sink-common-insts=false",
+          "-mllvm", "-enable-tail-merge=false"};
+}
+
 }  // namespace
 
 Toolchain::Toolchain(Installation installation, CompileOptions options)
@@ -103,6 +109,11 @@ Command Toolchain::Frontend(Pass pass) const {
   // library call. Without the second too, clang 19 turns a vector of integers into wrong halves.
   if (!pass) command.Add({"-mf16c", "-mavx2"});
 #endif
+  if (!pass && options_.debug) {
+    // A race with a stream is reported on the line of the host's call.
+    command.Add({"--start-no-unused-arguments"}).Add(KeepLinesApart()).Add({"--end-no-unused-arguments"});
+    command.Add({"-fno-optimize-sibling-calls"});
+  }
   if (!pass) return command.Add({"-fPIC"}).Add(options_.host);
   command.Add({"@" + installation_.DeviceFlags().string()});
   if (options_.product == CompileOptions::Product::kDeviceBundle) command.Add({"-D__PEMSIM_NO_HOST__"});
@@ -203,11 +214,8 @@ std::string Toolchain::LinkDevice(const Bitcode& bitcode, const std::vector<cons
   Command command = BuildStep({kLinker, "-static", "--gc-sections", "--no-relax", "--nmagic", "--threads=1",
                                "-e", "0", "-T", script, "-o", output, "--lto-CGO" + level,
                                fmt::format("--lto-newpm-passes=globaldce,default<O{}>", level)});
-  // Kernels are inlined whole, as the vendor's are. Equal statements stay apart, each on its own line.
-  for (const char* option : {"-inline-threshold=5000", "-hoist-common-insts=false",
-                             "-sink-common-insts=false", "-enable-tail-merge=false", "-trap-unreachable"}) {
-    command.Add({"-mllvm", option});
-  }
+  // Kernels are inlined whole, as the vendor's are.
+  command.Add({"-mllvm", "-inline-threshold=5000", "-mllvm", "-trap-unreachable"}).Add(KeepLinesApart());
   command.Add({NewFileWith(".bc", bitcode.bytes), installation_.DeviceLibrary()});
   if (libraries.empty() || !RunCaptured(command).ok()) {
     command.Add({"--start-lib"});

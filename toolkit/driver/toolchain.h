@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/files.h"
 #include "sim/names.h"
+#include "support/files.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/device_unit.h"
 #include "toolkit/driver/installation.h"

@@ -15,7 +15,7 @@
 
 #include "isa/abi.h"
 #include "pemsim/argument_record.h"
-#include "sim/archive.h"
+#include "support/archive.h"
 
 namespace pemsim {
 namespace {

@@ -10,8 +10,8 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Passes/PassBuilder.h>
 
-#include "sim/archive.h"
-#include "sim/files.h"
+#include "support/archive.h"
+#include "support/files.h"
 #include "toolkit/frontend/address_spaces.h"
 #include "toolkit/frontend/entries.h"
 #include "toolkit/frontend/folded_calls.h"

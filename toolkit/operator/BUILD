@@ -32,7 +32,7 @@ pemsim_library(
     hdrs = glob(["project/*.h"]),
     deps = [
         ":kernel_source",
-        "//sim:json_file",
+        "//support:json_file",
         "//toolkit:driver",
     ],
 )

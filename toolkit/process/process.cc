@@ -11,8 +11,8 @@
 #include <array>
 #include <csignal>
 
-#include "sim/descriptor.h"
 #include "sim/finding.h"
+#include "support/descriptor.h"
 #include "toolkit/process/descendants.h"
 #include "toolkit/process/stop.h"
 

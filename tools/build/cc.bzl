@@ -2,6 +2,7 @@
 
 # A folder may be used only by the folders listed for it, and by the tests.
 _USERS = {
+    "support": ["sim", "config", "isa", "memory", "cores", "profiler", "runtime", "toolkit", "experiments", "cli"],
     "sim": ["config", "isa", "memory", "cores", "profiler", "runtime", "toolkit", "experiments", "cli"],
     "config": ["memory", "cores", "profiler", "runtime", "toolkit", "experiments", "cli"],
     "isa": ["cores", "profiler", "runtime", "toolkit", "experiments", "cli"],

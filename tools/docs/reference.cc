@@ -6,7 +6,7 @@
 #include "isa/disassemble.h"
 #include "profiler/views/catalogue.h"
 #include "sim/counters.h"
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

@@ -1,7 +1,7 @@
 // Rewrites the generated pages. Run it from the repository's root.
 #include <cstdio>
 
-#include "sim/files.h"
+#include "support/files.h"
 #include "tools/docs/reference.h"
 
 int main() {

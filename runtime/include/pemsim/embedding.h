@@ -16,6 +16,14 @@ ACL_FUNC_VISIBILITY void pemsimEmbed(PemsimWriter writer);
 ACL_FUNC_VISIBILITY aclError pemsimJoinRun(const char* folder);
 ACL_FUNC_VISIBILITY aclError pemsimLeaveRun(void);
 
+/* Waits for all queued work but what a collective holds up, and leaves its failures to the next
+ * synchronisation. */
+ACL_FUNC_VISIBILITY aclError pemsimAwaitQueuedWork(void);
+
+/* Copies at once and in no simulated time, for what a card would not copy at all. It waits for nothing. */
+ACL_FUNC_VISIBILITY aclError pemsimCopyUntimed(void* dst, const void* src, size_t count,
+                                               aclrtMemcpyKind kind);
+
 /* A line for each kernel: its symbol, its name, and then the size and kind (argument_record.h) of each
  * parameter, as "8:157226". Tabs lie between them. The text lasts until this thread asks again. */
 ACL_FUNC_VISIBILITY aclError pemsimDescribeBinary(aclrtBinHandle binHandle, const char** text);

@@ -11,7 +11,7 @@
 #include "acl/acl.h"
 #include "mspti/mspti.h"
 #include "pemsim/launch.h"
-#include "sim/files.h"
+#include "support/files.h"
 #include "tests/support/checks.h"
 
 namespace pemsim {

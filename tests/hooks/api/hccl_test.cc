@@ -78,6 +78,7 @@ TEST_CASE("SOC.device_num gives devices with memories of their own") {
   CHECK(aclrtSetDevice(kRanks) == ACL_ERROR_RT_INVALID_DEVICEID);
   const Group group;
   LaunchCount(group.ranks[0].in, group.ranks[0].stream);
+  aclrtSynchronizeStream(group.ranks[0].stream);
   CHECK(Download(group.ranks[0].in, 1) == Values{1});
   LaunchCount(group.ranks[0].in, group.ranks[1].stream);
   CHECK(aclrtSynchronizeStream(group.ranks[1].stream) == ACL_ERROR_RT_AICORE_EXCEPTION);
@@ -159,10 +160,10 @@ TEST_CASE("collectives take the time of the link model, on records and events al
   group.After(1, barrier);
   Client client({MSPTI_ACTIVITY_KIND_HCCL, MSPTI_ACTIVITY_KIND_COMMUNICATION});
   aclrtRecordEvent(events[0], group.ranks[0].stream);
-  group.After(1,
+  group.After(0,
               [](const Rank& r) { return HcclAllReduce(r.in, r.out, kCount, kInt, kSum, r.comm, r.stream); });
   group.After(
-      1, [](const Rank& r) { return HcclAllGather(r.in, r.out, kCount / kRanks, kInt, r.comm, r.stream); });
+      0, [](const Rank& r) { return HcclAllGather(r.in, r.out, kCount / kRanks, kInt, r.comm, r.stream); });
   aclrtRecordEvent(events[1], group.ranks[0].stream);
 
   const double step = kLatency + sizeof(int32_t) * kCount / kBytesPerNanosecond / kRanks;

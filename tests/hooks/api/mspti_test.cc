@@ -231,6 +231,7 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
       if (round % kRoundsToLaunch == 0) LaunchCount(counter, stream);
       if (round % 500 == 0) msptiActivityFlushAll(0);
       mstxRangeEnd(range);
+      aclrtSynchronizeStream(stream);
       aclrtFree(buffer);
     }
   };
@@ -239,7 +240,7 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
     for (size_t i = 0; i < kThreads; ++i) threads[i] = std::jthread(work, counters[i]);
   }
   constexpr size_t kLaunches = kThreads * kRounds / kRoundsToLaunch;
-  constexpr size_t kTraced = kThreads + 3 * kThreads * kRounds + kLaunches;
+  constexpr size_t kTraced = kThreads + 4 * kThreads * kRounds + kLaunches;
   CHECK(callbacks == 2 * kTraced);
   CHECK(client.Records<msptiActivityMarker>(kMarker).size() == 4 * kThreads * kRounds);
   CHECK(client.Records<msptiActivityMemory>(MSPTI_ACTIVITY_KIND_MEMORY).size() == 2 * kThreads * kRounds);

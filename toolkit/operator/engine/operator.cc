@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "sim/archive.h"
+#include "support/archive.h"
 
 namespace pemsim::aclnn {
 namespace {

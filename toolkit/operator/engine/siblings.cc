@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "sim/files.h"
 #include "sim/finding.h"
+#include "support/files.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/operator/engine/operator.h"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 

@@ -7,7 +7,7 @@
 
 #include "sim/finding.h"
 #include "sim/names.h"
-#include "sim/text.h"
+#include "support/text.h"
 #include "toolkit/driver/tokens.h"
 
 namespace pemsim {

@@ -6,7 +6,7 @@
 
 #include "isa/binary/bundle.h"
 #include "isa/binary/image.h"
-#include "sim/archive.h"
+#include "support/archive.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/compiler.h"
 #include "toolkit/driver/toolchain.h"

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "isa/binary/image.h"
-#include "sim/archive.h"
+#include "support/archive.h"
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/toolchain.h"
 #include "toolkit/operator/project/project.h"

@@ -6,9 +6,9 @@
 #include <boost/json/parse.hpp>
 #include <set>
 
-#include "sim/files.h"
-#include "sim/json_file.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/json_file.h"
+#include "support/text.h"
 #include "toolkit/cache/cache.h"
 
 namespace pemsim {

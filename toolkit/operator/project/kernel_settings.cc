@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "sim/files.h"
-#include "sim/json_file.h"
+#include "support/files.h"
+#include "support/json_file.h"
 
 namespace pemsim {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/files.h"
 #include "sim/finding.h"
+#include "support/files.h"
 #include "toolkit/driver/options.h"
 #include "toolkit/driver/tokens.h"
 #include "toolkit/operator/project/kernel_settings.h"

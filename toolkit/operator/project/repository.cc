@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

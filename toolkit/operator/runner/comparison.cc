@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "pemsim/aclnn/type_rules.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

@@ -1,8 +1,8 @@
 // pemsim-op: the process that loads an operator project's host code for `pemsim op`. Users do not call it.
 #include <fmt/core.h>
 
-#include "sim/archive.h"
-#include "sim/files.h"
+#include "support/archive.h"
+#include "support/files.h"
 #include "toolkit/operator/engine/generated_api.h"
 #include "toolkit/operator/project/build.h"
 #include "toolkit/operator/project/project.h"

@@ -8,7 +8,7 @@
 
 #include "pemsim/aclnn/values.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

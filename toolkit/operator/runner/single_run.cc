@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "acl/acl.h"
-#include "sim/files.h"
+#include "support/files.h"
 
 namespace pemsim {
 namespace {

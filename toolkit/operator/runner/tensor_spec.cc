@@ -6,9 +6,9 @@
 #include <map>
 
 #include "pemsim/aclnn/type_rules.h"
-#include "sim/files.h"
 #include "sim/finding.h"
-#include "sim/text.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace pemsim {
 namespace {

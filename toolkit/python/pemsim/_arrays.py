@@ -102,6 +102,7 @@ def free_abandoned() -> None:
             address = _abandoned.popleft()
         except IndexError:  # Another thread took it.
             return
+        call("pemsimAwaitQueuedWork")
         call("aclrtFree", ctypes.c_void_p(address))
 
 
@@ -140,10 +141,12 @@ class DeviceArray:
 
     def write_bits(self, array: Array) -> None:
         packed = np.ascontiguousarray(array, self.element.stored_as)
+        call("pemsimAwaitQueuedWork")
         call("aclrtMemcpy", self.address, ctypes.c_size_t(self.nbytes), ctypes.c_void_p(packed.ctypes.data),
              ctypes.c_size_t(packed.nbytes), HOST_TO_DEVICE)
 
     def read_bits(self) -> Array:
+        call("pemsimAwaitQueuedWork")
         synchronize(self.device)
         array = np.empty(self.shape, self.element.stored_as)
         size = ctypes.c_size_t(self.nbytes)

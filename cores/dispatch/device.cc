@@ -1,0 +1,94 @@
+#include "cores/dispatch/device.h"
+
+#include <algorithm>
+
+#include "cores/dispatch/live_launch.h"
+
+namespace pemsim {
+namespace {
+
+constexpr Bytes kAddressesOfDevice(int64_t{1} << 42);
+
+}  // namespace
+
+Device::Device(Chip chip, int32_t number)
+    : chip_(std::move(chip)),
+      global_memory_(Address(kGmBase) + kAddressesOfDevice * number, chip_.hbm_size),
+      memory_system_(chip_),
+      dispatcher_(chip_) {}
+
+Device::~Device() = default;
+
+void Device::OnHostWrite(Address to, Bytes size, Address from) {
+  ++side_effects_;
+  skipped_values_.OnHostWrite(to, size, from);
+}
+
+CoreMemory& Device::LeaseMemory(CoreKind kind) {
+  std::vector<std::unique_ptr<CoreMemory>>& memories = core_memories_[Index(kind)];
+  const auto spare = std::ranges::find(memories, false, &CoreMemory::is_leased);
+  const auto number = static_cast<int32_t>(core_memories_[0].size() + core_memories_[1].size());
+  CoreMemory& memory = spare != memories.end()
+                           ? **spare
+                           : *memories.emplace_back(std::make_unique<CoreMemory>(chip_, kind, number));
+  memory.is_leased = true;
+  skipped_values_.ForgetCore(memory.number);
+  return memory;
+}
+
+bool Device::IsIdle() const { return std::ranges::all_of(launches_, &LiveLaunch::ended); }
+
+bool Device::CanStart(const LaunchRequest& request) const {
+  return IsIdle() || dispatcher_.HasRoomFor(request.kernel->type);
+}
+
+std::shared_ptr<LiveLaunch> Device::Start(const LaunchRequest& request, const Probes& probes) {
+  if (IsIdle()) {
+    busy_since_ = now_;
+    memory_system_.RestartClock();
+    skipped_values_.ForgetWrites();
+  }
+  values_.set_threads(request.threads);
+  std::erase_if(launches_, std::mem_fn(&LiveLaunch::ended));
+  launches_.push_back(std::make_shared<LiveLaunch>(*this, request, probes));
+  launches_.back()->Begin();
+  return launches_.back();
+}
+
+bool Device::MayActBesides(const LiveLaunch& launch) const {
+  return limit_ != kNever || std::ranges::any_of(launches_, [&](const std::shared_ptr<LiveLaunch>& other) {
+           return other.get() != &launch && !other->IsStalled();
+         });
+}
+
+LiveLaunch* Device::Earliest() const {
+  return std::ranges::min_element(launches_, {}, &LiveLaunch::NextTime)->get();
+}
+
+// Each launch keeps its own events, and these are merged by time. A launch that is alone runs unmerged.
+void Device::Advance(Cycles limit, bool wants_cores) {
+  std::erase_if(launches_, std::mem_fn(&LiveLaunch::ended));
+  limit_ = limit;
+  const uint64_t releases = dispatcher_.releases();
+  const bool is_alone = launches_.size() == 1 && !wants_cores;
+  bool returns_early = false;
+  while (!launches_.empty() && !returns_early) {
+    LiveLaunch& launch = *Earliest();
+    const Cycles next = launch.NextTime();
+    if (next > limit || next == kNever) break;
+    launch.Advance(is_alone ? limit : next);
+    now_ = std::max(now_, launch.now());
+    returns_early = launch.ended() || (wants_cores && dispatcher_.releases() != releases);
+  }
+  if (!returns_early && limit != kNever) now_ = std::max(now_, limit);
+  values_.FlushAll();
+  std::erase_if(launches_, std::mem_fn(&LiveLaunch::ended));
+}
+
+LaunchResult Device::Run(const LaunchRequest& request, const Probes& probes) {
+  const std::shared_ptr<LiveLaunch> launch = Start(request, probes);
+  while (!launch->ended()) Advance(kNever);
+  return std::move(launch->result());
+}
+
+}  // namespace pemsim

@@ -1,0 +1,72 @@
+// One simulated chip: its clock, its memory, its cores, and the launches that share them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "config/chip.h"
+#include "cores/dispatch/dispatcher.h"
+#include "cores/dispatch/launch.h"
+#include "cores/values/skipped_values.h"
+
+namespace pemsim {
+
+struct CoreMemory;
+class LiveLaunch;
+
+// Changes whenever the same kernel and config can give other cycles than in the last release.
+inline constexpr int kTimingModelVersion = 2;
+
+class Device {
+ public:
+  // Devices with different numbers share no address.
+  explicit Device(Chip chip, int32_t number = 0);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const Chip& chip() const { return chip_; }
+  GlobalMemory& memory() { return global_memory_; }
+  void EmptyL2() { memory_system_.EmptyL2(); }
+  // For the host's copies and fills. `from` may be a host pointer.
+  void OnHostWrite(Address to, Bytes size, Address from);
+
+  Cycles now() const { return now_; }
+  bool IsIdle() const;
+
+  // Whether the launch would get cores now, or can never have any.
+  bool CanStart(const LaunchRequest& request) const;
+  // Starts it now. The probes must last until it has ended.
+  std::shared_ptr<LiveLaunch> Start(const LaunchRequest& request, const Probes& probes);
+
+  // Moves the clock on to `limit`, when the caller has something to do, or with kNever as far as there is
+  // work. It returns sooner when a launch ends and, if `wants_cores`, when cores come free. Memory is then up
+  // to date.
+  void Advance(Cycles limit, bool wants_cores = false);
+
+  // Starts a launch and advances to its end.
+  LaunchResult Run(const LaunchRequest& request, const Probes& probes = {});
+
+ private:
+  friend class LiveLaunch;
+
+  CoreMemory& LeaseMemory(CoreKind kind);
+  // Whether another launch, or the caller of Advance, may yet write what this launch waits for.
+  bool MayActBesides(const LiveLaunch& launch) const;
+  LiveLaunch* Earliest() const;
+
+  Chip chip_;
+  GlobalMemory global_memory_;
+  MemorySystem memory_system_;
+  Dispatcher dispatcher_;
+  ValueBatch values_;
+  SkippedValues skipped_values_;
+  std::array<std::vector<std::unique_ptr<CoreMemory>>, kCoreKinds.size()> core_memories_;
+  std::vector<std::shared_ptr<LiveLaunch>> launches_;  // In the order in which they started.
+  Cycles now_;
+  Cycles busy_since_;  // When a launch last started on an idle device.
+  Cycles limit_ = kNever;
+  uint64_t side_effects_ = 0;  // See Launch.
+};
+
+}  // namespace pemsim

@@ -1,0 +1,79 @@
+// A launch: what is asked for, and the state that its cores share.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "config/chip.h"
+#include "cores/pipes/job.h"
+#include "cores/scalar/call_tree.h"
+#include "cores/scalar/program.h"
+#include "cores/sync/cross_core_flags.h"
+#include "cores/values/value_batch.h"
+#include "memory/global_memory.h"
+#include "memory/memory_system.h"
+#include "sim/event_queue.h"
+#include "sim/launch_result.h"
+#include "sim/probe.h"
+
+namespace pemsim {
+
+class SkippedValues;
+
+inline constexpr int64_t kMaxBlocks = 65535;
+
+struct LaunchRequest {
+  Module* module = nullptr;
+  const KernelEntry* kernel = nullptr;
+  int64_t blocks = 1;
+  std::string arguments;             // At most kMaxArgumentBytes.
+  std::optional<Cycles> max_cycles;  // There is a generous default, so that no launch is endless.
+  bool computes_values = true;
+  // For asking "what if": pipe instructions and barriers at these sites take no time, and flags set there
+  // rise at once. The values are then wrong.
+  std::function<bool(const LaunchResult&, Site)> idealises;
+  // Fills LaunchResult::scalar_by_core. Those counts then reach `sites` only when the launch has ended.
+  bool counts_by_core = false;
+  // Pipes compute nothing at all, because a probe supplies whatever the scalar unit loads.
+  bool replays = false;
+  int64_t threads = 1;  // For computing values. They change no result.
+};
+
+struct Launch {
+  const Chip& chip;
+  const LaunchRequest& request;
+  GlobalMemory& global_memory;
+  MemorySystem& memory_system;
+  ValueBatch& values;
+  // Counts what lets one core of the device, or time itself, change the course of another: writes to global
+  // memory, cross-core flags, ends of blocks and looks at the clock.
+  uint64_t& side_effects;
+  const Probes& probes;
+  SkippedValues* skipped;  // Null while values are computed.
+  Cycles memory_start;     // Its start, on the memory system's clock.
+
+  Cycles budget;
+  EventQueue events;
+  JobPool jobs;
+  LaunchResult result;
+  CallTree call_tree{result};
+  CrossCoreFlags cross_core_flags{probes, request.blocks};
+  uint64_t instructions_issued = 0;
+  // While this is set, a transfer to global memory counts only if it changes a byte, which is slow to tell.
+  bool compares_writes = false;
+  Cycles last_gm_write{-1};  // When a transfer to global memory was last issued.
+
+  // printf output, by block and core.
+  std::map<std::pair<int64_t, int32_t>, std::string> printed;
+  size_t printed_size = 0;
+
+  // Keeps one warning of each kind for each site.
+  void Warn(FindingKind kind, Site site, std::string message) {
+    if (CountAgain(result.findings, kind, Severity::kWarning, site) != nullptr) return;
+    result.findings.push_back({kind, Severity::kWarning, std::move(message), {{site}}});
+  }
+};
+
+}  // namespace pemsim

@@ -1,0 +1,36 @@
+// Connects the pipes of a core to its other units, to other cores, and to the computing of values.
+#pragma once
+
+#include "cores/core_state.h"
+#include "cores/pipes/pipe_unit.h"
+
+namespace pemsim {
+
+class PipeWiring final : public PipeNeighbours {
+ public:
+  explicit PipeWiring(CoreState& core) : core_(core) {}
+
+  // What each of the core's pipes is built from.
+  PipeUnit::Parts Parts();
+
+  void RaiseFlag(Flag flag, const Release& setter, Site site) override {
+    core_.RaiseFlag(flag, setter, site);
+  }
+  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) override {
+    core_.SetCrossCoreFlag(instruction, setter, site);
+  }
+  void WakeScalar() override { core_.NudgeScalar(); }
+  void WakePipe(Pipe pipe) override { core_.units[Index(pipe)]->WakeAt(core_.launch.events.now()); }
+  Cycles L1ReadTime() override;
+  bool ActsAtEnd(const Job& job) const override;
+  void TakeEffect(const Job& job) override;
+
+ private:
+  void Compute(const Job& job);
+  // For a transfer to or from global memory; see Launch::compares_writes.
+  void ComputeAndCompare(const Job& job);
+
+  CoreState& core_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,203 @@
+#include "cores/pipes/costs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "config/paths.h"
+#include "isa/cube.h"
+#include "isa/vector_layout.h"
+#include "isa/vector_sort.h"
+#include "memory/ub_banks.h"
+
+namespace pemsim {
+namespace {
+
+BankUse BanksOf(const Chip& chip, const VectorLayout& layout, int64_t repeat,
+                std::initializer_list<const VectorOperand*> operands) {
+  BankUse use(chip);
+  const LaneMask mask = layout.MaskOf(repeat);
+  for (const VectorOperand* operand : operands) {
+    if (!operand->present()) continue;
+    const int64_t blocks = layout.Blocks(*operand);
+    for (int64_t block = 0; block < blocks; ++block) {
+      if (mask == FirstLanes(layout.lanes) || operand->InBlock(mask, block) != 0)
+        use.Add(operand->BlockAt(repeat, block));
+    }
+  }
+  return use;
+}
+
+// After this many repeats, the operands are in the same groups relative to each other again.
+int64_t BankPeriod(const Chip& chip, const VectorLayout& layout) {
+  int64_t common = chip.ub_bank_groups;
+  const VectorOperand& reference = layout.src0.present() ? layout.src0 : layout.dst;
+  for (const VectorOperand* operand : {&layout.dst, &layout.src1}) {
+    if (operand->present())
+      common = std::gcd(common, (operand->repeat_stride - reference.repeat_stride).count() / kBlockBytes);
+  }
+  return chip.ub_bank_groups / common;
+}
+
+// The cycles by which bank conflicts stretch repeats that would each take `repeat_cycles`.
+Cycles BankConflicts(const Chip& chip, const VectorLayout& layout, int64_t repeat_cycles) {
+  // Operands move on to other banks only slowly, so one period stands for a stretch of this many repeats.
+  constexpr int64_t kStretch = 64;
+  const int64_t period = BankPeriod(chip, layout);
+  int64_t extra = 0;
+  for (int64_t first = 0; first < layout.repeats; first += kStretch) {
+    const int64_t length = std::min(kStretch, layout.repeats - first);
+    for (int64_t offset = 0; offset < std::min(period, length); ++offset) {
+      const int64_t repeat = first + offset;
+      const int64_t cycles = BankCycles(BanksOf(chip, layout, repeat, {&layout.src0, &layout.src1}),
+                                        repeat + 1 < layout.repeats
+                                            ? BanksOf(chip, layout, repeat + 1, {&layout.src0, &layout.src1})
+                                            : BankUse(chip),
+                                        BanksOf(chip, layout, repeat, {&layout.dst}));
+      extra += std::max<int64_t>(cycles - repeat_cycles, 0) * DivideUp(length - offset, period);
+    }
+  }
+  return Cycles(extra);
+}
+
+Cycles VectorLatency(const Chip& chip, CostClass cost) {
+  switch (cost) {
+    case CostClass::kAdd:
+      return chip.vector_add_latency;
+    case CostClass::kReduce:
+    case CostClass::kBlockReduce:
+      return chip.vector_reduce_latency;
+    case CostClass::kMultiply:
+    case CostClass::kAccumulate:
+      return chip.vector_multiply_latency;
+    case CostClass::kIterative:
+      return chip.vector_iterative_latency;
+    default:
+      return chip.vector_logic_latency;
+  }
+}
+
+// Empty for the instructions that take VEC.repeat_cycles.
+std::optional<int64_t> OwnRepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
+  constexpr int64_t kLanesOfHalf = 128;
+  switch (cost) {
+    case CostClass::kIterative:
+      return DivideUp(lanes, chip.vector_iterative_lanes);
+    case CostClass::kGather:
+      return DivideUp(lanes, chip.vector_gather_lanes);
+    case CostClass::kSort:
+      return DivideUp(kRepeatBytes / kSortRecordBytes, chip.vector_sort_lanes);
+    case CostClass::kAccumulate:
+      return chip.vector_accumulate_cycles;
+    case CostClass::kReduce:
+      return chip.vector_reduce_cycles;
+    case CostClass::kBlockReduce:
+      return lanes == kLanesOfHalf ? std::optional(chip.vector_reduce_cycles) : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+double RepeatCycles(const Chip& chip, CostClass cost, int64_t lanes) {
+  const std::optional<int64_t> own = OwnRepeatCycles(chip, cost, lanes);
+  return own ? static_cast<double>(*own) : chip.vector_repeat_cycles;
+}
+
+Cycles Times(double cycles, int64_t count) {
+  return Cycles(static_cast<int64_t>(std::ceil(cycles * static_cast<double>(count))));
+}
+
+// For an instruction that does not walk lanes: how many repeats' worth it writes, or sifts if it compresses.
+int64_t RepeatsMoved(const Instruction& instruction, const Footprint& footprint) {
+  if (instruction.info->opcode == Opcode::kVtransposeLists)
+    return static_cast<int64_t>(instruction.As<BlockListOperands>().repeats) * kFractalBytes / kRepeatBytes;
+  const Access& walked =
+      instruction.info->opcode == Opcode::kVcompress ? *footprint.begin() : *std::prev(footprint.end());
+  return DivideUp(walked.Total().count(), kRepeatBytes);
+}
+
+Cost VectorCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  const InstructionInfo& info = *instruction.info;
+  Cost cost{.occupancy = chip.vector_min_cycles, .latency = VectorLatency(chip, info.cost)};
+  if (info.semantics.layout == nullptr) {
+    cost.occupancy = std::max(cost.occupancy,
+                              Times(RepeatCycles(chip, info.cost, 0), RepeatsMoved(instruction, footprint)));
+    return cost;
+  }
+  const VectorLayout layout = info.semantics.layout(instruction);
+  const double repeat_cycles = RepeatCycles(chip, info.cost, layout.lanes);
+  const Cycles clean = Times(repeat_cycles, layout.repeats);
+  const Cycles actual =
+      clean + (chip.ub_bank_conflicts
+                   ? Times(std::min(repeat_cycles, 1.0),
+                           BankConflicts(chip, layout, Times(repeat_cycles, 1).count()).count())
+                   : Cycles());
+  cost.occupancy = std::max(cost.occupancy, clean);
+  cost.bank_conflict = std::max(actual - cost.occupancy, Cycles());
+  return cost;
+}
+
+Cost MatrixCost(const Chip& chip, const Instruction& instruction) {
+  const auto operands = instruction.As<MmadOperands>();
+  const int64_t depth =
+      instruction.src_type == DataType::kF32
+          ? kFractalRows / chip.cube_fp32_slowdown * (instruction.control[Control::kHf32] != 0 ? 2 : 1)
+          : kBlockBytes * 8 / BitsOf(instruction.src_type);
+  const int64_t blocks =
+      DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
+      DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
+      DivideUp(static_cast<int64_t>(operands.k), (operands.flags & kMmadSparse) != 0 ? 2 * depth : depth);
+  const Cycles multiplying(std::llround(std::ceil(static_cast<double>(blocks) / chip.cube_blocks_per_cycle)));
+  return {.occupancy = multiplying + chip.cube_gap, .latency = chip.cube_latency};
+}
+
+double PathBytesPerCycle(const Chip& chip, const Footprint& footprint) {
+  const Space from = footprint.begin()->space;
+  const Space to = std::prev(footprint.end())->space;
+  if (const std::optional<DataPath> path = kPathBetween[Index(from)][Index(to)])
+    return chip.*kDataPaths[Index(*path)].rate;
+  // A fill reads nothing.
+  if (to == Space::kL1) return chip.fill_l1_rate;
+  if (to == Space::kL0A) return chip.fill_l0a_rate;
+  if (to == Space::kL0B) return chip.fill_l0b_rate;
+  throw std::logic_error("a transfer takes a path that has no rate");
+}
+
+Cost LocalTransferCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  const Bytes size = std::prev(footprint.end())->Total();
+  const Ticks moving = Rate(PathBytesPerCycle(chip, footprint)).TimeFor(size);
+  const InstructionInfo& info = *instruction.info;
+  if (info.pipe == Pipe::kVector)
+    return {.occupancy = CeilCycles(moving), .latency = chip.vector_logic_latency};
+  if (info.opcode != Opcode::kL1ToL0AIm2col && info.opcode != Opcode::kL1ToL0BIm2col)
+    return {.occupancy = CeilCycles(moving) + chip.load_gap, .latency = chip.load_2d_latency};
+  // L1 is also read for the pixels that the filter passes over.
+  const Ticks skipping =
+      Rate(chip.l1_to_l0a_rate).TimeFor(Im2colExcess(instruction) * DivideUp(size.count(), kFractalBytes));
+  return {.occupancy = CeilCycles(moving + skipping) + chip.load_gap, .latency = chip.load_3d_latency};
+}
+
+}  // namespace
+
+GlobalCost GlobalTransferCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  const InstructionInfo& info = *instruction.info;
+  const bool converts = info.opcode == Opcode::kGmToL1Nd2Nz || info.opcode == Opcode::kGmToUbNd2Nz;
+  const double path = PathBytesPerCycle(chip, footprint);
+  return {Rate(converts ? std::min(path, chip.nd2nz_rate) : path),
+          info.pipe == Pipe::kFixpipe ? chip.min_fixpipe_cycles : chip.min_transfer_cycles};
+}
+
+Cost LocalCost(const Chip& chip, const Instruction& instruction, const Footprint& footprint) {
+  if (footprint.empty()) return {.occupancy = Cycles(1)};
+  switch (instruction.info->cost) {
+    case CostClass::kTransfer:
+      return LocalTransferCost(chip, instruction, footprint);
+    case CostClass::kMatrix:
+      return MatrixCost(chip, instruction);
+    default:
+      return VectorCost(chip, instruction, footprint);
+  }
+}
+
+}  // namespace pemsim

@@ -1,0 +1,25 @@
+#include "cores/pipes/job.h"
+
+#include "cores/core_state.h"
+
+namespace pemsim {
+
+void ComputeValues(CoreState& core, const Instruction& instruction, const Allocation* allocation, Site site) {
+  Machine machine{.registers = &core.vector_registers,
+                  .sparse_indices = &core.sparse_indices,
+                  .ub_size = core.memory.buffers.size(Space::kUb)};
+  for (size_t space = 0; space < kSpaceCount; ++space)
+    machine.memory[space] = core.memory.buffers.data(static_cast<Space>(space));
+  if (allocation != nullptr) {
+    machine.memory[Index(Space::kGm)] = allocation->pages.data();
+    machine.gm_origin = allocation->base;
+  }
+  try {
+    instruction.info->semantics.execute(instruction, machine);
+  } catch (KernelFault& fault) {
+    fault.finding().mentions.push_back({site});
+    throw;
+  }
+}
+
+}  // namespace pemsim

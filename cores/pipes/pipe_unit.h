@@ -1,0 +1,125 @@
+// One pipe and its issue queue.
+#pragma once
+
+#include <optional>
+
+#include "cores/core_accounts.h"
+#include "cores/pipes/busy_log.h"
+#include "cores/pipes/job.h"
+#include "cores/sync/unit_flags.h"
+#include "memory/bus.h"
+#include "sim/event_queue.h"
+#include "support/ring.h"
+
+namespace pemsim {
+
+// What a pipe tells and asks the rest of its core.
+class PipeNeighbours {
+ public:
+  virtual ~PipeNeighbours() = default;
+
+  // `setter` is the instruction, and the time by which the pipe's earlier ones have ended.
+  virtual void RaiseFlag(Flag flag, const Release& setter, Site site) = 0;
+  virtual void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) = 0;
+  // Something that they may be waiting for has been timed.
+  virtual void WakeScalar() = 0;
+  virtual void WakePipe(Pipe pipe) = 0;
+  // How long MTE1 has been reading L1, until now.
+  virtual Cycles L1ReadTime() = 0;
+
+  // Each job but flags and barriers takes effect, in order: at its end, or at once if that makes no
+  // difference.
+  virtual bool ActsAtEnd(const Job& job) const = 0;
+  virtual void TakeEffect(const Job& job) = 0;
+};
+
+// Jobs are timed in order, as soon as what they wait for is known, which is often ahead of the clock.
+// Their values are computed at their end, by an event.
+class PipeUnit : public Process {
+ public:
+  struct Parts {
+    const Chip& chip;
+    EventQueue& events;
+    JobPool& pool;
+    CoreAccounts& accounts;
+    Flags& flags;
+    UnitFlags& unit_flags;
+    Bus& bus;
+    PipeNeighbours& neighbours;
+  };
+
+  PipeUnit(const Parts& parts, Pipe pipe);
+
+  // When the queue has room for another job; empty while that is not known.
+  std::optional<Release> Room() const;
+
+  // Fill in the job that Reserve() returns, then call Commit().
+  Job& Reserve() {
+    jobs_.push_back(parts_.pool.Take());
+    return *jobs_.back();
+  }
+  void Commit() { Advance(); }
+
+  // When every job will have ended; empty while that is not known.
+  std::optional<Release> Drained() const;
+  // The same for the jobs that conflict with `access`.
+  std::optional<Release> Settled(const Access& access) const;
+
+  // The first job that has not been timed, or null. When nothing can advance, it waits for a flag.
+  const Job* Stuck() const { return timed_ < jobs_.size() ? jobs_[timed_] : nullptr; }
+  // The first job that will set the flag but has not been timed, or kNoSite.
+  Site QueuedSet(Flag flag) const;
+  // Whether it is getting on with a job issued no later than `last`.
+  bool IsWorkingOn(InstructionId last) const {
+    return next_event() != kNever && !jobs_.empty() && jobs_.front()->id <= last;
+  }
+
+  // Of MTE1, until now.
+  Cycles BusyTime() { return busy_.Until(now()); }
+
+  // The pipe's counters cover the time up to this.
+  Cycles accounted() const { return accounted_; }
+  void IdleUntil(Cycles time) { WaitUntil(time, Wait::kNoWork, kNoSite); }
+
+ private:
+  // What a job's time goes on while it occupies the pipe, and from then until its end.
+  struct Waits {
+    TimeSplit occupying;
+    TimeSplit tail;
+  };
+
+  void Run() override;
+  void Advance();
+  void Retire();
+  void TimeSet(Job& job, const Release& ready);
+  // These return false if the job cannot be timed yet.
+  bool Time(Job& job);
+  bool TimeTransfer(Job& job, const Access& access);
+
+  Release Ready(const Job& job);
+  std::optional<Release> AwaitUnits(const Job& job, const Release& ready, Cycles duration);
+  void Start(Job& job, const Release& start);
+  void Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits);
+  void WaitUntil(Cycles time, Wait cause, Site site);
+  Cycles L1Conflicts(const Job& job) const;
+
+  Parts parts_;
+  Pipe pipe_;
+  size_t depth_;
+  size_t max_transfers_;
+
+  Ring<Job*> jobs_;
+  size_t timed_ = 0;                     // How many at the front have been timed.
+  std::optional<BusTransfer> transfer_;  // That of the next job, once it has started.
+  Ring<Release> starts_;                 // Of the latest `depth_` jobs to leave the queue.
+  Ring<Release> transfer_ends_;          // Of the latest `max_transfers_` transfers.
+  Cycles next_burst_;                    // Of `transfer_`.
+  Cycles earliest_free_;                 // After `transfer_`, however short it is.
+  Cycles l1_conflicts_;                  // As of the latest burst of `transfer_`.
+  BusyLog busy_;                         // Kept by MTE1.
+  Release free_;
+  Release last_end_;
+  Cycles accounted_;
+};
+
+}  // namespace pemsim

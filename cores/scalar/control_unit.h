@@ -1,0 +1,38 @@
+// The pipe instructions as the scalar unit sees them: it runs the control ones itself and issues the rest.
+#pragma once
+
+#include <array>
+
+#include "cores/scalar/issue_stage.h"
+#include "cores/scalar/scalar_memory.h"
+
+namespace pemsim {
+
+class ControlUnit final : public InstructionPort {
+ public:
+  ControlUnit(CoreState& core, ScalarClock& clock, ScalarMemory& memory, IssueStage& issue,
+              const Image& image)
+      : core_(core), clock_(clock), memory_(memory), issue_(issue), image_(image) {}
+
+  void StartBlock(int64_t printed_index, int64_t printed_count);
+  Outcome Execute(const EncodedInstruction& encoded, Address pc, Registers& registers) override;
+
+ private:
+  void TakeNote(Address pc, const Registers& registers);
+  // The value of a register that is not the scalar unit's own, once the probes have seen it.
+  uint64_t Reported(ScalarEvent::Kind kind, uint64_t which, uint64_t value) const;
+  void Print(Address format, Address arguments);
+  [[noreturn]] void Trap(uint16_t kind, Address message);
+
+  CoreState& core_;
+  ScalarClock& clock_;
+  ScalarMemory& memory_;
+  IssueStage& issue_;
+  const Image& image_;
+  Instruction instruction_;   // Its control state lasts from one instruction to the next.
+  std::vector<Site> set_up_;  // The InitBuffer calls that this core has made in the launch.
+  int64_t printed_index_ = 0;
+  int64_t printed_count_ = 0;
+};
+
+}  // namespace pemsim

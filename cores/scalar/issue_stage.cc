@@ -1,0 +1,308 @@
+#include "cores/scalar/issue_stage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/operand_checks.h"
+
+namespace pemsim {
+
+IssueStage::IssueStage(CoreState& core, ScalarClock& clock, const Image& image)
+    : core_(core), clock_(clock), image_(image) {
+  for (size_t index = Index(Pipe::kScalar) + 1; index < kPipeCount; ++index) {
+    const auto pipe = static_cast<Pipe>(index);
+    if (!HasPipe(core.kind(), pipe)) continue;
+    core.units[index] = pipe_of_[index] = &pipes_.emplace_back(wiring_.Parts(), pipe);
+  }
+}
+
+Outcome IssueStage::Issue(const Instruction& instruction) {
+  const InstructionInfo& info = *instruction.info;
+  if (info.opcode == Opcode::kSetCrossCore) return SetCrossCore(instruction);
+  if (info.opcode == Opcode::kWaitCrossCore) return WaitCrossCore(instruction);
+  if (info.cost == CostClass::kSync) return Synchronise(instruction);
+  if (info.RunsOnKind(core_.kind())) return Enqueue(instruction, info.pipe);
+  // In a mixed kernel both kinds of core run the same source, and each leaves the other's work to it.
+  if (IsMixed(core_.launch.request.kernel->type)) return Outcome::kDone;
+  throw KernelFault(FindingKind::kUnsupported,
+                    fmt::format("{} needs a {} core, but this kernel runs only on {} cores", info.name,
+                                kCoreKindNames[Index(info.runs_on)], Name(core_.kind())));
+}
+
+bool IssueStage::IsIdealised() const {
+  const Launch& launch = core_.launch;
+  return launch.request.idealises && launch.request.idealises(launch.result, clock_.site);
+}
+
+// Flags and barriers of pipes that this kind of core lacks do nothing, as in Ascend C.
+Outcome IssueStage::Synchronise(const Instruction& instruction) {
+  if (instruction.info->opcode != Opcode::kBarrier) {
+    const Flag flag = FlagOf(instruction);
+    if (!HasPipe(core_.kind(), flag.from) || !HasPipe(core_.kind(), flag.to)) return Outcome::kDone;
+    const Outcome outcome = SignalFlag(instruction, flag);
+    if (outcome == Outcome::kDone) CountFlag(flag, instruction.info->opcode == Opcode::kSetFlag);
+    return outcome;
+  }
+  const Cycles issued = clock_.Now();
+  const Pipe pipe = instruction.pipe();
+  if (IsIdealised()) return Outcome::kDone;
+  if (pipe_of_[Index(pipe)] != nullptr) return Enqueue(instruction, pipe, {Sync::Kind::kBarrier});
+  if (instruction.From()) return Outcome::kDone;
+  if (Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
+  clock_.released_by = ReportOnScalar(instruction, issued, {Sync::Kind::kBarrier});
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::SignalFlag(const Instruction& instruction, Flag flag) {
+  const Cycles issued = clock_.Now();
+  if (instruction.info->opcode == Opcode::kSetFlag) {
+    const Sync set{Sync::Kind::kSetFlag, flag.to, flag.id};
+    if (flag.from != Pipe::kScalar && !IsIdealised()) return Enqueue(instruction, flag.from, set);
+    core_.RaiseFlag(flag, {issued, ReportOnScalar(instruction, issued, set)}, clock_.site);
+    return Outcome::kDone;
+  }
+  const Sync wait{Sync::Kind::kWaitFlag, flag.from, flag.id};
+  if (flag.to != Pipe::kScalar) return Enqueue(instruction, flag.to, wait);
+  const std::optional<Release> raised = core_.flags.Lower(flag);
+  scalar_waits_for_ = raised ? std::nullopt : std::optional(flag);
+  if (!raised) return clock_.Block(Wait::kFlag);
+  clock_.Stall(*raised, Wait::kFlag);
+  clock_.released_by = ReportOnScalar(instruction, issued, wait, raised->by);
+  return Outcome::kDone;
+}
+
+void IssueStage::CountFlag(Flag flag, bool sets) {
+  Flags::State& state = core_.flags.StateOf(flag);
+  if (sets && state.sets > state.waits) {
+    core_.launch.Warn(
+        FindingKind::kUnconsumedFlag, clock_.site,
+        fmt::format("flag {} is set again before any wait for its last set; a card may hang", flag.Text()));
+  }
+  ++(sets ? state.sets : state.waits);
+  if (sets) state.last_set = clock_.site;
+}
+
+Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
+  AtMost(instruction, "modeId", instruction.operands[0], Index(CrossCoreScope::kPeer));
+  const Cycles issued = clock_.Now();
+  const Pipe pipe = instruction.pipe();
+  if (!HasPipe(core_.kind(), pipe)) return Outcome::kDone;
+  const Sync set{.kind = Sync::Kind::kSetCrossCore,
+                 .id = static_cast<uint8_t>(instruction.operands[1] % kCrossCoreFlags)};
+  if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe, set);
+  if (!instruction.From() && Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
+  core_.SetCrossCoreFlag(instruction, {clock_.Now(), ReportOnScalar(instruction, issued, set)}, clock_.site);
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  const Cycles issued = clock_.Now();
+  const uint32_t id = instruction.operands[0] % kCrossCoreFlags;
+  const CrossCoreFlags& flags = core_.launch.cross_core_flags;
+  if (const int64_t count = flags.Count(core_.id, id, issued); count > kCrossCoreFlagLimit) {
+    core_.launch.Warn(
+        FindingKind::kUnconsumedFlag, clock_.site,
+        fmt::format("cross-core flag {} has been raised {} times before this wait; a card stops "
+                    "with an error beyond {}",
+                    id, count, kCrossCoreFlagLimit));
+  }
+  return LowerCrossCore(instruction, id);
+}
+
+Outcome IssueStage::WaitPeer(const Instruction& instruction, uint64_t& peer) {
+  if (clock_.IsAhead()) return Outcome::kAhead;
+  core_.last_register_read = clock_.Now();
+  const uint64_t peers = instruction.As<PairOperands>().second;
+  peer = core_.launch.cross_core_flags.FirstPeer(core_.id, peers).value_or((peers & 1) == 0);
+  return LowerCrossCore(instruction, CrossCoreFlags::FlagOfPeer(static_cast<int64_t>(peer)));
+}
+
+Outcome IssueStage::LowerCrossCore(const Instruction& instruction, uint32_t id) {
+  const Cycles issued = clock_.Now();
+  const std::optional<Release> raised = core_.launch.cross_core_flags.Lower(core_.id, id);
+  scalar_waits_across_ = raised ? std::nullopt : std::optional(id);
+  if (!raised) return clock_.Block(Wait::kFlag);
+  clock_.Stall(*raised, Wait::kFlag);
+  ++core_.launch.side_effects;
+  clock_.released_by = ReportOnScalar(
+      instruction, issued, {.kind = Sync::Kind::kWaitCrossCore, .id = static_cast<uint8_t>(id)}, raised->by);
+  return Outcome::kDone;
+}
+
+InstructionId IssueStage::ReportOnScalar(const Instruction& instruction, Cycles issued, Sync sync,
+                                         InstructionId paired) const {
+  static const Footprint kNothing;
+  const InstructionId id = NextId();
+  const bool drained = sync.kind == Sync::Kind::kSetCrossCore && !instruction.From();
+  for (Probe* probe : core_.launch.probes.issues)
+    probe->OnIssue({id, core_.id, Pipe::kScalar, clock_.site, issued, instruction, kNothing, sync, drained,
+                    false, clock_.released_by});
+  for (Probe* probe : core_.launch.probes.instructions) {
+    probe->OnInstruction({id, clock_.released_by, core_.id, Pipe::kScalar, clock_.site,
+                          instruction.info->name, issued, clock_.Now(), clock_.Now(), kNothing, instruction,
+                          sync, paired});
+  }
+  return id;
+}
+
+Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync) {
+  // Without its unit flag, the other pipe would wait for ever.
+  if (sync.kind == Sync::Kind::kNone && IsIdealised() && UnitFlagOf(instruction) == UnitFlag::kOff)
+    return Outcome::kDone;
+  PipeUnit& unit = *pipe_of_[Index(pipe)];
+  const std::optional<Release> room = unit.Room();
+  if (!room) return clock_.Block(Wait::kQueueFull);
+  clock_.Stall(*room, Wait::kQueueFull);
+  Job& job = unit.Reserve();
+  if (sync.kind == Sync::Kind::kNone) {
+    job.instruction = instruction;
+  } else {
+    static_cast<Operation&>(job.instruction) = instruction;
+    std::copy_n(instruction.operands.begin(), 2, job.instruction.operands.begin());
+  }
+  job.site = clock_.site;
+  job.id = NextId();
+  job.issued = {clock_.Now(), clock_.released_by};
+  job.sync = sync;
+  if (sync.kind == Sync::Kind::kNone) Plan(job);
+  if (pipe == Pipe::kVector && core_.launch.request.module->bundle().auto_sync) {
+    if (instruction.info->opcode == Opcode::kBarrier) since_vector_barrier_.clear();
+    job.drains_first = DependsOnRecentVectorWork(job.footprint);
+  }
+  for (Probe* probe : core_.launch.probes.issues) {
+    probe->OnIssue({job.id, core_.id, pipe, job.site, job.issued.time, job.instruction, job.footprint, sync,
+                    job.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff, clock_.released_by});
+  }
+  unit.Commit();
+  return Outcome::kDone;
+}
+
+// A program's constants lie in global memory too.
+const Allocation& IssueStage::AllocationOf(const Access& access, std::string_view who) {
+  const Bytes size = image_.constants_size();
+  const Address base(kStaticsBase);
+  if (access.base >= base && access.base < base + size && !access.writes()) {
+    if (!constants_) {
+      const Bytes whole_blocks(RoundUp(size.count(), 32));
+      constants_.emplace(base, size, whole_blocks, ZeroPages::Mapped(whole_blocks));
+      std::copy_n(image_.statics().begin(), size.count(), constants_->At(base));
+    }
+    if (constants_->Holds(access.base, access.Span())) return *constants_;
+  }
+  return core_.launch.global_memory.Check(access, who);
+}
+
+void IssueStage::Plan(Job& job) {
+  const InstructionInfo& info = *job.instruction.info;
+  core_.plan.Check();
+  info.semantics.plan(job.instruction, job.footprint);
+  for (const Access& access : job.footprint) {
+    if (access.space == Space::kGm) {
+      job.allocation = &AllocationOf(access, info.name);
+      if (access.writes() && !core_.launch.compares_writes) ++core_.launch.side_effects;
+      if (access.writes()) core_.launch.last_gm_write = clock_.Now();
+      if (!access.writes()) core_.last_load = {Space::kGm, access.base, job.site, clock_.Now()};
+    } else {
+      core_.memory.buffers.Check(access, info.name);
+    }
+  }
+}
+
+// Goes by program order alone. Accesses older than the window ended long ago, so a barrier would be free.
+bool IssueStage::DependsOnRecentVectorWork(const Footprint& footprint) {
+  constexpr ptrdiff_t kWindow = 64;
+  std::vector<Access>& recent = since_vector_barrier_;
+  const bool depends =
+      std::ranges::any_of(recent, [&](const Access& earlier) { return footprint.MayConflict(earlier); });
+  if (depends) recent.clear();
+  if (std::ssize(recent) > 2 * kWindow) recent.erase(recent.begin(), recent.end() - kWindow);
+  recent.insert(recent.end(), footprint.begin(), footprint.end());
+  return depends;
+}
+
+Outcome IssueStage::AwaitConflicts(const Access& access) {
+  for (const PipeUnit& unit : pipes_) {
+    const std::optional<Release> settled = unit.Settled(access);
+    if (!settled) return clock_.Block(Wait::kFlag);
+    clock_.Stall(*settled, Wait::kFlag);
+  }
+  clock_.Report(ScalarEvent::Kind::kAutoSync, access);
+  return Outcome::kDone;
+}
+
+Outcome IssueStage::AwaitVectorResults() {
+  const PipeUnit* unit = pipe_of_[Index(Pipe::kVector)];
+  if (unit == nullptr) return Outcome::kDone;
+  const std::optional<Release> drained = unit->Drained();
+  if (!drained) return clock_.Block(Wait::kFlag);
+  clock_.Stall(*drained, Wait::kFlag);
+  return clock_.IsAhead() ? Outcome::kAhead : Outcome::kDone;
+}
+
+Outcome IssueStage::Drain(Wait cause) {
+  Release last;
+  for (const PipeUnit& unit : pipes_) {
+    const std::optional<Release> drained = unit.Drained();
+    if (!drained) return clock_.Block(cause);
+    last = Later(last, *drained);
+  }
+  if (cause == Wait::kBarrier) last.time += core_.launch.chip.barrier_latency;
+  clock_.Stall(last, cause);
+  since_vector_barrier_.clear();
+  return Outcome::kDone;
+}
+
+void IssueStage::FinishBlock() {
+  core_.plan.Check();
+  core_.unit_flags.Clear();
+  for (const Flags::State& state : core_.flags.states()) {
+    if (state.raised.empty()) continue;
+    core_.launch.Warn(
+        FindingKind::kUnconsumedFlag, state.raised.back().site,
+        fmt::format("flag {} is still set when the block ends; on a card it can upset the next kernel",
+                    state.flag.Text()));
+  }
+  core_.flags.Clear();
+}
+
+void IssueStage::IdleUntil(Cycles time) {
+  for (PipeUnit& unit : pipes_) unit.IdleUntil(time);
+}
+
+Cycles IssueStage::Accounted() const {
+  Cycles latest;
+  for (const PipeUnit& unit : pipes_) latest = std::max(latest, unit.accounted());
+  return latest;
+}
+
+bool IssueStage::IsWorkingOn(InstructionId last) const {
+  return std::ranges::any_of(pipes_, [&](const PipeUnit& unit) { return unit.IsWorkingOn(last); });
+}
+
+std::vector<Waiter> IssueStage::Waiters() const {
+  std::vector<Waiter> waiters;
+  if (IsWorkingOn(InstructionId{UINT64_MAX})) return waiters;
+  for (const PipeUnit& unit : pipes_) {
+    const Job* job = unit.Stuck();
+    if (job == nullptr) continue;
+    waiters.push_back({job->instruction.pipe(), job->site, job->id});
+    if (job->sync.kind == Sync::Kind::kWaitFlag) waiters.back().flag = FlagOf(job->instruction);
+  }
+  if (scalar_waits_for_ || scalar_waits_across_) {
+    waiters.push_back({.pipe = Pipe::kScalar,
+                       .site = clock_.site,
+                       .flag = scalar_waits_for_,
+                       .cross_core_flag = scalar_waits_across_});
+  }
+  for (Waiter& waiter : waiters) {
+    if (waiter.flag && waiter.flag->from != Pipe::kScalar)
+      waiter.queued_set = pipe_of_[Index(waiter.flag->from)]->QueuedSet(*waiter.flag);
+  }
+  std::ranges::sort(waiters, {},
+                    [](const Waiter& waiter) { return std::pair(waiter.queued_set != kNoSite, waiter.id); });
+  return waiters;
+}
+
+}  // namespace pemsim

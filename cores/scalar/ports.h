@@ -1,0 +1,80 @@
+// What the scalar unit is wired to.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <optional>
+
+#include "cores/scalar/program.h"
+#include "cores/scalar/scalar_clock.h"
+#include "memory/cache_tags.h"
+
+namespace pemsim {
+
+using Registers = std::array<uint64_t, kRegisterCount>;
+
+// Serves loads, stores and instruction fetches.
+class MemoryPort {
+ public:
+  struct Grant {
+    Outcome outcome = Outcome::kDone;
+    std::byte* bytes = nullptr;
+    Cycles latency;  // Until a loaded value can be used.
+  };
+
+  // Code is fetched in aligned pieces of this size, a power of two.
+  explicit MemoryPort(Bytes piece) : piece_bits_(std::countr_zero(static_cast<uint64_t>(piece.count()))) {}
+  virtual ~MemoryPort() = default;
+
+  // The common case: the core's own memory, in the data cache. Null otherwise.
+  [[gnu::always_inline]] std::byte* FastPath(Address address, uint64_t size, Direction direction) {
+    std::byte* bytes = Private(address, size, direction);
+    return bytes != nullptr && data_tags_->Refresh(address) != nullptr ? bytes : nullptr;
+  }
+
+  // Any access. Stalls the clock for a miss, and throws KernelFault for a bad address. The caller moves the
+  // bytes; `stored` only tells what a store is about to write.
+  virtual Grant SlowPath(Address address, int64_t size, Direction direction, uint64_t stored) = 0;
+
+  uint64_t PieceOf(Address pc) const { return pc.value() >> piece_bits_; }
+  virtual void Fetch(Address pc) = 0;
+
+ protected:
+  struct Window {
+    Address base;
+    uint64_t size = 0;
+    std::byte* bytes = nullptr;
+
+    std::byte* Find(Address address, uint64_t length) const {
+      const uint64_t offset = address.value() - base.value();
+      return offset < size && length <= size - offset ? bytes + offset : nullptr;
+    }
+  };
+
+  std::byte* Private(Address address, uint64_t size, Direction direction) const {
+    if (std::byte* bytes = stack_.Find(address, size)) return bytes;
+    if (std::byte* bytes = variables_.Find(address, size)) return bytes;
+    return direction == Direction::kRead ? constants_.Find(address, size) : nullptr;
+  }
+
+  // The fast path's. While the windows are empty, every access takes the slow one.
+  Window stack_;
+  Window variables_;
+  Window constants_;
+  CacheTags* data_tags_ = nullptr;
+
+ private:
+  int piece_bits_;
+};
+
+// Takes every instruction that is not RISC-V's own.
+class InstructionPort {
+ public:
+  virtual ~InstructionPort() = default;
+  virtual Outcome Execute(const EncodedInstruction& encoded, Address pc, Registers& registers) = 0;
+
+  // Where the next call is charged, if it is made for another core.
+  std::optional<Site> next_caller;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,55 @@
+// Loads, stores and instruction fetch of the scalar unit.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cores/core_state.h"
+#include "cores/scalar/ports.h"
+#include "memory/cache_tags.h"
+#include "memory/data_cache.h"
+
+namespace pemsim {
+
+class ScalarMemory final : public MemoryPort {
+ public:
+  ScalarMemory(CoreState& core, ScalarClock& clock, const Image& image);
+
+  // Resets the statics, and writes the frame with the launch's arguments.
+  void StartBlock(int64_t group, int64_t sub_block);
+  // Writes the data cache back. The clock must not be ahead.
+  void FinishBlock();
+
+  Grant SlowPath(Address address, int64_t size, Direction direction, uint64_t stored) override;
+
+  // Moves `value` to or from global memory, past the data cache.
+  Outcome Bypass(const Access& access, uint64_t& value);
+
+  Outcome FlushDataCache(std::optional<Address> line);
+
+  void Fetch(Address pc) override;
+
+  // For printf: untimed, and past the data cache. Empty for a bad address.
+  std::optional<std::byte> Peek(Address address);
+
+  bool HoldsStale(Address address) const { return dcache_.HoldsStale(address); }
+  // A hash of the statics, and of the stack from `stack_pointer` up.
+  size_t Digest(Address stack_pointer) const;
+
+ private:
+  Grant AccessPrivate(Address address, std::byte* bytes);
+  void Report(ScalarEvent::Kind kind, const Access& access, std::byte* bytes, uint64_t stored = 0);
+  Grant AccessUb(const Access& access);
+  Grant AccessForDebugging(const Access& access);
+  Grant AccessGlobal(const Access& access, uint64_t stored);
+  void NoteSkipped(const Access& access);
+
+  CoreState& core_;
+  ScalarClock& clock_;
+  const Image& image_;
+  CacheTags icache_;
+  DataCache dcache_;
+  std::vector<std::byte> variable_bytes_;
+};
+
+}  // namespace pemsim

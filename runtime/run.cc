@@ -1,0 +1,106 @@
+#include "runtime/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "config/resolve.h"
+#include "profiler/collect/session.h"
+#include "profiler/plugins/plugin.h"
+#include "profiler/report/apply_policy.h"
+#include "profiler/report/report_builder.h"
+#include "profiler/views/findings.h"
+#include "runtime/process.h"
+#include "runtime/replay/tape_recorder.h"
+#include "support/text.h"
+
+namespace pemsim {
+namespace {
+
+CheckLevel CheckLevelFromEnvironment() {
+  const std::string name = Environment("PEMSIM_CHECK").value_or("all");
+  if (const auto level = FromName<CheckLevel>(kCheckLevelNames, Lowercase(name))) return *level;
+  throw UserError(fmt::format("PEMSIM_CHECK is {}, but must be off, core or all", name));
+}
+
+RunSettings SettingsFromEnvironment() {
+  const Config config = ResolveConfig(InstalledTree(), {});
+  for (const std::string& notice : config.notices()) fmt::print(stderr, "pemsim: note: {}\n", notice);
+  return {{.check = CheckLevelFromEnvironment()}, config.Validated()};
+}
+
+}  // namespace
+
+Run::Run(const std::optional<std::filesystem::path>& folder, const Modules& modules)
+    : folder_(folder), modules_(modules) {
+  std::optional<Ledger> ledger;
+  if (folder) ledger = Ledger::Open(LedgerIn(*folder));
+  settings = folder ? ReadRunSettings(*folder) : SettingsFromEnvironment();
+  plugins = std::make_shared<std::deque<Plugin>>(LoadPlugins(settings.plugins, settings.chip));
+  if (!folder) return;
+  session = std::make_shared<ProfileSession>(SpoolIn(*folder), std::move(*ledger), settings.profile,
+                                             PeaksOf(settings.chip));
+  if (settings.records_tape) tape = std::make_shared<TapeRecorder>(*folder);
+  if (tape && !settings.plugins.empty()) tape->NoteObstacle("a plug-in listens");
+}
+
+void Run::Note(const std::string& text) const {
+  if (settings.posts_notes) return session->ledger().PostNote(text);
+  if (session) session->ClearProgress();
+  Print(stderr, fmt::format("pemsim: note: {}\n", text));
+}
+
+CodeSite Run::Locate(const std::string& module, const std::map<Site, SiteOrigin>& sites, Site site) const {
+  LaunchRecord record{.module = module, .findings = {{.mentions = {{site}}}}, .profiled = false};
+  for (const auto& [known, origin] : sites) record.sites.push_back({known, origin});
+  const Report report = ReportOf(record);
+  return report.At(report.findings.front().finding.mentions.front().site);
+}
+
+Report Run::ReportOf(const LaunchRecord& record) const {
+  ReportBuilder builder(settings.chip);
+  for (const auto& [fingerprint, loaded] : modules_) {
+    if (fingerprint == record.module || !record.places.empty()) builder.AddBundle(loaded.bytes);
+  }
+  builder.AddLaunch(record);
+  ApplyPolicy(settings.policy, builder.report());
+  return std::move(builder.report());
+}
+
+void Run::Spool(const LaunchRecord& record) {
+  if (!record.module.empty() && !spooled_.contains(record.module))
+    SpoolBundle(SpoolIn(*folder_), modules_.at(record.module).bytes);
+  spooled_.insert(record.module);
+  SpoolLaunch(SpoolIn(*folder_), record);
+  if (!record.symbol.empty()) ++session->ledger().counts().recorded;
+}
+
+std::optional<AclFailure> Run::Publish(const LaunchRecord& record) {
+  if (folder_) Spool(record);
+  std::optional<AclFailure> failure;
+  if (record.findings.empty()) return failure;
+  if (IsEmbedded() || !folder_) {
+    const Report report = ReportOf(record);
+    const std::string text = FormatFindings(report, IsEmbedded() ? Terminal() : Terminal::Of(STDERR_FILENO));
+    if (IsEmbedded() && report.FindingsStatus() != ExitStatus::kSuccess) {
+      if (!record.module.empty() || !record.places.empty())
+        failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, text);
+      return failure;
+    }
+    if (!folder_) {
+      std::fflush(stdout);
+      if (printed_findings_.insert(text).second) Print(stderr, text);
+    }
+  }
+  for (const Finding& finding : record.findings) {
+    if (finding.kind == FindingKind::kAssertion) {
+      failure.emplace(ACL_ERROR_RT_AICORE_EXCEPTION, finding.message);
+    } else if (finding.stops_launch) {
+      EndProcess(StatusOf(finding.kind, finding.severity));
+    } else if (finding.severity == Severity::kError) {
+      OweFaultStatus(!folder_);
+    }
+  }
+  return failure;
+}
+
+}  // namespace pemsim

@@ -1,0 +1,62 @@
+// What `pemsim run` has asked of the process, or else what its environment says, and where results go.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "cores/scalar/program.h"
+#include "profiler/collect/code_site.h"
+#include "runtime/handles.h"
+#include "runtime/run_folder.h"
+#include "sim/counters.h"
+
+namespace pemsim {
+
+class Plugin;
+class ProfileSession;
+class TapeRecorder;
+struct LaunchRecord;
+struct Report;
+
+struct LoadedModule {
+  std::string bytes;
+  Module module{bytes};
+};
+
+// By the fingerprints of their bundles.
+using Modules = std::map<std::string, LoadedModule, std::less<>>;
+
+class Run {
+ public:
+  Run(const std::optional<std::filesystem::path>& folder, const Modules& modules);
+
+  // Says something while a launch runs.
+  void Note(const std::string& text) const;
+  // The source lines of a site. `sites` has it, and its callers.
+  CodeSite Locate(const std::string& module, const std::map<Site, SiteOrigin>& sites, Site site) const;
+
+  // Hands the record to `pemsim run`, or else prints its findings. Then acts on its errors: a fault that
+  // stopped the launch ends the process, and the others only decide the exit status. Returns what the
+  // device's next synchronisation is to fail with.
+  std::optional<AclFailure> Publish(const LaunchRecord& record);
+
+  RunSettings settings;
+  std::shared_ptr<ProfileSession> session;  // Null unless `pemsim run` started the process.
+  std::shared_ptr<TapeRecorder> tape;       // Null unless it asked for one.
+  std::shared_ptr<std::deque<Plugin>> plugins;
+
+ private:
+  void Spool(const LaunchRecord& record);
+  // With its findings judged as the user has asked.
+  Report ReportOf(const LaunchRecord& record) const;
+
+  std::optional<std::filesystem::path> folder_;
+  const Modules& modules_;
+  std::set<std::string> spooled_;
+  std::set<std::string> printed_findings_;
+};
+
+}  // namespace pemsim

@@ -1,0 +1,58 @@
+// A compact binary form of plain structs, for data that passes between processes of one release.
+#pragma once
+
+#include <boost/pfr/core.hpp>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "support/user_error.h"
+
+namespace pemsim {
+
+template <class T>
+concept Sequence = requires(T sequence) { sequence.resize(0); };
+
+template <class T>
+void Pack(const T& value, std::string& out) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    out.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    Pack(value.size(), out);
+    out += value;
+  } else if constexpr (Sequence<T>) {
+    Pack(value.size(), out);
+    for (const auto& element : value) Pack(element, out);
+  } else {
+    boost::pfr::for_each_field(value, [&](const auto& field) { Pack(field, out); });
+  }
+}
+
+// Consumes from the front of `in`. Throws UserError if it ends too soon.
+template <class T>
+void Unpack(std::string_view& in, T& value) {
+  const auto take = [&in](size_t size) {
+    if (size > in.size()) throw UserError("the data is cut short");
+    const std::string_view front = in.substr(0, size);
+    in.remove_prefix(size);
+    return front;
+  };
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+  } else if constexpr (Sequence<T>) {
+    size_t size = 0;
+    Unpack(in, size);
+    if constexpr (std::is_same_v<T, std::string>) {
+      value = take(size);
+    } else {
+      value.clear();
+      while (value.size() < size) Unpack(in, value.emplace_back());
+    }
+  } else {
+    boost::pfr::for_each_field(value, [&](auto& field) { Unpack(in, field); });
+  }
+}
+
+}  // namespace pemsim

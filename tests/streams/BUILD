@@ -1,0 +1,24 @@
+load("//tools/build:cc.bzl", "pemsim_test")
+load("//tools/build:lint.bzl", "device_lint")
+
+pemsim_test(
+    name = "streams",
+    srcs = glob(["*.cc"]),
+    data = glob(["programs/*"]) + [
+        "//examples",
+        "//tests/kernels:helpers.h",
+    ],
+    deps = [
+        "//runtime:stream",
+        "//tests/support:workspace",
+    ],
+)
+
+device_lint(
+    name = "lint",
+    srcs = glob(["programs/*.asc"]),
+    hdrs = [
+        "//examples",
+        "//tests/kernels:helpers.h",
+    ],
+)
