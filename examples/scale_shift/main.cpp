@@ -44,6 +44,7 @@ static int Try(aclDataType type, int64_t rows, int64_t columns) {
   aclOpExecutor* executor = nullptr;
   Check(aclnnScaleShiftGetWorkspaceSize(x_tensor.handle, y_tensor.handle, 3.0, z_tensor.handle, &workspace_size, &executor));
   Check(aclnnScaleShift(nullptr, workspace_size, executor, nullptr));
+  Check(aclrtSynchronizeDevice());
   Check(aclrtMemcpy(z.data(), z.size() * sizeof(T), z_tensor.data, z.size() * sizeof(T), ACL_MEMCPY_DEVICE_TO_HOST));
   int wrong = 0;
   for (size_t i = 0; i < z.size(); ++i) wrong += z[i] != 3 * x[i] + y[i];

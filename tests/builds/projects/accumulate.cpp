@@ -25,6 +25,7 @@ int main() {
   void* workspace = nullptr;
   if (bytes > 0) aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
   aclnnAccumulate(workspace, bytes, executor, nullptr);
+  aclrtSynchronizeDevice();
   aclrtMemcpy(values, sizeof values, device, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("%g %g\n", values[4], values[5]);
 }

@@ -28,6 +28,7 @@ int main(int, char** argv) {
   aclrtMalloc(&block, sizeof arguments, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemcpy(block, sizeof arguments, &arguments, sizeof arguments, ACL_MEMCPY_HOST_TO_DEVICE);
   aclrtLaunchKernel(kernel, 1, block, sizeof arguments, nullptr);
+  aclrtSynchronizeDevice();
   aclrtMemcpy(&arguments.amount, sizeof(int), arguments.sum, sizeof(int), ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("sum %d\n", arguments.amount);
 }

@@ -61,6 +61,7 @@ int main(int /*argc*/, char** argv) {
   MUST(aclmdlRIDebugJsonPrint(graph, "graph.json", 0));
   for (int i = 0; i < 3; ++i) MUST(aclmdlRIExecuteAsync(graph, second));
   long result = 0;
+  MUST(aclrtSynchronizeDevice());
   MUST(aclrtMemcpy(&result, 8, total, 8, ACL_MEMCPY_DEVICE_TO_HOST));
   std::printf("total %ld\n", result);
 }

@@ -250,7 +250,8 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
   std::set<uint64_t> ids;
   for (const msptiActivityApi& call : calls) ids.insert(Value(call.correlationId));
   CHECK(calls.size() == kTraced);
-  CHECK(ids.size() == kTraced - kThreads + 1);  // The streams' creations all have 0.
+  // The streams' creations and synchronisations all have 0.
+  CHECK(ids.size() == kTraced - kThreads - kThreads * kRounds + 1);
   for (int32_t* counter : counters) CHECK(Download(counter, 1)[0] == kRounds / kRoundsToLaunch);
 }
 
