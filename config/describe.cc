@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "config/builtin_files.h"
 #include "sim/finding.h"
 #include "support/text.h"
@@ -51,6 +53,22 @@ std::string ExplainKey(const Config& config, const Key& key) {
 std::string PlainToml(const Chip& chip) {
   return BySection(TomlHeading,
                    [&](const Key& key) { return fmt::format("{} = {}\n", key.name, ValueOf(key, chip)); });
+}
+
+std::string IdentityOf(const Chip& chip) {
+  // The keys that the first baselines did not have. They count only once they differ from the preset.
+  constexpr std::array<std::string_view, 6> kAddedKeys = {"BIU.burst_window",         "DDR.load_exponent",
+                                                          "DDR.load_sample_interval", "DDR.load_window",
+                                                          "PCIE.bandwidth_gbps",      "PCIE.copy_latency_ns"};
+  const Chip preset = Config(chip.name).Validated();
+  std::string out;
+  std::string_view section;
+  for (const Key& key : AllKeys()) {
+    if (key.get(chip) == key.get(preset) && std::ranges::count(kAddedKeys, key.FullName()) > 0) continue;
+    if (std::exchange(section, key.section) != key.section) out += TomlHeading(section);
+    out += fmt::format("{} = {}\n", key.name, ValueOf(key, chip));
+  }
+  return out;
 }
 
 std::string CommentedToml(const Config& config) {

@@ -11,6 +11,9 @@ namespace pemsim {
 // Every key, without comments.
 std::string PlainToml(const Chip& chip);
 
+// What a baseline knows its chip by. It is the same in every release, whatever keys are added.
+std::string IdentityOf(const Chip& chip);
+
 // Every key, under its description, unit, range and origin.
 std::string CommentedToml(const Config& config);
 

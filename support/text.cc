@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <boost/locale/utf.hpp>
 #include <boost/uuid/detail/sha1.hpp>
@@ -67,18 +69,12 @@ std::string_view Trimmed(std::string_view text) {
 }
 
 std::string ReplacedAll(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
+  boost::algorithm::replace_all(text, from, to);
   return text;
 }
 
 std::string Join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return boost::algorithm::join(parts, separator);
 }
 
 std::vector<std::string_view> Split(std::string_view text, char separator) {

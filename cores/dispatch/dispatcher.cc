@@ -15,7 +15,10 @@ bool ShareAKind(KernelType a, KernelType b) {
 }  // namespace
 
 Dispatcher::Dispatcher(const Chip& chip) : chip_(chip) {
-  for (const CoreKind kind : kCoreKinds) taken_[Index(kind)].resize(chip.Cores(kind));
+  for (const CoreKind kind : kCoreKinds) {
+    free_[Index(kind)] = chip.Cores(kind);
+    taken_[Index(kind)].resize(chip.Cores(kind));
+  }
 }
 
 int64_t Dispatcher::GroupsOnChip(KernelType type) const {
@@ -40,6 +43,9 @@ std::vector<CorePlace> Dispatcher::CoresOf(KernelType type, int64_t nth, int64_t
 }
 
 std::optional<int64_t> Dispatcher::FirstFreeGroup(KernelType type, int64_t from) const {
+  for (const CoreKind kind : kCoreKinds) {
+    if (free_[Index(kind)] < CoresPerBlock(type, kind)) return std::nullopt;
+  }
   const auto is_taken = [this](const CorePlace& core) { return taken_[Index(core.kind)][core.index]; };
   for (int64_t nth = from; nth < GroupsOnChip(type); ++nth) {
     if (std::ranges::none_of(CoresOf(type, nth, 0), is_taken)) return nth;
@@ -57,7 +63,7 @@ bool Dispatcher::MustYield(KernelType type, const Submission* until) const {
 }
 
 bool Dispatcher::HasRoomFor(KernelType type) const {
-  return !MustYield(type, nullptr) && FirstFreeGroup(type, 0).has_value();
+  return FirstFreeGroup(type, 0).has_value() && !MustYield(type, nullptr);
 }
 
 Dispatcher::Submission& Dispatcher::Find(const Client& client) {
@@ -83,7 +89,7 @@ void Dispatcher::PlaceGroups(Submission& launch, Cycles now, Cycles earliest) {
     const double delay = chip_.launch_latency_ns + chip_.core_start_interval_ns * static_cast<double>(number);
     Group& group = launch.groups.emplace_back(Group{CoresOf(launch.type, *nth, number)});
     group.held.push_back({number, std::max(launch.start + chip_.FromNanoseconds(delay), earliest)});
-    for (const CorePlace& core : group.cores) taken_[Index(core.kind)][core.index] = true;
+    Mark(group, true);
     launch.client->Place(group.cores);
   }
   const std::span placed = std::span(launch.groups).subspan(first);
@@ -106,8 +112,15 @@ void Dispatcher::Give(Submission& launch, Group& group, Cycles arrives) {
   if (launch.next_block < launch.blocks) group.held.push_back({launch.next_block++, arrives});
 }
 
+void Dispatcher::Mark(const Group& group, bool taken) {
+  for (const CorePlace& core : group.cores) {
+    taken_[Index(core.kind)][core.index] = taken;
+    free_[Index(core.kind)] += taken ? -1 : 1;
+  }
+}
+
 void Dispatcher::Release(Group& group) {
-  for (const CorePlace& core : group.cores) taken_[Index(core.kind)][core.index] = false;
+  Mark(group, false);
   group.cores.clear();
   ++releases_;
 }

@@ -78,11 +78,13 @@ class Dispatcher {
   std::optional<int64_t> FirstFreeGroup(KernelType type, int64_t from) const;
   void PlaceGroups(Submission& launch, Cycles now, Cycles earliest);
   void PlaceWaiting(Cycles now);
+  void Mark(const Group& group, bool taken);
   void Release(Group& group);
   static void Give(Submission& launch, Group& group, Cycles arrives);
 
   const Chip& chip_;
   std::array<std::vector<bool>, kCoreKinds.size()> taken_;
+  std::array<int64_t, kCoreKinds.size()> free_{};
   std::list<Submission> launches_;
   uint64_t releases_ = 0;
 };

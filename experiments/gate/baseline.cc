@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/describe.h"
 #include "config/toml_table.h"
 #include "cores/dispatch/device.h"
 #include "experiments/gate/workload.h"
@@ -114,7 +115,7 @@ Baseline MakeBaseline(const Case& one, const Trial& trial, const Measurement& me
   Baseline baseline{one.name,
                     kTimingModelVersion,
                     trial.soc,
-                    Fingerprint(trial.config).substr(0, 16),
+                    Fingerprint(IdentityOf(trial.ToChip())).substr(0, 16),
                     Join(workload, " "),
                     "",
                     measurement.summary,

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <boost/container_hash/hash.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <map>
@@ -23,6 +24,16 @@ struct Entry {
   uint32_t source;
   uint32_t next;  // In its cell.
 };
+
+// Long enough to stand for the access.
+uint64_t HashOf(const AccessIndex::Touch& touch) {
+  size_t hash = 0;
+  for (const int64_t field :
+       {static_cast<int64_t>(touch.tile.base.value()), touch.tile.length.count(), touch.tile.rows,
+        touch.tile.pitch.count(), int64_t{touch.source} * 2 + static_cast<int64_t>(touch.direction)})
+    boost::hash_combine(hash, field);
+  return hash;
+}
 
 // Which grid a tile belongs in. It has at most 2^row_bits rows of 2^length_bits bytes.
 struct Shape {
@@ -127,6 +138,7 @@ class Grid {
 struct AccessIndex::State {
   std::map<Address, std::array<std::vector<Grid>, 2>> grids;  // By allocation and Direction.
   std::deque<Entry> entries;
+  boost::unordered_flat_map<uint64_t, uint32_t> numbers;  // By HashOf.
   std::vector<uint32_t> cells;
   std::vector<Conflict> conflicts;
 
@@ -155,17 +167,15 @@ bool AccessIndex::empty() const { return state_->entries.empty(); }
 
 uint32_t AccessIndex::Add(const Touch& touch) {
   const Tile& tile = touch.tile;
+  std::deque<Entry>& entries = state_->entries;
+  const auto [same, is_new] =
+      state_->numbers.try_emplace(HashOf(touch), static_cast<uint32_t>(entries.size()));
+  if (!is_new) return same->second;
   const Shape shape(tile);
   std::vector<Grid>& grids = state_->grids[touch.allocation][Index(touch.direction)];
   const auto known = std::ranges::find(grids, shape, &Grid::shape);
   Grid& grid = known != grids.end() ? *known : grids.emplace_back(touch.allocation, shape);
   uint32_t& first = grid.CellFor(tile);
-  std::deque<Entry>& entries = state_->entries;
-  for (uint32_t number = first; number != kNoEntry;) {
-    const Entry& entry = entries[number];
-    if (entry.source == touch.source && grid.TileOf(entry) == tile) return number;
-    number = entry.next;
-  }
   entries.push_back({tile.base, tile.length, tile.rows, touch.source, first});
   return first = static_cast<uint32_t>(entries.size() - 1);
 }

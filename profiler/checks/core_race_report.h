@@ -22,7 +22,8 @@ struct CoreAccess {
   Direction direction = Direction::kRead;
   bool atomic = false;
   bool uncached = false;
-  bool in_cache = false;  // A scalar store that has not been flushed.
+  bool is_duplicated = false;  // Another core writes its bytes too, unordered, and their values are compared.
+  bool in_cache = false;       // A scalar store that has not been flushed.
 
   bool writes() const { return direction == Direction::kWrite; }
 };

@@ -144,7 +144,7 @@ std::optional<AccessIndex::Touch> CoreRaces::TouchOf(const CoreAccess& access, c
   return AccessIndex::Touch{*allocation, tile, access.direction, static_cast<uint32_t>(source)};
 }
 
-std::optional<uint32_t> CoreRaces::Record(Core& core, const CoreAccess& access, const Tile& tile,
+std::optional<uint32_t> CoreRaces::Record(Core& core, CoreAccess access, const Tile& tile,
                                           const std::byte* stored) {
   const std::optional<AccessIndex::Touch> touch = TouchOf(access, tile);
   if (!touch) return std::nullopt;
@@ -175,11 +175,12 @@ bool CoreRaces::IsSignal(const ByteRange& range) const {
   });
 }
 
-void CoreRaces::Check(const Core& core, const CoreAccess& later, const AccessIndex::Touch& touch,
+void CoreRaces::Check(const Core& core, CoreAccess& later, const AccessIndex::Touch& touch,
                       const std::byte* stored) {
   std::optional<Tile> compared;  // Stores of one tile have been compared with each other already.
+  std::vector<CoreRace> with_reads;
   for (const AccessIndex::Conflict& conflict : index_.ConflictsWith(touch)) {
-    const CoreAccess& earlier = accesses_[conflict.number];
+    CoreAccess& earlier = accesses_[conflict.number];
     if (!IsUnordered(core, earlier) || (earlier.atomic && later.atomic)) continue;
     met_ = true;
     if (IsSignal(conflict.shared)) continue;
@@ -191,20 +192,43 @@ void CoreRaces::Check(const Core& core, const CoreAccess& later, const AccessInd
       if ((later.writes() ? earlier : later).uncached || IsPadding(read, write, conflict.shared)) continue;
       race.may_be_poll =
           !later.writes() && earlier.message != 0 && read.base >= write.base && read.End() <= write.End();
-      report_.Add(race);
+      with_reads.push_back(race);
     } else if (earlier.atomic || later.atomic) {
       report_.Add(race);
-    } else if (!report_.CountAgain(earlier.site, later.site) &&
-               std::exchange(compared, conflict.tile) != conflict.tile) {
-      const std::byte* earlier_bytes = earlier.stored == 0 ? nullptr : &stored_[earlier.stored - 1];
-      comparison_.Compare({conflict.tile, {earlier.id, earlier.core, earlier.pipe}, earlier_bytes},
-                          {touch.tile, {later.id, later.core, later.pipe}, stored},
-                          [this, race](bool is_sure) mutable {
-                            race.values_unknown = !is_sure;
-                            report_.Add(race);
-                          });
+    } else {
+      earlier.is_duplicated = later.is_duplicated = true;
+      if (std::exchange(compared, conflict.tile) != conflict.tile)
+        CheckStores(race, conflict.tile, touch.tile, stored);
     }
   }
+  for (const CoreRace& race : with_reads) {
+    if (!ReadsItsOwnCopy(race, touch.allocation)) report_.Add(race);
+  }
+}
+
+void CoreRaces::CheckStores(const CoreRace& race, const Tile& earlier, const Tile& later,
+                            const std::byte* stored) {
+  if (report_.CountAgain(race.earlier.site, race.later.site)) return;
+  const std::byte* earlier_bytes = race.earlier.stored == 0 ? nullptr : &stored_[race.earlier.stored - 1];
+  comparison_.Compare({earlier, {race.earlier.id, race.earlier.core, race.earlier.pipe}, earlier_bytes},
+                      {later, {race.later.id, race.later.core, race.later.pipe}, stored},
+                      [this, race = race](bool is_sure) mutable {
+                        race.values_unknown = !is_sure;
+                        report_.Add(race);
+                      });
+}
+
+// Cores may each write the same table and then read it. Only their stores can differ, and those are compared.
+bool CoreRaces::ReadsItsOwnCopy(const CoreRace& race, Address allocation) {
+  const CoreAccess& read = race.later.writes() ? race.earlier : race.later;
+  const CoreAccess& write = race.later.writes() ? race.later : race.earlier;
+  if (!write.is_duplicated) return false;
+  const Tile shared{race.shared.begin, race.shared.end - race.shared.begin};
+  return std::ranges::any_of(index_.ConflictsWith({allocation, shared, Direction::kRead, UINT32_MAX}),
+                             [&](const AccessIndex::Conflict& conflict) {
+                               const CoreAccess& own = accesses_[conflict.number];
+                               return own.core == read.core && own.is_duplicated;
+                             });
 }
 
 void CoreRaces::Finish(std::vector<Finding>& findings) {

@@ -60,10 +60,11 @@ class CoreRaces {
 
   std::optional<AccessIndex::Touch> TouchOf(const CoreAccess& access, const Tile& tile) const;
   // Checks the access against the earlier ones, and keeps it. Returns its number, unless it reads constants.
-  std::optional<uint32_t> Record(Core& core, const CoreAccess& access, const Tile& tile,
+  std::optional<uint32_t> Record(Core& core, CoreAccess access, const Tile& tile,
                                  const std::byte* stored = nullptr);
-  void Check(const Core& core, const CoreAccess& later, const AccessIndex::Touch& touch,
-             const std::byte* stored);
+  void Check(const Core& core, CoreAccess& later, const AccessIndex::Touch& touch, const std::byte* stored);
+  void CheckStores(const CoreRace& race, const Tile& earlier, const Tile& later, const std::byte* stored);
+  bool ReadsItsOwnCopy(const CoreRace& race, Address allocation);
   bool IsUnordered(const Core& core, const CoreAccess& earlier) const;
   bool IsSignal(const ByteRange& range) const;
   // Learns what the small writes of these bytes have to tell.

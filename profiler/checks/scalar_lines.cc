@@ -40,7 +40,12 @@ void ScalarLines::PassOn(Line& line) const {
 }
 
 void ScalarLines::FlushUsed() {
-  for (Line& line : lines_) PassOn(line);
+  // Stores go first, so that a load of them is known for one.
+  for (const Direction direction : {Direction::kWrite, Direction::kRead}) {
+    for (Line& line : lines_) {
+      if (line.direction == direction) PassOn(line);
+    }
+  }
   for (const uint16_t slot : used_) slots_[slot] = 0;
   lines_.clear();
   used_.clear();

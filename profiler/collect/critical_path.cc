@@ -121,8 +121,9 @@ std::optional<CriticalPath::Node> CriticalPath::BlockBefore(int32_t core, Cycles
 std::optional<CriticalPath::Node> CriticalPath::Last(const LaunchResult& result) {
   const auto running = std::ranges::find_if(cores_, &CoreLog::running);
   if (running == cores_.end()) return BlockBefore(-1, result.cycles);
-  if (latest_to_end_ != 0 && latest_end_ * 10 >= result.cycles * 9)
-    return Node{latest_to_end_, steps_.Get(latest_to_end_)};
+  // Pipes that fell silent before the last tenth of the launch were not what kept it going.
+  const bool pipes_were_at_work = latest_to_end_ != 0 && latest_end_ * 10 >= result.cycles * 9;
+  if (pipes_were_at_work) return Node{latest_to_end_, steps_.Get(latest_to_end_)};
   if (!result.interrupted) return std::nullopt;
   const auto core = static_cast<int32_t>(running - cores_.begin());
   return Node{count_ + 1, ScalarStep(core, count_ + 1, result.cycles,

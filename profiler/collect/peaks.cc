@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "config/config.h"
+#include "config/toml_reader.h"
 #include "isa/instruction.h"
 #include "sim/finding.h"
-#include "support/text.h"
 
 namespace pemsim {
 namespace {
@@ -30,15 +30,11 @@ ByPath<double> PathRates(const Chip& chip) {
   return rates;
 }
 
+// A report may come from a release whose keys, or their ranges, were others.
 void AssignKnownKeys(Config& config, const std::string& toml) {
-  std::string_view section;
-  for (const std::string_view line : Split(toml, '\n')) {
-    const size_t equals = line.find('=');
-    if (line.starts_with('[')) section = line.substr(1, line.find(']') - 1);
-    if (equals == std::string_view::npos) continue;
+  for (const Setting& setting : ReadSettings(toml, "the report's config")) {
     try {
-      config.Assign(fmt::format("{}.{}={}", section, Trimmed(line.substr(0, equals)),
-                                Trimmed(line.substr(equals + 1))));
+      config.Assign(fmt::format("{}={}", setting.name, setting.text));
     } catch (const UserError&) {
       continue;
     }

@@ -1,5 +1,5 @@
 // AscendCL: capturing and replaying graphs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "acl/acl.h"
 #include "runtime/runtime.h"
@@ -48,7 +48,7 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t /*f
     Out(path, "path");
     std::vector<std::string> names;
     for (const Runtime::Command& command : runtime.graphs.Get(modelRI)->commands)
-      names.push_back(fmt::format("\"{}\"", command.name));
+      names.push_back(fmt::format("{:?}", command.name));
     try {
       pemsim::ReplaceFile(path, fmt::format("[{}]\n", pemsim::Join(names, ", ")));
     } catch (const pemsim::UserError& error) {

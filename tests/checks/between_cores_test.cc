@@ -19,6 +19,7 @@ TEST_CASE(
   for (const auto& [name, remedy] :
        std::map<std::string, std::string>{{"tails", "bytes of its own"},
                                           {"scalar_stores", "bytes of its own"},
+                                          {"own_copy", "Put SyncAll"},
                                           {"columns", "bytes of its own"},
                                           {"repeated_copy", "Put SyncAll"},
                                           {"unflushed", "DataCacheCleanAndInvalid"},
