@@ -87,14 +87,20 @@ bool CoreRaceReport::CountAgain(Site a, Site b) {
 
 void CoreRaceReport::AddFindings(const LaunchEvent& launch, const Polls::Sites& polls,
                                  std::vector<Finding>& findings) const {
+  const auto is_poll = [&](const CoreAccess& access) {
+    return !access.writes() && polls.polling.contains(access.site);
+  };
+  std::set<Site> signals;  // The stores that some loop polls for.
+  for (const auto& [sites, counted] : races_) {
+    if (is_poll(counted.race.earlier)) signals.insert(counted.race.later.site);
+    if (is_poll(counted.race.later)) signals.insert(counted.race.earlier.site);
+  }
   for (const auto& [sites, counted] : races_) {
     const CoreRace& race = counted.race;
-    const auto is_poll = [&](const CoreAccess& access) {
-      return !access.writes() && polls.polling.contains(access.site);
-    };
     if (is_poll(race.earlier) || is_poll(race.later)) continue;
     // A poll that is answered at once never repeats.
     const bool may_be_poll = race.may_be_poll && polls.examined.contains(race.later.site);
+    if (may_be_poll && signals.contains(race.earlier.site)) continue;
     const bool is_doubtful = (may_be_poll && !HasFlagOnWrongPipe(race)) || race.values_unknown;
     findings.push_back(LacksFlush(race)
                            ? MissingFlush(launch, race)

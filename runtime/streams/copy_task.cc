@@ -39,9 +39,10 @@ Buffer Locate(Runtime& runtime, const Transfer& transfer, Direction direction) {
   if (must_be_device || buffer.device != nullptr) {
     buffer.bytes = runtime.DeviceBytes(name, pointer, buffer.Span().size());
     buffer.allocation = buffer.device->device->memory().Find(buffer.tile.base)->base;
-  } else if ((buffer.pinned = runtime.PinnedBlockOf(buffer.Span())) != nullptr) {
-    buffer.allocation = ToAddress(buffer.pinned->pages.data());
+    return buffer;
   }
+  buffer.pinned = runtime.PinnedBlockOf(buffer.Span());
+  if (buffer.pinned != nullptr) buffer.allocation = ToAddress(buffer.pinned->pages.data());
   return buffer;
 }
 

@@ -5,7 +5,7 @@
 #include <execinfo.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 

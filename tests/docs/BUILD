@@ -2,7 +2,10 @@ load("//tools/build:cc.bzl", "pemsim_test")
 
 pemsim_test(
     name = "docs",
-    srcs = ["docs_test.cc"],
+    srcs = glob(["*.cc"]),
     data = ["//docs"],
-    deps = ["//tools/docs:reference"],
+    deps = [
+        "//tests/support:workspace",
+        "//tools/docs:reference",
+    ],
 )

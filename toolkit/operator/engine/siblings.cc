@@ -35,7 +35,9 @@ const Library& LoadLibrary(const std::string& path) {
 }
 
 const Library& LibraryDefining(const std::string& type, const Library& caller) {
-  if (caller.definitions.contains(type) || KernelSourcesOf(caller).empty()) return caller;
+  if (caller.definitions.contains(type) || KernelSourcesOf(caller).empty())
+    return caller;  // NOLINT(bugprone-return-const-ref-from-parameter): libraries last as long as the
+                    // process.
   static std::mutex mutex;
   static auto& built = *new std::map<std::pair<const Library*, std::string>, const Library*>;
   const std::lock_guard lock(mutex);

@@ -7,7 +7,7 @@
 namespace AscendC {
 #define PEMSIM_ASCENDC(head, name, parameters, reason) \
   head PEMSIM_INLINE void name parameters {}
-#include "../no_effect.def"
+#include "pemsim/no_effect.def"
 }  // namespace AscendC
 
 #define PEMSIM_INTRINSIC(name, parameters, reason) \

@@ -19,7 +19,8 @@ PEMSIM_INLINE half RoundedToOdd(float value) {
   const auto nearest = static_cast<half>(value);
   const uint64_t bits = BitsOf(nearest);
   if (static_cast<float>(nearest) == value || __builtin_isnan(value) || bits % 2 == 1) return nearest;
-  return FromBits<half>(abs(static_cast<float>(nearest)) > abs(value) ? bits - 1 : bits + 1);
+  return FromBits<half>(__builtin_fabsf(static_cast<float>(nearest)) > __builtin_fabsf(value) ? bits - 1
+                                                                                              : bits + 1);
 }
 
 }  // namespace pemsim

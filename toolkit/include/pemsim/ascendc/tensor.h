@@ -47,6 +47,7 @@ struct TBuffAddr {
 
 // What a tensor gives to its TBuf for the whole address, and to a TBuffAddr for its own field.
 struct BufferHandleOfTensor {
+  // NOLINTNEXTLINE(google-explicit-constructor)
   PEMSIM_INLINE operator uint8_t() const {
     return address.bufferHandle;
   }  // NOLINT(google-explicit-constructor)

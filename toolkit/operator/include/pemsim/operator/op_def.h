@@ -32,7 +32,7 @@ auto& DefinitionNamed(Definitions& definitions, const char* name) {
 
 // The setters of what nothing here reads.
 template <class Self>
-struct UnreadSettings {
+struct UnreadSettings {  // NOLINT(bugprone-crtp-constructor-accessibility)
 #define PEMSIM_SETTING(Name, reason)              \
   template <class... Arguments>                   \
   Self& Name(const Arguments&... /*arguments*/) { \
