@@ -118,7 +118,7 @@ class TraceWriter {
     used_ += kept;
     for (const StreamCopy& copy : std::span(report_.copies).first(kept)) {
       Span(TrackOfStream(copy.device, copy.stream), Nanoseconds(copy.start), Nanoseconds(copy.end),
-           fmt::format(R"("name":{},"cat":"copy","args":{{"bytes":{}}})", JsonString(copy.name),
+           fmt::format(R"("name":{},"cat":"copy","args":{{"copied_bytes":{}}})", JsonString(copy.name),
                        copy.bytes.count()));
     }
   }

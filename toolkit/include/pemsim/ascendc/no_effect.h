@@ -12,7 +12,7 @@ namespace AscendC {
 
 #define PEMSIM_INTRINSIC(name, parameters, reason) \
   PEMSIM_INLINE void name parameters {}
-#include "../no_effect.def"
+#include "pemsim/no_effect.def"
 // NOLINTEND(bugprone-macro-parentheses,readability-named-parameter)
 
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
