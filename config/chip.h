@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "config/architecture.h"
 #include "sim/names.h"
 #include "sim/units.h"
 
@@ -16,6 +17,9 @@ struct Chip {
 #define KEY(member, Type, ...) Type member{};
 #include "config/keys.def"
 #undef KEY
+
+  // It follows from the preset's name. The search is slow, so units keep the answer.
+  const Architecture& architecture() const { return *ArchitectureOf(name); }
 
   int64_t Cores(CoreKind kind) const {
     return ai_cores * (kind == CoreKind::kCube ? cubes_per_ai_core : vectors_per_ai_core);

@@ -78,13 +78,6 @@ std::string Key::Format(double value) const {
 
 std::span<const Key> AllKeys() { return kKeys; }
 
-std::vector<std::string> AllKeyNames() {
-  std::vector<std::string> names;
-  names.reserve(kKeys.size());
-  for (const Key& key : kKeys) names.push_back(key.FullName());
-  return names;
-}
-
 const Key* FindKey(std::string_view full_name) {
   const size_t dot = full_name.find('.');
   if (dot == std::string_view::npos) return nullptr;

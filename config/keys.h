@@ -44,7 +44,6 @@ struct Key {
 };
 
 std::span<const Key> AllKeys();
-std::vector<std::string> AllKeyNames();
 
 // Null if there is none. `full_name` is SECTION.key.
 const Key* FindKey(std::string_view full_name);

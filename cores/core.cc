@@ -64,7 +64,7 @@ void Core::Run() {
     if (outcome == Outcome::kAhead) WakeAt(clock_.Now());
   } catch (KernelFault& fault) {
     state_.plan.Check();  // A plan that does not fit is the cause of whatever follows.
-    if (fault.finding().mentions.empty()) fault.finding().mentions.push_back({site()});
+    if (fault.finding().locations.empty()) fault.finding().locations.push_back({site()});
     fault.finding().message += fmt::format(" ({})", Label());
     throw;
   }

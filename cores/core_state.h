@@ -61,8 +61,8 @@ struct CoreState : CoreAccounts {
   }
 
   // `setter` is the SET_FLAG, and the time by which its pipe's earlier instructions have ended.
-  void RaiseFlag(Flag flag, const Release& setter, Site site) {
-    flags.Raise(flag, {{setter.time + launch.chip.flag_latency, setter.by}, site});
+  void RaiseFlag(Flag flag, const ReadyTime& setter, Site site) {
+    flags.Raise(flag, {{setter.time + launch.chip.flag_latency, setter.producer}, site});
     if (flag.to == Pipe::kScalar) {
       NudgeScalar();
     } else {
@@ -71,11 +71,11 @@ struct CoreState : CoreAccounts {
   }
 
   // The same for a SET_CROSS_CORE.
-  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) {
+  void SetCrossCoreFlag(const Instruction& instruction, const ReadyTime& setter, Site site) {
     ++launch.side_effects;
     const auto [scope, flag] = instruction.As<PairOperands>();
     launch.cross_core_flags.Set(id, static_cast<CrossCoreScope>(scope), flag % kCrossCoreFlags,
-                                {setter.time + launch.chip.cross_core_latency, setter.by}, site);
+                                {setter.time + launch.chip.cross_core_latency, setter.producer}, site);
   }
 };
 

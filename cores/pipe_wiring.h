@@ -13,22 +13,22 @@ class PipeWiring final : public PipeNeighbours {
   // What each of the core's pipes is built from.
   PipeUnit::Parts Parts();
 
-  void RaiseFlag(Flag flag, const Release& setter, Site site) override {
+  void RaiseFlag(Flag flag, const ReadyTime& setter, Site site) override {
     core_.RaiseFlag(flag, setter, site);
   }
-  void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) override {
+  void SetCrossCoreFlag(const Instruction& instruction, const ReadyTime& setter, Site site) override {
     core_.SetCrossCoreFlag(instruction, setter, site);
   }
   void WakeScalar() override { core_.NudgeScalar(); }
   void WakePipe(Pipe pipe) override { core_.units[Index(pipe)]->WakeAt(core_.launch.events.now()); }
   Cycles L1ReadTime() override;
-  bool ActsAtEnd(const Job& job) const override;
-  void TakeEffect(const Job& job) override;
+  bool ActsAtEnd(const QueueEntry& entry) const override;
+  void TakeEffect(const QueueEntry& entry) override;
 
  private:
-  void Compute(const Job& job);
+  void Compute(const QueueEntry& entry);
   // For a transfer to or from global memory; see Launch::compares_writes.
-  void ComputeAndCompare(const Job& job);
+  void ComputeAndCompare(const QueueEntry& entry);
 
   CoreState& core_;
 };

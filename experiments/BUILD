@@ -17,8 +17,9 @@ pemsim_library(
         "//profiler/page",
         "//profiler/plugins",
         "//runtime:run_folder",
-        "//runtime:tape",
+        "//runtime:replay_trace",
         "//toolkit:driver",
         "//toolkit/operator:project",
+        "//tools/build:muparser",
     ],
 )

@@ -66,8 +66,8 @@ Detail OutputOptions::NeededDetail() const {
 }
 
 bool PrintCatalogues(const OutputOptions& options, const Report& report) {
-  const auto print = [&](const Sheet& sheet) {
-    fmt::print("{}", CatalogueText(sheet, options.contents.csv));
+  const auto print = [&](const ResultTable& table) {
+    fmt::print("{}", CatalogueText(table, options.contents.csv));
   };
   if (options.lists_sets) print(SetCatalogue());
   if (options.lists_sections) print(SectionCatalogue());

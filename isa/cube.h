@@ -36,6 +36,8 @@ Semantics FillBlocks();
 Semantics LoadBias();
 Semantics LoadSparse();
 Semantics Mmad();
+// How far along k the cube gets in one step on a pair of fractals. It is 16 for 16-bit types.
+int64_t MmadDepth(const Instruction& instruction, int64_t fp32_slowdown);
 template <Space kTo>
 Semantics Fixpipe();
 

@@ -159,7 +159,7 @@ void MoveResults(const Instruction& instruction, const Route& route, const Machi
 template <Space kTo>
 Semantics Fixpipe() {
   Semantics semantics = Transfer<Between<FixpipeRoute, Space::kL0C, kTo>, MoveResults>();
-  semantics.plan = [](const Instruction& instruction, Footprint& footprint) {
+  semantics.footprint = [](const Instruction& instruction, Footprint& footprint) {
     AddRoute(instruction, footprint, FixpipeRoute(instruction, Space::kL0C, kTo), ScaleTable(instruction));
   };
   return semantics;

@@ -218,4 +218,14 @@ Semantics Mmad() {
           }};
 }
 
+int64_t MmadDepth(const Instruction& instruction, int64_t fp32_slowdown) {
+  int64_t depth = kBlockBytes * 8 / BitsOf(instruction.src_type);
+  if (instruction.src_type == DataType::kF32) {
+    depth = kFractalRows / fp32_slowdown;
+    if (instruction.control[Control::kHf32] != 0) depth *= 2;
+  }
+  const bool is_sparse = (instruction.As<MmadOperands>().flags & kMmadSparse) != 0;
+  return is_sparse ? 2 * depth : depth;
+}
+
 }  // namespace pemsim

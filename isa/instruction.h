@@ -86,7 +86,7 @@ struct VectorLayout;
 
 struct Semantics {
   // Lists the bytes that `execute` touches, from the operands alone. Throws KernelFault for bad operands.
-  void (*plan)(const Instruction&, Footprint&) = nullptr;
+  void (*footprint)(const Instruction&, Footprint&) = nullptr;
   // Never called with an empty footprint. Throws KernelFault for a bad address that is data.
   void (*execute)(const Instruction&, const Machine&) = nullptr;
   // Set for instructions that walk UB repeat by repeat.

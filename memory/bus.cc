@@ -56,7 +56,7 @@ inline void Bus::WaitForSlot(BusTransfer& transfer, const Response& oldest) {
 }
 
 inline void Bus::Count(const Request& request, const Response& response, Site site) {
-  ++sites_[Index(site)][response.hit ? Tally::kL2Hits : Tally::kL2Misses];
+  ++sites_[Index(site)][response.hit ? Counter::kL2Hits : Counter::kL2Misses];
   if (probes_.l2.empty()) return;
   const std::span burst = memory_.burst();
   if (unreported_ == burst.size()) Report();

@@ -10,9 +10,10 @@ namespace pemsim {
 LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) : reserved_ub_(chip.ub_reserved_size) {
   constexpr int64_t kPage = 4096;
   std::array<int64_t, kSpaceCount> offsets{};
+  const CoreDesign& design = chip.architecture().core(kind);
   int64_t total = 0;
   for (size_t space = Index(Space::kUb); space < kSpaceCount; ++space) {
-    if ((space == Index(Space::kUb)) != (kind == CoreKind::kVector)) continue;
+    if (!design.Has(static_cast<Space>(space))) continue;
     sizes_[space] = chip.UsableSizeOf(static_cast<Space>(space));
     offsets[space] = total;
     total += RoundUp(sizes_[space].count(), kPage);
@@ -20,6 +21,14 @@ LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) : reserved_ub_(chip.
   pages_ = ZeroPages(Bytes(total));
   for (size_t space = 0; space < kSpaceCount; ++space) {
     if (sizes_[space] > Bytes(0)) data_[space] = pages_.data() + offsets[space];
+  }
+}
+
+LocalBuffers::LocalBuffers(const LocalBuffers& other)
+    : reserved_ub_(other.reserved_ub_), pages_(other.pages_), sizes_(other.sizes_) {
+  for (size_t space = 0; space < kSpaceCount; ++space) {
+    if (other.data_[space] != nullptr)
+      data_[space] = pages_.data() + (other.data_[space] - other.pages_.data());
   }
 }
 

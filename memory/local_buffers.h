@@ -13,6 +13,8 @@ namespace pemsim {
 class LocalBuffers {
  public:
   LocalBuffers(const Chip& chip, CoreKind kind);
+  LocalBuffers(const LocalBuffers& other);
+  LocalBuffers& operator=(const LocalBuffers&) = delete;
 
   // Null and 0 for a space that this kind of core lacks.
   std::byte* data(Space space) const { return data_[Index(space)]; }

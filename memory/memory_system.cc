@@ -17,6 +17,11 @@ MemorySystem::MemorySystem(const Chip& chip)
       mean_hbm_latency_(chip.hbm_read_latency + Cycles(chip.hbm_read_spread.count() / 2)),
       hbm_(chip) {}
 
+MemorySystem::MemorySystem(const Chip& chip, const MemorySystem& other) : MemorySystem(chip) {
+  l2_ = other.l2_;
+  origin_ = latest_ = other.latest_;
+}
+
 void MemorySystem::RestartClock() {
   origin_ = latest_;
   l2_channel_ = {};
@@ -29,10 +34,10 @@ MemorySystem::HbmResponse MemorySystem::Bypass(Cycles now, const Request& reques
                                                Counters& counters) {
   const Hbm::Access access{request.size, request.starts_piece, collides};
   if (request.direction == Direction::kWrite) {
-    counters[Tally::kHbmWriteBytes] += request.size.count();
+    counters[Counter::kHbmWriteBytes] += request.size.count();
     return {hbm_.Write(now, access), chip_.hbm_write_latency};
   }
-  counters[Tally::kHbmReadBytes] += request.size.count();
+  counters[Counter::kHbmReadBytes] += request.size.count();
   return {hbm_.Read(now, request.sent, access), mean_hbm_latency_};
 }
 
@@ -41,7 +46,7 @@ MemorySystem::HbmResponse MemorySystem::Replace(Cycles now, const Request& reque
                                                 Counters& counters) {
   HbmResponse hbm;
   if (writes_back) {
-    counters[Tally::kHbmWriteBytes] += chip_.l2_line.count();
+    counters[Counter::kHbmWriteBytes] += chip_.l2_line.count();
     hbm.served = hbm_.Write(now, {chip_.l2_line});
   }
   Cycles& set_filled = place.state().filled;
@@ -50,7 +55,7 @@ MemorySystem::HbmResponse MemorySystem::Replace(Cycles now, const Request& reque
     if (set_filled > origin_ + now) l2_.FillEnd(place) = Cycles();
     return hbm;
   }
-  counters[Tally::kHbmReadBytes] += chip_.l2_line.count();
+  counters[Counter::kHbmReadBytes] += chip_.l2_line.count();
   hbm = {hbm_.Read(now, request.sent, {chip_.l2_line, request.starts_piece}), mean_hbm_latency_};
   const Cycles filled = origin_ + std::max(past_l2, hbm.served) + hbm.latency;
   l2_.FillEnd(place) = filled;

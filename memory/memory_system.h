@@ -32,6 +32,8 @@ struct Response {
 class MemorySystem {
  public:
   explicit MemorySystem(const Chip& chip);
+  // With the lines that another holds in L2, and empty queues. The two chips must have one shape of L2.
+  MemorySystem(const Chip& chip, const MemorySystem& other);
 
   // HBM traffic is counted into `counters`. `now` must not decrease until the clock restarts.
   Response Serve(Cycles now, int32_t core, const Request& request, Counters& counters);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -20,6 +21,7 @@ ZeroPages::ZeroPages(Bytes size) {
     *this = Mapped(size);
     return;
   }
+  size_ = length;
   pages_.reset(static_cast<std::byte*>(std::memset(operator new(length, kPageAlignment), 0, length)));
 }
 
@@ -30,7 +32,17 @@ ZeroPages ZeroPages::Mapped(Bytes size) {
   if (pages == MAP_FAILED) throw std::bad_alloc();
   ZeroPages mapped;
   mapped.pages_ = {static_cast<std::byte*>(pages), Unmap{length}};
+  mapped.size_ = length;
   return mapped;
+}
+
+ZeroPages::ZeroPages(const ZeroPages& other) : ZeroPages(Bytes(static_cast<int64_t>(other.size_))) {
+  constexpr auto kPage = static_cast<size_t>(kPageAlignment);
+  for (size_t at = 0; at < size_; at += kPage) {
+    const size_t length = std::min(kPage, size_ - at);
+    if (std::memcmp(data() + at, other.data() + at, length) != 0)
+      std::memcpy(data() + at, other.data() + at, length);
+  }
 }
 
 void ZeroPages::Unmap::operator()(std::byte* pages) const {

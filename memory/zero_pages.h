@@ -15,6 +15,13 @@ class ZeroPages {
   explicit ZeroPages(Bytes size);
   static ZeroPages Mapped(Bytes size);
 
+  // A copy leaves untouched the pages that hold only zeros.
+  ZeroPages(const ZeroPages& other);
+  ZeroPages(ZeroPages&&) = default;
+  ZeroPages& operator=(const ZeroPages& other) { return *this = ZeroPages(other); }
+  ZeroPages& operator=(ZeroPages&&) = default;
+  ~ZeroPages() = default;
+
   std::byte* data() const { return pages_.get(); }
 
  private:
@@ -24,6 +31,7 @@ class ZeroPages {
   };
 
   std::unique_ptr<std::byte, Unmap> pages_{nullptr, Unmap{0}};
+  size_t size_ = 0;
 };
 
 }  // namespace pemsim

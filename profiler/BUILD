@@ -11,6 +11,7 @@ pemsim_library(
         "//config",
         "//isa",
         "//isa:binary",
+        "//profiler/checks",
         "//sim",
     ],
 )

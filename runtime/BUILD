@@ -30,9 +30,9 @@ pemsim_library(
 
 # What a process did on the device, for timing it again.
 pemsim_library(
-    name = "tape",
-    srcs = ["replay/tape.cc"],
-    hdrs = ["replay/tape.h"],
+    name = "replay_trace",
+    srcs = ["replay/replay_trace.cc"],
+    hdrs = ["replay/replay_trace.h"],
     deps = [
         "//memory",
         "//sim",
@@ -68,7 +68,7 @@ HEADERS = glob(
     exclude = [
         "observer.h",
         "run_folder.h",
-        "replay/tape.h",
+        "replay/replay_trace.h",
         "streams/stream.h",
         "streams/task.h",
     ],
@@ -92,7 +92,7 @@ SHARED_STATE = glob(
     "markers.cc",
     "mstx.cc",
     "process.cc",
-    "replay/tape_recorder.cc",
+    "replay/replay_recorder.cc",
     "run.cc",
     "runtime.cc",
 ]
@@ -102,7 +102,7 @@ DEPS = [
     ":observer",
     ":run_folder",
     ":stream",
-    ":tape",
+    ":replay_trace",
     "//cores",
     "//profiler:collect",
     "//profiler:views",

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/replay/tape_recorder.h"
+#include "runtime/replay/replay_recorder.h"
 #include "runtime/runtime.h"
 
 namespace pemsim {
@@ -33,7 +33,7 @@ Runtime::DeviceState& Runtime::DeviceAt(int64_t number) {
   state.device = std::make_unique<Device>(chip(), state.number);
   state.default_context = contexts.Create();
   contexts.Get(state.default_context)->device = state.number;
-  if (number > 0 && run().tape) run().tape->NoteObstacle("it uses several devices");
+  if (number > 0 && run().replay) run().replay->NoteBlocker("it uses several devices");
   return state;
 }
 

@@ -2,35 +2,13 @@
 #include <bit>
 
 #include "acl/acl.h"
+#include "graph/types.h"
 #include "isa/numbers.h"
 
 using pemsim::Half;
 
 size_t aclDataTypeSize(aclDataType dataType) {
-  switch (dataType) {
-    case ACL_INT8:
-    case ACL_UINT8:
-    case ACL_BOOL:
-      return 1;
-    case ACL_FLOAT16:
-    case ACL_BF16:
-    case ACL_INT16:
-    case ACL_UINT16:
-      return 2;
-    case ACL_FLOAT:
-    case ACL_INT32:
-    case ACL_UINT32:
-      return 4;
-    case ACL_DOUBLE:
-    case ACL_INT64:
-    case ACL_UINT64:
-    case ACL_COMPLEX64:
-      return 8;
-    case ACL_COMPLEX128:
-      return 16;
-    default:
-      return 0;
-  }
+  return pemsim::ElementTypeOf(static_cast<ge::DataType>(dataType)).bits / 8;
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return static_cast<float>(std::bit_cast<Half>(value)); }

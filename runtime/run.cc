@@ -10,7 +10,7 @@
 #include "profiler/report/report_builder.h"
 #include "profiler/views/findings.h"
 #include "runtime/process.h"
-#include "runtime/replay/tape_recorder.h"
+#include "runtime/replay/replay_recorder.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -39,8 +39,8 @@ Run::Run(const std::optional<std::filesystem::path>& folder, const Modules& modu
   if (!folder) return;
   session = std::make_shared<ProfileSession>(SpoolIn(*folder), std::move(*ledger), settings.profile,
                                              PeaksOf(settings.chip));
-  if (settings.records_tape) tape = std::make_shared<TapeRecorder>(*folder);
-  if (tape && !settings.plugins.empty()) tape->NoteObstacle("a plug-in listens");
+  if (settings.records_replay) replay = std::make_shared<ReplayRecorder>(*folder);
+  if (replay && !settings.plugins.empty()) replay->NoteBlocker("a plug-in listens");
 }
 
 void Run::Note(const std::string& text) const {
@@ -50,10 +50,10 @@ void Run::Note(const std::string& text) const {
 }
 
 CodeSite Run::Locate(const std::string& module, const std::map<Site, SiteOrigin>& sites, Site site) const {
-  LaunchRecord record{.module = module, .findings = {{.mentions = {{site}}}}, .profiled = false};
+  LaunchRecord record{.module = module, .findings = {{.locations = {{site}}}}, .profiled = false};
   for (const auto& [known, origin] : sites) record.sites.push_back({known, origin});
   const Report report = ReportOf(record);
-  return report.At(report.findings.front().finding.mentions.front().site);
+  return report.At(report.findings.front().finding.locations.front().site);
 }
 
 Report Run::ReportOf(const LaunchRecord& record) const {

@@ -17,7 +17,7 @@ namespace pemsim {
 
 class Plugin;
 class ProfileSession;
-class TapeRecorder;
+class ReplayRecorder;
 struct LaunchRecord;
 struct Report;
 
@@ -45,7 +45,7 @@ class Run {
 
   RunSettings settings;
   std::shared_ptr<ProfileSession> session;  // Null unless `pemsim run` started the process.
-  std::shared_ptr<TapeRecorder> tape;       // Null unless it asked for one.
+  std::shared_ptr<ReplayRecorder> replay;   // Null unless it asked for one.
   std::shared_ptr<std::deque<Plugin>> plugins;
 
  private:

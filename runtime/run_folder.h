@@ -22,7 +22,7 @@ struct LaunchSettings {
   ProfileSettings profile;
   CheckLevel check = CheckLevel::kAll;
   bool computes_values = true;
-  bool records_tape = false;         // See tape.h.
+  bool records_replay = false;       // See replay_trace.h.
   std::vector<std::string> plugins;  // Absolute paths.
   FindingPolicy policy;
   bool measures_data = false;  // See DataExtent.

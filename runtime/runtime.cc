@@ -8,7 +8,7 @@
 
 #include "profiler/collect/session.h"
 #include "runtime/process.h"
-#include "runtime/replay/tape_recorder.h"
+#include "runtime/replay/replay_recorder.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -160,7 +160,7 @@ void Runtime::NoteFetch(const ByteRange& range) {
 }
 
 void Runtime::NoteSectionRead(const std::string& section) {
-  if (runs_.back().tape) runs_.back().tape->NoteSectionRead(section);
+  if (runs_.back().replay) runs_.back().replay->NoteSectionRead(section);
 }
 
 void Runtime::AddFinding(FindingKind kind, Severity severity, const std::string& message) {

@@ -25,7 +25,7 @@ Cycles TimeSplit::Active() const {
 Counters& Counters::operator+=(const Counters& other) {
   count += other.count;
   time += other.time;
-  for (size_t i = 0; i < tallies.size(); ++i) tallies[i] += other.tallies[i];
+  for (size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
   return *this;
 }
 

@@ -1,4 +1,5 @@
-// What the model counts. Each wait and tally is declared here once; reports and views derive from the lists.
+// What the model counts. Each wait and counter is declared here once; reports and views derive from the
+// lists.
 #pragma once
 
 #include <array>
@@ -22,7 +23,7 @@
   X(kNoWork, "no_work", false, "Nothing has been issued, or the core has no block; charged to no line")
 
 // X(enumerator, name in reports, unit, meaning). The model counts the first eight, and probes the rest.
-#define PEMSIM_TALLIES(X)                                                                                \
+#define PEMSIM_COUNTERS(X)                                                                               \
   X(kL2Hits, "l2_hits", "lines", "L2 lines found, once for each line of each contiguous piece")          \
   X(kL2Misses, "l2_misses", "lines", "L2 lines not found, counted likewise")                             \
   X(kIcacheMisses, "icache_misses", "fills", "Fills of the instruction cache")                           \
@@ -45,7 +46,7 @@ namespace pemsim {
 
 #define PEMSIM_ENUMERATOR(id, ...) id,
 enum class Wait : uint8_t { PEMSIM_WAITS(PEMSIM_ENUMERATOR) };
-enum class Tally : uint8_t { PEMSIM_TALLIES(PEMSIM_ENUMERATOR) };
+enum class Counter : uint8_t { PEMSIM_COUNTERS(PEMSIM_ENUMERATOR) };
 #undef PEMSIM_ENUMERATOR
 
 struct WaitInfo {
@@ -55,17 +56,17 @@ struct WaitInfo {
   std::string_view meaning;
 };
 
-struct TallyInfo {
-  Tally id;
+struct CounterInfo {
+  Counter id;
   std::string_view name;
   std::string_view unit;
   std::string_view meaning;
 };
 
 #define PEMSIM_WAIT_INFO(id, ...) WaitInfo{Wait::id, __VA_ARGS__},
-#define PEMSIM_TALLY_INFO(id, ...) TallyInfo{Tally::id, __VA_ARGS__},
+#define PEMSIM_TALLY_INFO(id, ...) CounterInfo{Counter::id, __VA_ARGS__},
 inline constexpr std::array kWaits = {PEMSIM_WAITS(PEMSIM_WAIT_INFO)};
-inline constexpr std::array kTallies = {PEMSIM_TALLIES(PEMSIM_TALLY_INFO)};
+inline constexpr std::array kCounterInfos = {PEMSIM_COUNTERS(PEMSIM_TALLY_INFO)};
 #undef PEMSIM_WAIT_INFO
 #undef PEMSIM_TALLY_INFO
 
@@ -87,10 +88,10 @@ struct TimeSplit {
 struct Counters {
   int64_t count = 0;
   TimeSplit time;
-  std::array<int64_t, kTallies.size()> tallies{};
+  std::array<int64_t, kCounterInfos.size()> counts{};
 
-  int64_t& operator[](Tally tally) { return tallies[Index(tally)]; }
-  int64_t operator[](Tally tally) const { return tallies[Index(tally)]; }
+  int64_t& operator[](Counter counter) { return counts[Index(counter)]; }
+  int64_t operator[](Counter counter) const { return counts[Index(counter)]; }
   Counters& operator+=(const Counters& other);
 };
 

@@ -49,7 +49,7 @@ constexpr std::string_view Name(FindingKind kind) { return kFindingKindNames[Ind
 constexpr std::string_view Name(Severity severity) { return kSeverityNames[Index(severity)]; }
 
 // A place in the kernel that a finding refers to, and the part it plays.
-struct Mention {
+struct Location {
   Site site = kNoSite;
   std::string note;
 };
@@ -58,16 +58,16 @@ struct Finding {
   FindingKind kind = FindingKind::kUnsupported;
   Severity severity = Severity::kError;
   std::string message;
-  std::vector<Mention> mentions;  // The first is where the finding is reported.
-  int64_t count = 1;              // How often it came up in the launch.
+  std::vector<Location> locations;  // The first is where the finding is reported.
+  int64_t count = 1;                // How often it came up in the launch.
   bool stops_launch = false;
 };
 
 // Counts one more at the finding of that kind and severity on `site`, and returns it. Null if there is none.
 inline Finding* CountAgain(std::vector<Finding>& findings, FindingKind kind, Severity severity, Site site) {
   for (Finding& finding : findings) {
-    if (finding.kind != kind || finding.severity != severity || finding.mentions.empty() ||
-        finding.mentions.front().site != site) {
+    if (finding.kind != kind || finding.severity != severity || finding.locations.empty() ||
+        finding.locations.front().site != site) {
       continue;
     }
     ++finding.count;
@@ -81,12 +81,12 @@ inline Finding* CountAgain(std::vector<Finding>& findings, FindingKind kind, Sev
 enum class CheckLevel : uint8_t { kOff, kCore, kAll };
 inline constexpr std::array<std::string_view, 3> kCheckLevelNames = {"off", "core", "all"};
 
-// Stops the launch. Without mentions, it is charged to the instruction that was executing.
+// Stops the launch. Without locations, it is charged to the instruction that was executing.
 class KernelFault : public std::runtime_error {
  public:
-  KernelFault(FindingKind kind, const std::string& message, std::vector<Mention> mentions = {})
+  KernelFault(FindingKind kind, const std::string& message, std::vector<Location> locations = {})
       : std::runtime_error(message),
-        finding_{kind, Severity::kError, message, std::move(mentions), 1, true} {}
+        finding_{kind, Severity::kError, message, std::move(locations), 1, true} {}
 
   Finding& finding() { return finding_; }
 

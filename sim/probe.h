@@ -38,7 +38,7 @@ struct LaunchEvent {
   int64_t blocks;
   bool auto_sync;
   std::span<const CorePlace> cores;  // The `core` of every other event is an index into these.
-  // It fills as the launch runs, and its sites grow. Probes add their own tallies to it.
+  // It fills as the launch runs, and its sites grow. Probes add their own counts to it.
   LaunchResult& result;
   std::function<const Operation*(Site)> operation_at;  // Null for a scalar instruction.
   // For OnProgress: the outermost loop that has gone round since the last call, where the busiest core is.

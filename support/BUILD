@@ -13,7 +13,10 @@ pemsim_library(
         exclude = ["json_file.h"],
     ),
     linkopts = ["-pthread"],
-    deps = ["//tools/build:fmt"],
+    deps = [
+        "//tools/build:fmt",
+        "//tools/build:md",
+    ],
 )
 
 pemsim_library(

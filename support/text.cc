@@ -1,13 +1,14 @@
 #include "support/text.h"
 
 #include <fmt/core.h>
+#include <sha1.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <boost/locale/utf.hpp>
-#include <boost/uuid/detail/sha1.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -143,11 +144,11 @@ std::optional<std::string> Environment(const char* name) {
 }
 
 std::string Fingerprint(std::string_view contents) {
-  boost::uuids::detail::sha1 hash;
-  hash.process_bytes(contents.data(), contents.size());
-  boost::uuids::detail::sha1::digest_type digest;
-  hash.get_digest(digest);
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", digest[0], digest[1], digest[2], digest[3]);
+  // Stored baselines hold these digests, so the hash cannot change.
+  constexpr size_t kDigits = 32;
+  std::array<char, SHA1_DIGEST_STRING_LENGTH> digest{};
+  SHA1Data(reinterpret_cast<const uint8_t*>(contents.data()), contents.size(), digest.data());
+  return {digest.data(), kDigits};
 }
 
 }  // namespace pemsim

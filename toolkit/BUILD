@@ -70,6 +70,7 @@ pemsim_library(
     srcs = glob(["driver/*.cc"]),
     hdrs = glob(["driver/*.h"]),
     deps = [
+        "//config",
         "//isa",
         "//isa:binary",
         "//sim",

@@ -1,6 +1,7 @@
 #include "cores/dispatch/device.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "cores/dispatch/live_launch.h"
 
@@ -17,7 +18,25 @@ Device::Device(Chip chip, int32_t number)
       memory_system_(chip_),
       dispatcher_(chip_) {}
 
+Device::Device(const Device& other)
+    : chip_(other.chip_),
+      global_memory_(other.global_memory_),
+      memory_system_(chip_, other.memory_system_),
+      dispatcher_(chip_),
+      skipped_values_(other.skipped_values_),
+      now_(other.now_) {
+  for (const CoreKind kind : kCoreKinds) {
+    for (const std::unique_ptr<CoreMemory>& memory : other.core_memories_[Index(kind)])
+      core_memories_[Index(kind)].push_back(std::make_unique<CoreMemory>(*memory));
+  }
+}
+
 Device::~Device() = default;
+
+std::unique_ptr<Device> Device::Snapshot() const {
+  if (!IsIdle()) throw std::logic_error("a snapshot of a device with a live launch");
+  return std::unique_ptr<Device>(new Device(*this));
+}
 
 void Device::OnHostWrite(Address to, Bytes size, Address from) {
   ++side_effects_;

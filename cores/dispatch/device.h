@@ -21,7 +21,6 @@ class Device {
  public:
   // Devices with different numbers share no address.
   explicit Device(Chip chip, int32_t number = 0);
-  Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
 
@@ -47,8 +46,14 @@ class Device {
   // Starts a launch and advances to its end.
   LaunchResult Run(const LaunchRequest& request, const Probes& probes = {});
 
+  // A second device in the state of this one, which must be idle. A launch gives the same values and cycles
+  // on both, so it can be run again, with other probes, on a snapshot that was taken before it.
+  std::unique_ptr<Device> Snapshot() const;
+
  private:
   friend class LiveLaunch;
+
+  Device(const Device& other);
 
   CoreMemory& LeaseMemory(CoreKind kind);
   // Whether another launch, or the caller of Advance, may yet write what this launch waits for.

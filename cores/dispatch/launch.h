@@ -7,7 +7,7 @@
 #include <string>
 
 #include "config/chip.h"
-#include "cores/pipes/job.h"
+#include "cores/pipes/queue_entry.h"
 #include "cores/scalar/call_tree.h"
 #include "cores/scalar/program.h"
 #include "cores/sync/cross_core_flags.h"
@@ -56,7 +56,7 @@ struct Launch {
 
   Cycles budget;
   EventQueue events;
-  JobPool jobs;
+  EntryPool entries;
   LaunchResult result;
   CallTree call_tree{result};
   CrossCoreFlags cross_core_flags{probes, request.blocks};

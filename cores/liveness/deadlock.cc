@@ -30,16 +30,16 @@ class Explainer {
   Explainer(const Launch& launch, const std::deque<Core>& cores) : launch_(launch), cores_(cores) {}
 
   void Add(const Core& core, const Waiter& waiter) {
-    if (std::ranges::count(waiters_, waiter.site, &Mention::site) > 0) return;
+    if (std::ranges::count(waiters_, waiter.site, &Location::site) > 0) return;
     waiters_.push_back({waiter.site, waiter.flag              ? ForFlag(core, waiter, *waiter.flag)
                                      : waiter.cross_core_flag ? ForCrossCore(core, *waiter.cross_core_flag)
                                                               : ForUnitFlag(waiter.pipe)});
   }
 
-  std::vector<Mention> Mentions() const {
-    std::vector<Mention> mentions = waiters_;
-    mentions.insert(mentions.end(), setters_.begin(), setters_.end());
-    return mentions;
+  std::vector<Location> Mentions() const {
+    std::vector<Location> locations = waiters_;
+    locations.insert(locations.end(), setters_.begin(), setters_.end());
+    return locations;
   }
 
  private:
@@ -125,19 +125,19 @@ class Explainer {
   }
 
   void AddSetter(Site site, std::string note) {
-    if (std::ranges::count(setters_, site, &Mention::site) == 0) setters_.push_back({site, std::move(note)});
+    if (std::ranges::count(setters_, site, &Location::site) == 0) setters_.push_back({site, std::move(note)});
   }
 
   const Launch& launch_;
   const std::deque<Core>& cores_;
-  std::vector<Mention> waiters_;
-  std::vector<Mention> setters_;
+  std::vector<Location> waiters_;
+  std::vector<Location> setters_;
 };
 
 }  // namespace
 
 // A core that waits for its own flag is more likely the cause than one that waits for another core.
-std::vector<Mention> ExplainWaits(const Launch& launch, const std::deque<Core>& cores) {
+std::vector<Location> ExplainWaits(const Launch& launch, const std::deque<Core>& cores) {
   Explainer explainer(launch, cores);
   for (const bool across : {false, true}) {
     for (const Core& core : cores) {

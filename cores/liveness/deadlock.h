@@ -9,7 +9,7 @@
 namespace pemsim {
 
 // Each waiter with its flag, and then the places that could have set those flags.
-std::vector<Mention> ExplainWaits(const Launch& launch, const std::deque<Core>& cores);
+std::vector<Location> ExplainWaits(const Launch& launch, const std::deque<Core>& cores);
 
 // For when no event is left. Throws KernelFault unless every core has finished.
 void ThrowIfDeadlocked(const Launch& launch, const std::deque<Core>& cores);

@@ -33,13 +33,13 @@ std::string Text(const CoreState::Read& read) {
 
 [[noreturn]] void ThrowVainPoll(const Launch& launch, const std::deque<Core>& cores, const Core& core,
                                 const CoreState::Read& read, Cycles since) {
-  std::vector<Mention> mentions = {{read.site}};
+  std::vector<Location> locations = {{read.site}};
   for (const Core& other : cores) {
     const std::optional<CoreState::Read> polled = other.running() ? Polled(other, since) : std::nullopt;
-    if (polled && std::ranges::count(mentions, polled->site, &Mention::site) == 0)
-      mentions.push_back({polled->site, fmt::format("{} polls {}", other.Label(), Text(*polled))});
+    if (polled && std::ranges::count(locations, polled->site, &Location::site) == 0)
+      locations.push_back({polled->site, fmt::format("{} polls {}", other.Label(), Text(*polled))});
   }
-  for (Mention& waiter : ExplainWaits(launch, cores)) mentions.push_back(std::move(waiter));
+  for (Location& waiter : ExplainWaits(launch, cores)) locations.push_back(std::move(waiter));
   const int64_t others = std::ranges::count_if(cores, &Core::running) - 1;
   throw KernelFault(
       FindingKind::kHang,
@@ -50,15 +50,15 @@ std::string Text(const CoreState::Read& read) {
                       : "which nothing is left to change",
                   core.Label(),
                   others == 0 ? "no other core is running" : Counted(others, "other core") + " stuck too"),
-      std::move(mentions));
+      std::move(locations));
 }
 
 [[noreturn]] void ThrowOutOfBudget(const std::string& why, const Core& core, const Coverage& coverage,
                                    Cycles since) {
-  std::vector<Mention> mentions = {{coverage.LoopAround(core.site())}};
+  std::vector<Location> locations = {{coverage.LoopAround(core.site())}};
   if (const std::optional<CoreState::Read> read = Polled(core, since))
-    mentions.push_back({read->site, "the loop reads " + Text(*read)});
-  throw KernelFault(FindingKind::kBudget, fmt::format("{} ({})", why, core.Label()), std::move(mentions));
+    locations.push_back({read->site, "the loop reads " + Text(*read)});
+  throw KernelFault(FindingKind::kBudget, fmt::format("{} ({})", why, core.Label()), std::move(locations));
 }
 
 [[noreturn]] void ThrowEndlessLoop(const Core& core, const Coverage& coverage, Cycles since) {

@@ -140,14 +140,10 @@ Cost VectorCost(const Chip& chip, const Instruction& instruction, const Footprin
 
 Cost MatrixCost(const Chip& chip, const Instruction& instruction) {
   const auto operands = instruction.As<MmadOperands>();
-  const int64_t depth =
-      instruction.src_type == DataType::kF32
-          ? kFractalRows / chip.cube_fp32_slowdown * (instruction.control[Control::kHf32] != 0 ? 2 : 1)
-          : kBlockBytes * 8 / BitsOf(instruction.src_type);
-  const int64_t blocks =
-      DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
-      DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
-      DivideUp(static_cast<int64_t>(operands.k), (operands.flags & kMmadSparse) != 0 ? 2 * depth : depth);
+  const int64_t depth = MmadDepth(instruction, chip.cube_fp32_slowdown);
+  const int64_t blocks = DivideUp(static_cast<int64_t>(operands.m), kFractalRows) *
+                         DivideUp(static_cast<int64_t>(operands.n), kFractalRows) *
+                         DivideUp(static_cast<int64_t>(operands.k), depth);
   const Cycles multiplying(std::llround(std::ceil(static_cast<double>(blocks) / chip.cube_blocks_per_cycle)));
   return {.occupancy = multiplying + chip.cube_gap, .latency = chip.cube_latency};
 }

@@ -26,7 +26,7 @@ int64_t QueueDepth(const Chip& chip, CoreKind kind, Pipe pipe) {
   }
 }
 
-void PushBounded(Ring<Release>& latest, const Release& release, size_t limit) {
+void PushBounded(Ring<ReadyTime>& latest, const ReadyTime& release, size_t limit) {
   if (latest.size() == limit) latest.pop_front();
   latest.push_back(release);
 }
@@ -46,7 +46,7 @@ void ShowWaits(const TimeSplit& part, Cycles& room, TimeSplit& visible) {
   }
 }
 
-// Splits the `length` that a job adds to its pipe's time. Overlap with earlier jobs hides its latency
+// Splits the `length` that an entry adds to its pipe's time. Overlap with earlier entries hides its latency
 // first, then the waits in its tail, then those while it occupies the pipe, and its own work last.
 TimeSplit Visible(const TimeSplit& occupying, const TimeSplit& tail, Cycles length) {
   TimeSplit visible{.busy = length};
@@ -66,32 +66,32 @@ PipeUnit::PipeUnit(const Parts& parts, Pipe pipe)
       max_transfers_(parts.accounts.kind() == CoreKind::kCube ? parts.chip.cube_transfers_in_flight
                                                               : parts.chip.vector_transfers_in_flight) {}
 
-std::optional<Release> PipeUnit::Room() const {
-  const size_t queued = jobs_.size() - timed_ - (transfer_ ? 1 : 0);
+std::optional<ReadyTime> PipeUnit::Room() const {
+  const size_t queued = entries_.size() - timed_ - (transfer_ ? 1 : 0);
   if (queued >= depth_) return std::nullopt;
-  // The new job takes the place of the one `depth_` before it.
+  // The new entry takes the place of the one `depth_` before it.
   const size_t back = depth_ - queued;
-  return back > starts_.size() ? Release{} : starts_[starts_.size() - back];
+  return back > starts_.size() ? ReadyTime{} : starts_[starts_.size() - back];
 }
 
-std::optional<Release> PipeUnit::Drained() const {
-  if (timed_ < jobs_.size()) return std::nullopt;
+std::optional<ReadyTime> PipeUnit::Drained() const {
+  if (timed_ < entries_.size()) return std::nullopt;
   return Later(last_end_, free_);
 }
 
-std::optional<Release> PipeUnit::Settled(const Access& access) const {
-  for (size_t i = jobs_.size(); i-- > 0;) {
-    if (!jobs_[i]->footprint.MayConflict(access)) continue;
+std::optional<ReadyTime> PipeUnit::Settled(const Access& access) const {
+  for (size_t i = entries_.size(); i-- > 0;) {
+    if (!entries_[i]->footprint.MayConflict(access)) continue;
     if (i >= timed_) return std::nullopt;
-    return Release{jobs_[i]->end + parts_.chip.flag_latency, jobs_[i]->id};
+    return ReadyTime{entries_[i]->end + parts_.chip.flag_latency, entries_[i]->id};
   }
-  return Release{};
+  return ReadyTime{};
 }
 
 Site PipeUnit::QueuedSet(Flag flag) const {
-  for (size_t i = timed_; i < jobs_.size(); ++i) {
-    if (jobs_[i]->sync.kind == Sync::Kind::kSetFlag && FlagOf(jobs_[i]->instruction) == flag)
-      return jobs_[i]->site;
+  for (size_t i = timed_; i < entries_.size(); ++i) {
+    if (entries_[i]->sync.kind == Sync::Kind::kSetFlag && FlagOf(entries_[i]->instruction) == flag)
+      return entries_[i]->site;
   }
   return kNoSite;
 }
@@ -99,12 +99,12 @@ Site PipeUnit::QueuedSet(Flag flag) const {
 void PipeUnit::Run() { Advance(); }
 
 void PipeUnit::Advance() {
-  while (timed_ < jobs_.size() && Time(*jobs_[timed_])) {
-    const Job& job = *jobs_[timed_++];
+  while (timed_ < entries_.size() && Time(*entries_[timed_])) {
+    const QueueEntry& entry = *entries_[timed_++];
     for (Probe* probe : parts_.accounts.probes.instructions) {
-      probe->OnInstruction({job.id, job.start.by, parts_.accounts.id, pipe_, job.site,
-                            job.instruction.info->name, job.issued.time, job.start.time, job.end,
-                            job.footprint, job.instruction, job.sync, job.paired});
+      probe->OnInstruction({entry.id, entry.start.producer, parts_.accounts.id, pipe_, entry.site,
+                            entry.instruction.info->name, entry.issued.time, entry.start.time, entry.end,
+                            entry.footprint, entry.instruction, entry.sync, entry.paired});
     }
     parts_.neighbours.WakeScalar();
   }
@@ -113,13 +113,13 @@ void PipeUnit::Advance() {
 
 void PipeUnit::Retire() {
   while (timed_ > 0) {
-    Job* job = jobs_.front();
-    if (job->sync.kind == Sync::Kind::kNone) {
-      if (job->end > now() && parts_.neighbours.ActsAtEnd(*job)) return WakeAt(job->end);
-      parts_.neighbours.TakeEffect(*job);
+    QueueEntry* entry = entries_.front();
+    if (entry->sync.kind == Sync::Kind::kNone) {
+      if (entry->end > now() && parts_.neighbours.ActsAtEnd(*entry)) return WakeAt(entry->end);
+      parts_.neighbours.TakeEffect(*entry);
     }
-    parts_.pool.Give(job);
-    jobs_.pop_front();
+    parts_.pool.Give(entry);
+    entries_.pop_front();
     --timed_;
   }
 }
@@ -130,96 +130,98 @@ void PipeUnit::WaitUntil(Cycles time, Wait cause, Site site) {
   accounted_ = time;
 }
 
-// When the job is at the head of the queue, and past its barrier if it has one.
-Release PipeUnit::Ready(const Job& job) {
-  IdleUntil(job.issued.time);
-  const Release head = Later(job.issued, free_);
-  if (!job.drains_first && job.instruction.info->opcode != Opcode::kBarrier) return head;
-  const Release drained = Later(head, {last_end_.time + parts_.chip.barrier_latency, last_end_.by});
-  WaitUntil(drained.time, Wait::kBarrier, job.site);
+// When the entry is at the head of the queue, and past its barrier if it has one.
+ReadyTime PipeUnit::Ready(const QueueEntry& entry) {
+  IdleUntil(entry.issued.time);
+  const ReadyTime head = Later(entry.issued, free_);
+  if (!entry.drains_first && entry.instruction.info->opcode != Opcode::kBarrier) return head;
+  const ReadyTime drained = Later(head, {last_end_.time + parts_.chip.barrier_latency, last_end_.producer});
+  WaitUntil(drained.time, Wait::kBarrier, entry.site);
   return drained;
 }
 
-// For a job with a unit flag: `ready`, or later if the other pipe is still at work on its part of L0C.
-std::optional<Release> PipeUnit::AwaitUnits(const Job& job, const Release& ready, Cycles duration) {
-  if (job.footprint.empty() || UnitFlagOf(job.instruction) == UnitFlag::kOff) return ready;
-  const std::optional<Release> granted = parts_.unit_flags.Start(*job.footprint.In(Space::kL0C), duration);
+// For an entry with a unit flag: `ready`, or later if the other pipe is still at work on its part of L0C.
+std::optional<ReadyTime> PipeUnit::AwaitUnits(const QueueEntry& entry, const ReadyTime& ready,
+                                              Cycles duration) {
+  if (entry.footprint.empty() || UnitFlagOf(entry.instruction) == UnitFlag::kOff) return ready;
+  const std::optional<ReadyTime> granted =
+      parts_.unit_flags.Start(*entry.footprint.In(Space::kL0C), duration);
   if (!granted) return std::nullopt;
-  if (granted->time > ready.time) WaitUntil(granted->time, Wait::kFlag, job.site);
+  if (granted->time > ready.time) WaitUntil(granted->time, Wait::kFlag, entry.site);
   return Later(ready, *granted);
 }
 
-void PipeUnit::Start(Job& job, const Release& start) {
-  job.start = start;
-  job.end = start.time;
-  free_ = {start.time, job.id};
+void PipeUnit::Start(QueueEntry& entry, const ReadyTime& start) {
+  entry.start = start;
+  entry.end = start.time;
+  free_ = {start.time, entry.id};
   PushBounded(starts_, free_, depth_);
 }
 
-void PipeUnit::Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits) {
-  job.end = std::max(end, last_end_.time);
+void PipeUnit::Occupy(QueueEntry& entry, Cycles free_at, Cycles end, const Waits* waits) {
+  entry.end = std::max(end, last_end_.time);
   free_.time = free_at;
-  last_end_ = {job.end, job.id};
+  last_end_ = {entry.end, entry.id};
   TimeSplit& of_pipe = parts_.accounts.counters.pipes[Index(pipe_)];
-  TimeSplit& of_site = parts_.accounts.CountersOf(job.site).time;
+  TimeSplit& of_site = parts_.accounts.CountersOf(entry.site).time;
   if (waits == nullptr) {
-    of_pipe.busy += job.end - accounted_;
-    of_site.busy += job.end - accounted_;
+    of_pipe.busy += entry.end - accounted_;
+    of_site.busy += entry.end - accounted_;
   } else {
-    const TimeSplit visible = Visible(waits->occupying, waits->tail, job.end - accounted_);
+    const TimeSplit visible = Visible(waits->occupying, waits->tail, entry.end - accounted_);
     of_pipe += visible;
     of_site += visible;
   }
-  accounted_ = job.end;
-  if (job.footprint.empty() || UnitFlagOf(job.instruction) != UnitFlag::kHandOver) return;
-  parts_.unit_flags.Hand(*job.footprint.In(Space::kL0C), job.start.time, last_end_);
+  accounted_ = entry.end;
+  if (entry.footprint.empty() || UnitFlagOf(entry.instruction) != UnitFlag::kHandOver) return;
+  parts_.unit_flags.Hand(*entry.footprint.In(Space::kL0C), entry.start.time, last_end_);
   parts_.neighbours.WakePipe(pipe_ == Pipe::kCube ? Pipe::kFixpipe : Pipe::kCube);
 }
 
-// A set leaves the queue at once and does not hold the pipe. Its flag follows the end of the earlier jobs.
-void PipeUnit::TimeSet(Job& job, const Release& ready) {
-  const Release left_queue{ready.time, job.id};
+// A set leaves the queue at once and does not hold the pipe. Its flag follows the end of the earlier entries.
+void PipeUnit::TimeSet(QueueEntry& entry, const ReadyTime& ready) {
+  const ReadyTime left_queue{ready.time, entry.id};
   PushBounded(starts_, left_queue, depth_);
   free_ = Later(free_, left_queue);
-  job.start = Later(ready, last_end_);
-  job.end = job.start.time;
-  if (job.sync.kind == Sync::Kind::kSetCrossCore) {
-    parts_.neighbours.SetCrossCoreFlag(job.instruction, {job.end, job.id}, job.site);
+  entry.start = Later(ready, last_end_);
+  entry.end = entry.start.time;
+  if (entry.sync.kind == Sync::Kind::kSetCrossCore) {
+    parts_.neighbours.SetCrossCoreFlag(entry.instruction, {entry.end, entry.id}, entry.site);
   } else {
-    parts_.neighbours.RaiseFlag({pipe_, job.sync.other, job.sync.id}, {job.end, job.id}, job.site);
+    parts_.neighbours.RaiseFlag({pipe_, entry.sync.other, entry.sync.id}, {entry.end, entry.id}, entry.site);
   }
 }
 
-bool PipeUnit::Time(Job& job) {
-  if (const Access* access = job.footprint.In(Space::kGm)) return TimeTransfer(job, *access);
-  const Release ready = Ready(job);
-  switch (job.instruction.info->opcode) {
+bool PipeUnit::Time(QueueEntry& entry) {
+  if (const Access* access = entry.footprint.In(Space::kGm)) return TimeTransfer(entry, *access);
+  const ReadyTime ready = Ready(entry);
+  switch (entry.instruction.info->opcode) {
     case Opcode::kBarrier:
-      Start(job, ready);
+      Start(entry, ready);
       return true;
     case Opcode::kSetFlag:
     case Opcode::kSetCrossCore:
-      TimeSet(job, ready);
+      TimeSet(entry, ready);
       return true;
     case Opcode::kWaitFlag: {
-      const std::optional<Release> raised = parts_.flags.Lower({job.sync.other, pipe_, job.sync.id});
+      const std::optional<ReadyTime> raised = parts_.flags.Lower({entry.sync.other, pipe_, entry.sync.id});
       if (!raised) return false;
-      job.paired = raised->by;
-      Start(job, Later(ready, *raised));
-      WaitUntil(job.end, Wait::kFlag, job.site);
+      entry.paired = raised->producer;
+      Start(entry, Later(ready, *raised));
+      WaitUntil(entry.end, Wait::kFlag, entry.site);
       return true;
     }
     default: {
-      const Cost cost = LocalCost(parts_.chip, job.instruction, job.footprint);
+      const Cost cost = LocalCost(parts_.chip, entry.instruction, entry.footprint);
       const Cycles held = cost.occupancy + cost.bank_conflict;
-      const std::optional<Release> start = AwaitUnits(job, ready, held);
+      const std::optional<ReadyTime> start = AwaitUnits(entry, ready, held);
       if (!start) return false;
       const Cycles free_at = start->time + held;
-      Start(job, *start);
+      Start(entry, *start);
       std::optional<Waits> waits;
       if (cost.bank_conflict > Cycles())
         waits.emplace(TimeSplit{.busy = cost.occupancy}).occupying[Wait::kBankConflict] = cost.bank_conflict;
-      Occupy(job, free_at, free_at + cost.latency, waits ? &*waits : nullptr);
+      Occupy(entry, free_at, free_at + cost.latency, waits ? &*waits : nullptr);
       if (pipe_ == Pipe::kMte1) busy_.Add(now(), start->time, free_at);
       return true;
     }
@@ -227,46 +229,46 @@ bool PipeUnit::Time(Job& job) {
 }
 
 // For a transfer into L1: how long MTE1's reads have barred such writes, from the launch's start until now.
-Cycles PipeUnit::L1Conflicts(const Job& job) const {
-  if (pipe_ != Pipe::kMte2 || job.footprint.In(Space::kL1) == nullptr) return Cycles();
+Cycles PipeUnit::L1Conflicts(const QueueEntry& entry) const {
+  if (pipe_ != Pipe::kMte2 || entry.footprint.In(Space::kL1) == nullptr) return Cycles();
   const Cycles reading = parts_.neighbours.L1ReadTime();
   return Cycles(static_cast<int64_t>(static_cast<double>(reading.count()) * parts_.chip.l1_conflict_share));
 }
 
 // Other cores share the bus, so a transfer can only be timed as the clock reaches it.
-bool PipeUnit::TimeTransfer(Job& job, const Access& access) {
+bool PipeUnit::TimeTransfer(QueueEntry& entry, const Access& access) {
   if (!transfer_) {
-    const auto [rate, least_occupancy] = GlobalTransferCost(parts_.chip, job.instruction, job.footprint);
-    const std::optional<Release> granted =
-        AwaitUnits(job, Ready(job), FloorCycles(rate.TimeFor(access.Total())));
+    const auto [rate, least_occupancy] = GlobalTransferCost(parts_.chip, entry.instruction, entry.footprint);
+    const std::optional<ReadyTime> granted =
+        AwaitUnits(entry, Ready(entry), FloorCycles(rate.TimeFor(access.Total())));
     if (!granted) return false;
-    Release start = *granted;
+    ReadyTime start = *granted;
     if (transfer_ends_.size() == max_transfers_) start = Later(start, transfer_ends_.front());
     if (start.time > now()) {
       WakeAt(start.time);
       return false;
     }
-    Start(job, start);
+    Start(entry, start);
     transfer_.emplace(access, rate, start.time);
     earliest_free_ = start.time + least_occupancy;
-    l1_conflicts_ = L1Conflicts(job);
+    l1_conflicts_ = L1Conflicts(entry);
     parts_.neighbours.WakeScalar();
   } else if (now() < next_burst_) {
     // Bursts keep their own pace, whatever else wakes the pipe.
     WakeAt(next_burst_);
     return false;
   }
-  const Cycles conflicts = L1Conflicts(job);
+  const Cycles conflicts = L1Conflicts(entry);
   transfer_->Hold(conflicts - std::exchange(l1_conflicts_, conflicts), Wait::kBankConflict);
-  parts_.bus.SendBurst(now(), *transfer_, job.site);
+  parts_.bus.SendBurst(now(), *transfer_, entry.site);
   if (!transfer_->sent()) {
     WakeAt(next_burst_ = transfer_->port_free());
     return false;
   }
-  parts_.accounts.CountersOf(job.site)[Tally::kGmBytes] += access.Total().count();
+  parts_.accounts.CountersOf(entry.site)[Counter::kGmBytes] += access.Total().count();
   const Cycles free_at = std::max(transfer_->port_free(), earliest_free_);
   const Waits waits{transfer_->Sending(), transfer_->Tail()};
-  Occupy(job, free_at, std::max(transfer_->end(), free_at), &waits);
+  Occupy(entry, free_at, std::max(transfer_->end(), free_at), &waits);
   PushBounded(transfer_ends_, last_end_, max_transfers_);
   transfer_.reset();
   return true;

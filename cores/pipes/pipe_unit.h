@@ -5,7 +5,7 @@
 
 #include "cores/core_accounts.h"
 #include "cores/pipes/busy_log.h"
-#include "cores/pipes/job.h"
+#include "cores/pipes/queue_entry.h"
 #include "cores/sync/unit_flags.h"
 #include "memory/bus.h"
 #include "sim/event_queue.h"
@@ -19,18 +19,18 @@ class PipeNeighbours {
   virtual ~PipeNeighbours() = default;
 
   // `setter` is the instruction, and the time by which the pipe's earlier ones have ended.
-  virtual void RaiseFlag(Flag flag, const Release& setter, Site site) = 0;
-  virtual void SetCrossCoreFlag(const Instruction& instruction, const Release& setter, Site site) = 0;
+  virtual void RaiseFlag(Flag flag, const ReadyTime& setter, Site site) = 0;
+  virtual void SetCrossCoreFlag(const Instruction& instruction, const ReadyTime& setter, Site site) = 0;
   // Something that they may be waiting for has been timed.
   virtual void WakeScalar() = 0;
   virtual void WakePipe(Pipe pipe) = 0;
   // How long MTE1 has been reading L1, until now.
   virtual Cycles L1ReadTime() = 0;
 
-  // Each job but flags and barriers takes effect, in order: at its end, or at once if that makes no
+  // Each entry but flags and barriers takes effect, in order: at its end, or at once if that makes no
   // difference.
-  virtual bool ActsAtEnd(const Job& job) const = 0;
-  virtual void TakeEffect(const Job& job) = 0;
+  virtual bool ActsAtEnd(const QueueEntry& entry) const = 0;
+  virtual void TakeEffect(const QueueEntry& entry) = 0;
 };
 
 // Jobs are timed in order, as soon as what they wait for is known, which is often ahead of the clock.
@@ -40,7 +40,7 @@ class PipeUnit : public Process {
   struct Parts {
     const Chip& chip;
     EventQueue& events;
-    JobPool& pool;
+    EntryPool& pool;
     CoreAccounts& accounts;
     Flags& flags;
     UnitFlags& unit_flags;
@@ -50,28 +50,28 @@ class PipeUnit : public Process {
 
   PipeUnit(const Parts& parts, Pipe pipe);
 
-  // When the queue has room for another job; empty while that is not known.
-  std::optional<Release> Room() const;
+  // When the queue has room for another entry; empty while that is not known.
+  std::optional<ReadyTime> Room() const;
 
-  // Fill in the job that Reserve() returns, then call Commit().
-  Job& Reserve() {
-    jobs_.push_back(parts_.pool.Take());
-    return *jobs_.back();
+  // Fill in the entry that Reserve() returns, then call Commit().
+  QueueEntry& Reserve() {
+    entries_.push_back(parts_.pool.Take());
+    return *entries_.back();
   }
   void Commit() { Advance(); }
 
-  // When every job will have ended; empty while that is not known.
-  std::optional<Release> Drained() const;
-  // The same for the jobs that conflict with `access`.
-  std::optional<Release> Settled(const Access& access) const;
+  // When every entry will have ended; empty while that is not known.
+  std::optional<ReadyTime> Drained() const;
+  // The same for the entries that conflict with `access`.
+  std::optional<ReadyTime> Settled(const Access& access) const;
 
-  // The first job that has not been timed, or null. When nothing can advance, it waits for a flag.
-  const Job* Stuck() const { return timed_ < jobs_.size() ? jobs_[timed_] : nullptr; }
-  // The first job that will set the flag but has not been timed, or kNoSite.
+  // The first entry that has not been timed, or null. When nothing can advance, it waits for a flag.
+  const QueueEntry* Stuck() const { return timed_ < entries_.size() ? entries_[timed_] : nullptr; }
+  // The first entry that will set the flag but has not been timed, or kNoSite.
   Site QueuedSet(Flag flag) const;
-  // Whether it is getting on with a job issued no later than `last`.
+  // Whether it is getting on with an entry issued no later than `last`.
   bool IsWorkingOn(InstructionId last) const {
-    return next_event() != kNever && !jobs_.empty() && jobs_.front()->id <= last;
+    return next_event() != kNever && !entries_.empty() && entries_.front()->id <= last;
   }
 
   // Of MTE1, until now.
@@ -82,7 +82,7 @@ class PipeUnit : public Process {
   void IdleUntil(Cycles time) { WaitUntil(time, Wait::kNoWork, kNoSite); }
 
  private:
-  // What a job's time goes on while it occupies the pipe, and from then until its end.
+  // What an entry's time goes on while it occupies the pipe, and from then until its end.
   struct Waits {
     TimeSplit occupying;
     TimeSplit tail;
@@ -91,34 +91,34 @@ class PipeUnit : public Process {
   void Run() override;
   void Advance();
   void Retire();
-  void TimeSet(Job& job, const Release& ready);
-  // These return false if the job cannot be timed yet.
-  bool Time(Job& job);
-  bool TimeTransfer(Job& job, const Access& access);
+  void TimeSet(QueueEntry& entry, const ReadyTime& ready);
+  // These return false if the entry cannot be timed yet.
+  bool Time(QueueEntry& entry);
+  bool TimeTransfer(QueueEntry& entry, const Access& access);
 
-  Release Ready(const Job& job);
-  std::optional<Release> AwaitUnits(const Job& job, const Release& ready, Cycles duration);
-  void Start(Job& job, const Release& start);
-  void Occupy(Job& job, Cycles free_at, Cycles end, const Waits* waits);
+  ReadyTime Ready(const QueueEntry& entry);
+  std::optional<ReadyTime> AwaitUnits(const QueueEntry& entry, const ReadyTime& ready, Cycles duration);
+  void Start(QueueEntry& entry, const ReadyTime& start);
+  void Occupy(QueueEntry& entry, Cycles free_at, Cycles end, const Waits* waits);
   void WaitUntil(Cycles time, Wait cause, Site site);
-  Cycles L1Conflicts(const Job& job) const;
+  Cycles L1Conflicts(const QueueEntry& entry) const;
 
   Parts parts_;
   Pipe pipe_;
   size_t depth_;
   size_t max_transfers_;
 
-  Ring<Job*> jobs_;
+  Ring<QueueEntry*> entries_;
   size_t timed_ = 0;                     // How many at the front have been timed.
-  std::optional<BusTransfer> transfer_;  // That of the next job, once it has started.
-  Ring<Release> starts_;                 // Of the latest `depth_` jobs to leave the queue.
-  Ring<Release> transfer_ends_;          // Of the latest `max_transfers_` transfers.
+  std::optional<BusTransfer> transfer_;  // That of the next entry, once it has started.
+  Ring<ReadyTime> starts_;               // Of the latest `depth_` entries to leave the queue.
+  Ring<ReadyTime> transfer_ends_;        // Of the latest `max_transfers_` transfers.
   Cycles next_burst_;                    // Of `transfer_`.
   Cycles earliest_free_;                 // After `transfer_`, however short it is.
   Cycles l1_conflicts_;                  // As of the latest burst of `transfer_`.
   BusyLog busy_;                         // Kept by MTE1.
-  Release free_;
-  Release last_end_;
+  ReadyTime free_;
+  ReadyTime last_end_;
   Cycles accounted_;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 using Buffer = BufferPlan::Buffer;
 
-Mention Describe(const Buffer& buffer) {
+Location Describe(const Buffer& buffer) {
   return {buffer.site, fmt::format("{} x {} at {}", buffer.count, Counted(buffer.size.count(), "byte"),
                                    Grouped(static_cast<int64_t>(buffer.address.value())))};
 }
@@ -51,9 +51,9 @@ void BufferPlan::ThrowOverflow() const {
   const Buffer misfit = first_misfit_.value_or(Buffer());
   std::vector<Buffer> buffers = buffers_;
   std::erase_if(buffers, [&](const Buffer& buffer) { return buffer.space != misfit.space; });
-  std::vector<Mention> mentions = {Describe(misfit)};
+  std::vector<Location> locations = {Describe(misfit)};
   for (const Buffer& buffer : buffers) {
-    if (buffer.address != misfit.address) mentions.push_back(Describe(buffer));
+    if (buffer.address != misfit.address) locations.push_back(Describe(buffer));
   }
   const Bytes needed = buffers.back().End() - Address();
   const Bytes usable = chip_.UsableSizeOf(misfit.space);
@@ -65,7 +65,7 @@ void BufferPlan::ThrowOverflow() const {
           Grouped(needed.count()), Grouped((needed - usable).count()), Grouped(usable.count()),
           reserved > Bytes(0) ? fmt::format(" beside the {} reserved", Grouped(reserved.count())) : "",
           LargestTile(buffers, needed - usable)),
-      std::move(mentions));
+      std::move(locations));
 }
 
 }  // namespace pemsim

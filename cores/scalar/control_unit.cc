@@ -163,7 +163,7 @@ void ControlUnit::Print(Address format, Address arguments) {
 void ControlUnit::Trap(uint16_t kind, Address message) {
   constexpr std::array kKinds = {FindingKind::kUnsupported, FindingKind::kHang, FindingKind::kOutOfBounds,
                                  FindingKind::kAssertion};
-  std::vector<Mention> mentions = {{clock_.site}};
+  std::vector<Location> locations = {{clock_.site}};
   // The library runs out of event ids when all of one pair's flags are up.
   const std::vector<Flags::State>& states = core_.flags.states();
   for (const Flags::State& state : states) {
@@ -172,11 +172,11 @@ void ControlUnit::Trap(uint16_t kind, Address message) {
     };
     if (kind == Index(TrapKind::kHang) && is_up_beside(state) &&
         std::ranges::count_if(states, is_up_beside) >= kEventIds / 2) {
-      mentions.push_back({state.last_set, fmt::format("a buffer holds {} from here on", state.flag.Text())});
+      locations.push_back({state.last_set, fmt::format("a buffer holds {} from here on", state.flag.Text())});
     }
   }
   throw KernelFault(kKinds[AtMost(instruction_, "the kind", kind, kKinds.size() - 1)],
-                    ReadDeviceString(PeekInto(memory_), message), std::move(mentions));
+                    ReadDeviceString(PeekInto(memory_), message), std::move(locations));
 }
 
 }  // namespace pemsim

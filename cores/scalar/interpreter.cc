@@ -10,7 +10,7 @@
 namespace pemsim {
 namespace {
 
-// How far the scalar unit may run ahead. It bounds the jobs that pile up in the pipes.
+// How far the scalar unit may run ahead. It bounds the entries that pile up in the pipes.
 constexpr Cycles kQuantum(4096);
 constexpr size_t kMaxCallDepth = 1 << 20;
 
@@ -76,7 +76,7 @@ template <class T, Direction kDirection>
   Ticks latency = load_latency_;
   std::byte* bytes = memory_.FastPath(address, sizeof(T), kDirection);
   if (bytes != nullptr) {
-    ++(*at.counters)[Tally::kDcacheHits];
+    ++(*at.counters)[Counter::kDcacheHits];
   } else {
     Save(at);
     const MemoryPort::Grant grant = memory_.SlowPath(address, sizeof(T), kDirection, registers_[at.op->rs2]);

@@ -9,10 +9,10 @@
 namespace pemsim {
 
 IssueStage::IssueStage(CoreState& core, ScalarClock& clock, const Image& image)
-    : core_(core), clock_(clock), image_(image) {
+    : core_(core), clock_(clock), image_(image), architecture_(core.launch.chip.architecture()) {
   for (size_t index = Index(Pipe::kScalar) + 1; index < kPipeCount; ++index) {
     const auto pipe = static_cast<Pipe>(index);
-    if (!HasPipe(core.kind(), pipe)) continue;
+    if (!architecture_.core(core.kind()).Has(pipe)) continue;
     core.units[index] = pipe_of_[index] = &pipes_.emplace_back(wiring_.Parts(), pipe);
   }
 }
@@ -38,8 +38,9 @@ bool IssueStage::IsIdealised() const {
 // Flags and barriers of pipes that this kind of core lacks do nothing, as in Ascend C.
 Outcome IssueStage::Synchronise(const Instruction& instruction) {
   if (instruction.info->opcode != Opcode::kBarrier) {
+    CheckFlag(architecture_, instruction);
     const Flag flag = FlagOf(instruction);
-    if (!HasPipe(core_.kind(), flag.from) || !HasPipe(core_.kind(), flag.to)) return Outcome::kDone;
+    if (!HasPipe(flag.from) || !HasPipe(flag.to)) return Outcome::kDone;
     const Outcome outcome = SignalFlag(instruction, flag);
     if (outcome == Outcome::kDone) CountFlag(flag, instruction.info->opcode == Opcode::kSetFlag);
     return outcome;
@@ -64,11 +65,11 @@ Outcome IssueStage::SignalFlag(const Instruction& instruction, Flag flag) {
   }
   const Sync wait{Sync::Kind::kWaitFlag, flag.from, flag.id};
   if (flag.to != Pipe::kScalar) return Enqueue(instruction, flag.to, wait);
-  const std::optional<Release> raised = core_.flags.Lower(flag);
+  const std::optional<ReadyTime> raised = core_.flags.Lower(flag);
   scalar_waits_for_ = raised ? std::nullopt : std::optional(flag);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
-  clock_.released_by = ReportOnScalar(instruction, issued, wait, raised->by);
+  clock_.released_by = ReportOnScalar(instruction, issued, wait, raised->producer);
   return Outcome::kDone;
 }
 
@@ -87,7 +88,7 @@ Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
   AtMost(instruction, "modeId", instruction.operands[0], Index(CrossCoreScope::kPeer));
   const Cycles issued = clock_.Now();
   const Pipe pipe = instruction.pipe();
-  if (!HasPipe(core_.kind(), pipe)) return Outcome::kDone;
+  if (!HasPipe(pipe)) return Outcome::kDone;
   const Sync set{.kind = Sync::Kind::kSetCrossCore,
                  .id = static_cast<uint8_t>(instruction.operands[1] % kCrossCoreFlags)};
   if (pipe != Pipe::kScalar) return Enqueue(instruction, pipe, set);
@@ -121,13 +122,14 @@ Outcome IssueStage::WaitPeer(const Instruction& instruction, uint64_t& peer) {
 
 Outcome IssueStage::LowerCrossCore(const Instruction& instruction, uint32_t id) {
   const Cycles issued = clock_.Now();
-  const std::optional<Release> raised = core_.launch.cross_core_flags.Lower(core_.id, id);
+  const std::optional<ReadyTime> raised = core_.launch.cross_core_flags.Lower(core_.id, id);
   scalar_waits_across_ = raised ? std::nullopt : std::optional(id);
   if (!raised) return clock_.Block(Wait::kFlag);
   clock_.Stall(*raised, Wait::kFlag);
   ++core_.launch.side_effects;
-  clock_.released_by = ReportOnScalar(
-      instruction, issued, {.kind = Sync::Kind::kWaitCrossCore, .id = static_cast<uint8_t>(id)}, raised->by);
+  clock_.released_by =
+      ReportOnScalar(instruction, issued,
+                     {.kind = Sync::Kind::kWaitCrossCore, .id = static_cast<uint8_t>(id)}, raised->producer);
   return Outcome::kDone;
 }
 
@@ -152,28 +154,29 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync
   if (sync.kind == Sync::Kind::kNone && IsIdealised() && UnitFlagOf(instruction) == UnitFlag::kOff)
     return Outcome::kDone;
   PipeUnit& unit = *pipe_of_[Index(pipe)];
-  const std::optional<Release> room = unit.Room();
+  const std::optional<ReadyTime> room = unit.Room();
   if (!room) return clock_.Block(Wait::kQueueFull);
   clock_.Stall(*room, Wait::kQueueFull);
-  Job& job = unit.Reserve();
+  QueueEntry& entry = unit.Reserve();
   if (sync.kind == Sync::Kind::kNone) {
-    job.instruction = instruction;
+    entry.instruction = instruction;
   } else {
-    static_cast<Operation&>(job.instruction) = instruction;
-    std::copy_n(instruction.operands.begin(), 2, job.instruction.operands.begin());
+    static_cast<Operation&>(entry.instruction) = instruction;
+    std::copy_n(instruction.operands.begin(), 2, entry.instruction.operands.begin());
   }
-  job.site = clock_.site;
-  job.id = NextId();
-  job.issued = {clock_.Now(), clock_.released_by};
-  job.sync = sync;
-  if (sync.kind == Sync::Kind::kNone) Plan(job);
+  entry.site = clock_.site;
+  entry.id = NextId();
+  entry.issued = {clock_.Now(), clock_.released_by};
+  entry.sync = sync;
+  if (sync.kind == Sync::Kind::kNone) FindFootprint(entry);
   if (pipe == Pipe::kVector && core_.launch.request.module->bundle().auto_sync) {
     if (instruction.info->opcode == Opcode::kBarrier) since_vector_barrier_.clear();
-    job.drains_first = DependsOnRecentVectorWork(job.footprint);
+    entry.drains_first = DependsOnRecentVectorWork(entry.footprint);
   }
   for (Probe* probe : core_.launch.probes.issues) {
-    probe->OnIssue({job.id, core_.id, pipe, job.site, job.issued.time, job.instruction, job.footprint, sync,
-                    job.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff, clock_.released_by});
+    probe->OnIssue({entry.id, core_.id, pipe, entry.site, entry.issued.time, entry.instruction,
+                    entry.footprint, sync, entry.drains_first, UnitFlagOf(instruction) != UnitFlag::kOff,
+                    clock_.released_by});
   }
   unit.Commit();
   return Outcome::kDone;
@@ -194,16 +197,16 @@ const Allocation& IssueStage::AllocationOf(const Access& access, std::string_vie
   return core_.launch.global_memory.Check(access, who);
 }
 
-void IssueStage::Plan(Job& job) {
-  const InstructionInfo& info = *job.instruction.info;
+void IssueStage::FindFootprint(QueueEntry& entry) {
+  const InstructionInfo& info = *entry.instruction.info;
   core_.plan.Check();
-  info.semantics.plan(job.instruction, job.footprint);
-  for (const Access& access : job.footprint) {
+  info.semantics.footprint(entry.instruction, entry.footprint);
+  for (const Access& access : entry.footprint) {
     if (access.space == Space::kGm) {
-      job.allocation = &AllocationOf(access, info.name);
+      entry.allocation = &AllocationOf(access, info.name);
       if (access.writes() && !core_.launch.compares_writes) ++core_.launch.side_effects;
       if (access.writes()) core_.launch.last_gm_write = clock_.Now();
-      if (!access.writes()) core_.last_load = {Space::kGm, access.base, job.site, clock_.Now()};
+      if (!access.writes()) core_.last_load = {Space::kGm, access.base, entry.site, clock_.Now()};
     } else {
       core_.memory.buffers.Check(access, info.name);
     }
@@ -224,7 +227,7 @@ bool IssueStage::DependsOnRecentVectorWork(const Footprint& footprint) {
 
 Outcome IssueStage::AwaitConflicts(const Access& access) {
   for (const PipeUnit& unit : pipes_) {
-    const std::optional<Release> settled = unit.Settled(access);
+    const std::optional<ReadyTime> settled = unit.Settled(access);
     if (!settled) return clock_.Block(Wait::kFlag);
     clock_.Stall(*settled, Wait::kFlag);
   }
@@ -235,16 +238,16 @@ Outcome IssueStage::AwaitConflicts(const Access& access) {
 Outcome IssueStage::AwaitVectorResults() {
   const PipeUnit* unit = pipe_of_[Index(Pipe::kVector)];
   if (unit == nullptr) return Outcome::kDone;
-  const std::optional<Release> drained = unit->Drained();
+  const std::optional<ReadyTime> drained = unit->Drained();
   if (!drained) return clock_.Block(Wait::kFlag);
   clock_.Stall(*drained, Wait::kFlag);
   return clock_.IsAhead() ? Outcome::kAhead : Outcome::kDone;
 }
 
 Outcome IssueStage::Drain(Wait cause) {
-  Release last;
+  ReadyTime last;
   for (const PipeUnit& unit : pipes_) {
-    const std::optional<Release> drained = unit.Drained();
+    const std::optional<ReadyTime> drained = unit.Drained();
     if (!drained) return clock_.Block(cause);
     last = Later(last, *drained);
   }
@@ -285,10 +288,10 @@ std::vector<Waiter> IssueStage::Waiters() const {
   std::vector<Waiter> waiters;
   if (IsWorkingOn(InstructionId{UINT64_MAX})) return waiters;
   for (const PipeUnit& unit : pipes_) {
-    const Job* job = unit.Stuck();
-    if (job == nullptr) continue;
-    waiters.push_back({job->instruction.pipe(), job->site, job->id});
-    if (job->sync.kind == Sync::Kind::kWaitFlag) waiters.back().flag = FlagOf(job->instruction);
+    const QueueEntry* entry = unit.Stuck();
+    if (entry == nullptr) continue;
+    waiters.push_back({entry->instruction.pipe(), entry->site, entry->id});
+    if (entry->sync.kind == Sync::Kind::kWaitFlag) waiters.back().flag = FlagOf(entry->instruction);
   }
   if (scalar_waits_for_ || scalar_waits_across_) {
     waiters.push_back({.pipe = Pipe::kScalar,

@@ -58,9 +58,10 @@ class IssueStage {
   Outcome LowerCrossCore(const Instruction& instruction, uint32_t id);
   Outcome SignalFlag(const Instruction& instruction, Flag flag);
   void CountFlag(Flag flag, bool sets);
+  bool HasPipe(Pipe pipe) const { return architecture_.core(core_.kind()).Has(pipe); }
   bool IsIdealised() const;
   Outcome Enqueue(const Instruction& instruction, Pipe pipe, Sync sync = {});
-  void Plan(Job& job);
+  void FindFootprint(QueueEntry& entry);
   const Allocation& AllocationOf(const Access& access, std::string_view who);
   bool DependsOnRecentVectorWork(const Footprint& footprint);
   InstructionId NextId() const { return InstructionId{++core_.launch.instructions_issued}; }
@@ -70,6 +71,7 @@ class IssueStage {
   CoreState& core_;
   ScalarClock& clock_;
   const Image& image_;
+  const Architecture& architecture_;
   std::optional<Allocation> constants_;  // The image's, once a transfer has read a __gm__ table.
   PipeWiring wiring_{core_};
   std::deque<PipeUnit> pipes_;

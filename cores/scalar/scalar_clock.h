@@ -32,8 +32,8 @@ struct ScalarClock {
     time = ToTicks(until);
   }
 
-  void Stall(const Release& until, Wait cause) {
-    if (until.time >= Now() && until.by != InstructionId::kNone) released_by = until.by;
+  void Stall(const ReadyTime& until, Wait cause) {
+    if (until.time >= Now() && until.producer != InstructionId::kNone) released_by = until.producer;
     Stall(until.time, cause);
   }
 

@@ -83,7 +83,7 @@ void ScalarMemory::FinishBlock() {
 
 void ScalarMemory::Fetch(Address pc) {
   if (icache_.Touch(pc).hit) return;
-  ++clock_.counters()[Tally::kIcacheMisses];
+  ++clock_.counters()[Counter::kIcacheMisses];
   clock_.Stall(clock_.Now() + core_.launch.chip.icache_miss_latency, Wait::kCacheMiss);
 }
 
@@ -118,7 +118,7 @@ ScalarMemory::Grant ScalarMemory::AccessPrivate(Address address, std::byte* byte
   if (clock_.IsAhead()) return {Outcome::kAhead};
   const Chip& chip = core_.launch.chip;
   dcache_.FillPrivate(address, clock_.Now());
-  ++clock_.counters()[Tally::kDcacheMisses];
+  ++clock_.counters()[Counter::kDcacheMisses];
   clock_.Stall(clock_.Now() + chip.private_miss_latency, Wait::kCacheMiss);
   return {Outcome::kDone, bytes, chip.load_latency};
 }
@@ -162,10 +162,10 @@ ScalarMemory::Grant ScalarMemory::AccessGlobal(const Access& access, uint64_t st
   RequireAligned(access);
   std::byte* bytes = dcache_.Hit(access.base, access.direction, clock_.site);
   if (bytes != nullptr) {
-    ++clock_.counters()[Tally::kDcacheHits];
+    ++clock_.counters()[Counter::kDcacheHits];
   } else {
     if (clock_.IsAhead()) return {Outcome::kAhead};
-    ++clock_.counters()[Tally::kDcacheMisses];
+    ++clock_.counters()[Counter::kDcacheMisses];
     clock_.Stall(dcache_.Fill(access, clock_.Now(), clock_.site), Wait::kCacheMiss);
     bytes = dcache_.Hit(access.base, access.direction, clock_.site);
   }

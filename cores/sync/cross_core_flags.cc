@@ -9,7 +9,7 @@
 namespace pemsim {
 namespace {
 
-void Push(std::vector<Release>& sets, uint32_t id, const Release& release) {
+void Push(std::vector<ReadyTime>& sets, uint32_t id, const ReadyTime& release) {
   constexpr size_t kMaxUnconsumed = 4096;
   if (sets.size() == kMaxUnconsumed) {
     throw KernelFault(
@@ -19,8 +19,8 @@ void Push(std::vector<Release>& sets, uint32_t id, const Release& release) {
   sets.push_back(release);
 }
 
-Release Pop(std::vector<Release>& sets) {
-  const Release first = sets.front();
+ReadyTime Pop(std::vector<ReadyTime>& sets) {
+  const ReadyTime first = sets.front();
   sets.erase(sets.begin());
   return first;
 }
@@ -36,11 +36,11 @@ void CrossCoreFlags::Report(const CrossCoreEvent& event) const {
 }
 
 // One side may run far ahead of the other, so these sets have no limit.
-void CrossCoreFlags::SetOnPeer(const Member& setter, int64_t peer, const Release& arrival) {
+void CrossCoreFlags::SetOnPeer(const Member& setter, int64_t peer, const ReadyTime& arrival) {
   for (Member& member : members_) {
     if (member.group != setter.group || member.kind == setter.kind || member.sub_block != peer) continue;
     member.raised[FlagOfPeer(setter.sub_block)].push_back(arrival);
-    Report({{&arrival.by, 1},
+    Report({{&arrival.producer, 1},
             {&member.id, 1},
             static_cast<uint8_t>(FlagOfPeer(setter.sub_block)),
             arrival.time});
@@ -48,10 +48,11 @@ void CrossCoreFlags::SetOnPeer(const Member& setter, int64_t peer, const Release
   }
 }
 
-void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const Release& arrival, Site site) {
+void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const ReadyTime& arrival,
+                         Site site) {
   Member& setter = members_[core];
   if (scope == CrossCoreScope::kPeer) return SetOnPeer(setter, id, arrival);
-  const auto sent = [&](Member& member) -> std::vector<Release>& { return member.sent[Index(scope)][id]; };
+  const auto sent = [&](Member& member) -> std::vector<ReadyTime>& { return member.sent[Index(scope)][id]; };
   const auto sends = [&](const Member& member) {
     return IsNear(member, setter, scope) && member.kind == setter.kind;
   };
@@ -60,11 +61,11 @@ void CrossCoreFlags::Set(int32_t core, CrossCoreScope scope, uint32_t id, const 
   if (LaterBlocks(scope) > 0) return;
   if (std::ranges::any_of(members_, [&](Member& member) { return sends(member) && sent(member).empty(); }))
     return;
-  Release last;
+  ReadyTime last;
   std::vector<InstructionId> sets;
   for (Member& member : members_) {
     if (!sends(member)) continue;
-    sets.push_back(sent(member).front().by);
+    sets.push_back(sent(member).front().producer);
     last = Later(last, Pop(sent(member)));
   }
   std::vector<int32_t> receivers;
@@ -104,8 +105,8 @@ std::vector<std::pair<uint32_t, Site>> CrossCoreFlags::Leftovers() const {
   return leftovers;
 }
 
-std::optional<Release> CrossCoreFlags::Lower(int32_t core, uint32_t id) {
-  std::vector<Release>& raised = members_[core].raised[id];
+std::optional<ReadyTime> CrossCoreFlags::Lower(int32_t core, uint32_t id) {
+  std::vector<ReadyTime>& raised = members_[core].raised[id];
   if (raised.empty()) return std::nullopt;
   return Pop(raised);
 }
@@ -122,7 +123,7 @@ std::optional<uint32_t> CrossCoreFlags::FirstPeer(int32_t core, uint64_t peers) 
 
 int64_t CrossCoreFlags::Count(int32_t core, uint32_t id, Cycles time) const {
   return std::ranges::count_if(members_[core].raised[id],
-                               [&](const Release& raised) { return raised.time <= time; });
+                               [&](const ReadyTime& raised) { return raised.time <= time; });
 }
 
 }  // namespace pemsim

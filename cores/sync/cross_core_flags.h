@@ -29,10 +29,10 @@ class CrossCoreFlags {
   void Join(const CorePlace& place, std::function<void()> notify);
 
   // `arrival` is when the set would reach the receivers. Throws KernelFault if sets pile up without end.
-  void Set(int32_t core, CrossCoreScope scope, uint32_t id, const Release& arrival, Site site);
+  void Set(int32_t core, CrossCoreScope scope, uint32_t id, const ReadyTime& arrival, Site site);
 
   // Empty until the matching sets are known.
-  std::optional<Release> Lower(int32_t core, uint32_t id);
+  std::optional<ReadyTime> Lower(int32_t core, uint32_t id);
 
   // Of the peers in the mask `peers`, the one whose flag is the first to rise, as far as is known.
   std::optional<uint32_t> FirstPeer(int32_t core, uint64_t peers) const;
@@ -48,7 +48,7 @@ class CrossCoreFlags {
   std::vector<std::pair<uint32_t, Site>> Leftovers() const;
 
  private:
-  using Counters = std::array<std::vector<Release>, kCrossCoreFlags + kMaxPeers>;
+  using Counters = std::array<std::vector<ReadyTime>, kCrossCoreFlags + kMaxPeers>;
 
   struct Member : CorePlace {
     int32_t id;
@@ -69,7 +69,7 @@ class CrossCoreFlags {
   int64_t LaterBlocks(CrossCoreScope scope) const {
     return scope == CrossCoreScope::kAllOfKind ? blocks_ - members_.back().group - 1 : 0;
   }
-  void SetOnPeer(const Member& setter, int64_t peer, const Release& arrival);
+  void SetOnPeer(const Member& setter, int64_t peer, const ReadyTime& arrival);
   void Report(const CrossCoreEvent& event) const;
 
   const Probes& probes_;

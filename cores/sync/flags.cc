@@ -10,7 +10,7 @@ namespace pemsim {
 
 std::string Flag::Text() const { return fmt::format("{}->{} id {}", Name(from), Name(to), id); }
 
-Flag FlagOf(const Instruction& instruction) {
+void CheckFlag(const Architecture& architecture, const Instruction& instruction) {
   const std::optional<Pipe> from = instruction.From();
   const std::optional<Pipe> to = instruction.To();
   if (!from || !to || from == to) {
@@ -20,16 +20,13 @@ Flag FlagOf(const Instruction& instruction) {
             "{} needs two different pipes, or the chip waits for ever; within one pipe, use PipeBarrier",
             instruction.info->name));
   }
-  const auto joins = [&](CoreKind kind) { return HasPipe(kind, *from) && HasPipe(kind, *to); };
-  if (std::ranges::none_of(kCoreKinds, joins) ||
-      std::minmax(*from, *to) == std::minmax(Pipe::kCube, Pipe::kMte3)) {
+  if (!architecture.HasFlags(*from, *to)) {
     throw KernelFault(
         FindingKind::kHang,
         fmt::format("{}: no core of this chip has flags from {} to {}, so it would wait for ever",
                     instruction.info->name, Name(*from), Name(*to)));
   }
-  return {*from, *to,
-          static_cast<uint8_t>(AtMost(instruction, "the event id", instruction.operands[0], kEventIds - 1))};
+  AtMost(instruction, "the event id", instruction.operands[0], kEventIds - 1);
 }
 
 Flags::State& Flags::StateOf(Flag flag) {
@@ -54,10 +51,10 @@ void Flags::Raise(Flag flag, const Raised& raised) {
   sets.push_back(raised);
 }
 
-std::optional<Release> Flags::Lower(Flag flag) {
+std::optional<ReadyTime> Flags::Lower(Flag flag) {
   std::vector<Raised>& sets = StateOf(flag).raised;
   if (sets.empty()) return std::nullopt;
-  const Release release = sets.front().release;
+  const ReadyTime release = sets.front().release;
   sets.erase(sets.begin());
   return release;
 }

@@ -7,16 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "config/architecture.h"
 #include "isa/abi.h"
 #include "isa/instruction.h"
 #include "sim/probe.h"
 
 namespace pemsim {
-
-constexpr bool HasPipe(CoreKind kind, Pipe pipe) {
-  if (pipe == Pipe::kVector) return kind == CoreKind::kVector;
-  return kind == CoreKind::kCube || pipe == Pipe::kScalar || pipe == Pipe::kMte2 || pipe == Pipe::kMte3;
-}
 
 struct Flag {
   Pipe from;
@@ -28,23 +24,28 @@ struct Flag {
   std::string Text() const;
 };
 
-// The flag that a SET_FLAG or WAIT_FLAG names. Throws KernelFault if no core of the chip has it.
-Flag FlagOf(const Instruction& instruction);
+// Throws KernelFault unless the chip has the flag that a SET_FLAG or WAIT_FLAG names.
+void CheckFlag(const Architecture& architecture, const Instruction& instruction);
+// For an instruction that has passed that check.
+inline Flag FlagOf(const Instruction& instruction) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+  return {*instruction.From(), *instruction.To(), static_cast<uint8_t>(instruction.operands[0])};
+}
 
 // A moment, and the instruction that brought it about.
-struct Release {
+struct ReadyTime {
   Cycles time;
-  InstructionId by = InstructionId::kNone;
+  InstructionId producer = InstructionId::kNone;
 };
 
-inline Release Later(const Release& a, const Release& b) { return b.time > a.time ? b : a; }
+inline ReadyTime Later(const ReadyTime& a, const ReadyTime& b) { return b.time > a.time ? b : a; }
 
 // A flag counts: the nth wait pairs with the nth set, whatever the timing. A set is known as soon as its
 // time is, which may be in the future.
 class Flags {
  public:
   struct Raised {
-    Release release;
+    ReadyTime release;
     Site site;
   };
 
@@ -59,7 +60,7 @@ class Flags {
 
   void Raise(Flag flag, const Raised& raised);
   // Empty until the matching set is known.
-  std::optional<Release> Lower(Flag flag);
+  std::optional<ReadyTime> Lower(Flag flag);
 
   State& StateOf(Flag flag);
   // Of the flags that the block has used.

@@ -25,22 +25,23 @@ void UnitFlags::ForEach(const Access& access, Visit visit) {
   }
 }
 
-std::optional<Release> UnitFlags::Start(const Access& access, Cycles duration) {
+std::optional<ReadyTime> UnitFlags::Start(const Access& access, Cycles duration) {
   // The products of one sum ask the same again and again.
   const Question question{access.base, access.Span(), access.Total(), access.direction, duration};
   if (question == asked_) return answer_;
   asked_ = question;
   bool held = false;
-  Release start;
+  ReadyTime start;
   ForEach(access, [&](const Fractal& fractal) {
     held = held || fractal.readable == access.writes();
-    if (fractal.end.by == InstructionId::kNone) return;
-    start = Later(start, {std::max(fractal.start, fractal.end.time - duration) + Cycles(1), fractal.end.by});
+    if (fractal.end.producer == InstructionId::kNone) return;
+    start = Later(start,
+                  {std::max(fractal.start, fractal.end.time - duration) + Cycles(1), fractal.end.producer});
   });
   return answer_ = held ? std::nullopt : std::optional(start);
 }
 
-void UnitFlags::Hand(const Access& access, Cycles start, const Release& end) {
+void UnitFlags::Hand(const Access& access, Cycles start, const ReadyTime& end) {
   asked_ = {};
   ForEach(access, [&](Fractal& fractal) { fractal = {access.writes(), start, end}; });
 }

@@ -16,10 +16,10 @@ class UnitFlags {
  public:
   // When an access that lasts `duration` can start, so that it trails the other pipe and ends after it.
   // Empty while the other pipe still holds one of its fractals.
-  std::optional<Release> Start(const Access& access, Cycles duration);
+  std::optional<ReadyTime> Start(const Access& access, Cycles duration);
 
   // Gives the fractals to the other pipe.
-  void Hand(const Access& access, Cycles start, const Release& end);
+  void Hand(const Access& access, Cycles start, const ReadyTime& end);
 
   void Clear() { *this = {}; }
 
@@ -27,7 +27,7 @@ class UnitFlags {
   struct Fractal {
     bool readable = false;
     Cycles start;  // Of the instruction that last handed it over.
-    Release end;
+    ReadyTime end;
   };
 
   struct Question {
@@ -45,7 +45,7 @@ class UnitFlags {
 
   std::vector<Fractal> fractals_;
   Question asked_;  // Since the last hand-over.
-  std::optional<Release> answer_;
+  std::optional<ReadyTime> answer_;
 };
 
 }  // namespace pemsim

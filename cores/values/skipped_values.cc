@@ -95,7 +95,7 @@ void WarnOfRead(CoreState& core, std::string_view what, Site site) {
 class SkippedValues::State {
  public:
   struct Deferred {
-    Job job;
+    QueueEntry entry;
     int64_t source_writes;  // Of its allocation, when it should have run.
   };
 
@@ -136,41 +136,43 @@ class SkippedValues::State {
     Of(core).ub.Add(output);
   }
 
-  bool MayRun(CoreState& core, const Job& job) {
+  bool MayRun(CoreState& core, const QueueEntry& entry) {
     if (core.kind() == CoreKind::kCube) return false;
-    if (Of(core).skipped_mask && job.instruction.info->cost == CostClass::kLogic && !SetsMask(job))
+    if (Of(core).skipped_mask && entry.instruction.info->cost == CostClass::kLogic && !SetsMask(entry))
       return false;
-    return std::ranges::all_of(job.footprint,
+    return std::ranges::all_of(entry.footprint,
                                [](const Access& access) { return access.Total() <= kSmall; }) &&
-           std::ranges::all_of(job.footprint, [&](const Access& access) {
-             return (access.writes() && !ReadsItsOutput(job.instruction, access)) || IsReal(core, access);
+           std::ranges::all_of(entry.footprint, [&](const Access& access) {
+             return (access.writes() && !ReadsItsOutput(entry.instruction, access)) || IsReal(core, access);
            });
   }
 
-  void DeferCopy(CoreState& core, const Job& job) {
+  void DeferCopy(CoreState& core, const QueueEntry& entry) {
     std::deque<Deferred>& deferred = Of(core).deferred;
     if (deferred.size() == kMaxDeferred) deferred.pop_front();
-    deferred.push_back({job, real_writes[job.allocation]});
+    deferred.push_back({entry, real_writes[entry.allocation]});
   }
 
   // Only the comparisons into the mask register write no memory.
-  static bool SetsMask(const Job& job) { return std::ranges::none_of(job.footprint, &Access::writes); }
+  static bool SetsMask(const QueueEntry& entry) {
+    return std::ranges::none_of(entry.footprint, &Access::writes);
+  }
 
   Marks global;
   std::map<const Allocation*, int64_t> real_writes;
   std::deque<Core> cores;
 
  private:
-  static const Access& OutputOf(const Deferred& copy) { return *copy.job.footprint.In(Space::kUb); }
+  static const Access& OutputOf(const Deferred& copy) { return *copy.entry.footprint.In(Space::kUb); }
 
   // Runs the deferred copies into `access` whose sources are real and unchanged, and forgets the others.
   void CatchUp(CoreState& core, const Access& access) {
     std::erase_if(Of(core).deferred, [&](const Deferred& copy) {
       const Access& output = OutputOf(copy);
       if (!Overlap(output, access)) return false;
-      if (real_writes[copy.job.allocation] == copy.source_writes &&
-          !global.Meets(*copy.job.footprint.In(Space::kGm))) {
-        ComputeValues(core, copy.job.instruction, copy.job.allocation, copy.job.site);
+      if (real_writes[copy.entry.allocation] == copy.source_writes &&
+          !global.Meets(*copy.entry.footprint.In(Space::kGm))) {
+        ComputeValues(core, copy.entry.instruction, copy.entry.allocation, copy.entry.site);
         Of(core).ub.Remove(output);
       }
       return true;
@@ -179,6 +181,9 @@ class SkippedValues::State {
 };
 
 SkippedValues::SkippedValues() : state_(std::make_unique<State>()) {}
+SkippedValues::SkippedValues(const SkippedValues& other) : SkippedValues() {
+  state_->global = other.state_->global;
+}
 SkippedValues::~SkippedValues() = default;
 
 void SkippedValues::ForgetCore(int32_t number) {
@@ -187,21 +192,21 @@ void SkippedValues::ForgetCore(int32_t number) {
 
 void SkippedValues::ForgetWrites() { state_->real_writes.clear(); }
 
-void SkippedValues::Take(CoreState& core, const Job& job) {
-  const bool runs = state_->MayRun(core, job);
-  for (const Access& access : job.footprint) {
+void SkippedValues::Take(CoreState& core, const QueueEntry& entry) {
+  const bool runs = state_->MayRun(core, entry);
+  for (const Access& access : entry.footprint) {
     if (access.writes()) runs ? state_->MarkReal(core, access) : state_->MarkSkipped(core, access);
   }
   if (core.kind() == CoreKind::kCube) return;
   if (runs) {
-    ComputeValues(core, job.instruction, job.allocation, job.site);
-  } else if (job.instruction.info->pipe == Pipe::kMte2) {
-    state_->DeferCopy(core, job);
+    ComputeValues(core, entry.instruction, entry.allocation, entry.site);
+  } else if (entry.instruction.info->pipe == Pipe::kMte2) {
+    state_->DeferCopy(core, entry);
   }
   State::Core& state = state_->Of(core);
-  if (const auto result = ResultOf(job.instruction.info->opcode))
+  if (const auto result = ResultOf(entry.instruction.info->opcode))
     state.skipped_results[Index(*result)] = !runs;
-  if (State::SetsMask(job)) state.skipped_mask = !runs;
+  if (State::SetsMask(entry)) state.skipped_mask = !runs;
 }
 
 void SkippedValues::OnScalarAccess(CoreState& core, const Access& access, Site site) {

@@ -10,7 +10,7 @@
 namespace pemsim {
 
 struct CoreState;
-struct Job;
+struct QueueEntry;
 
 // Costs never depend on tensor values, so the cycles are those of a full run unless the scalar unit reads a
 // skipped one. To keep that rare, small instructions with real inputs still run on vector cores, and a large
@@ -18,7 +18,8 @@ struct Job;
 class SkippedValues {
  public:
   SkippedValues();
-  SkippedValues(const SkippedValues&) = delete;
+  // Only the marks of global memory carry over.
+  SkippedValues(const SkippedValues& other);
   SkippedValues& operator=(const SkippedValues&) = delete;
   ~SkippedValues();
 
@@ -27,8 +28,8 @@ class SkippedValues {
   // For when no launch is live.
   void ForgetWrites();
 
-  // Computes the job's values, or marks them as skipped. Its footprint must not be empty.
-  void Take(CoreState& core, const Job& job);
+  // Computes the entry's values, or marks them as skipped. Its footprint must not be empty.
+  void Take(CoreState& core, const QueueEntry& entry);
 
   // These warn at `site` of a read of a skipped value.
   void OnScalarAccess(CoreState& core, const Access& access, Site site);

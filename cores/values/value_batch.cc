@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kMostJobs = 8192;
 // Each access is compared with the claims on its allocation.
 constexpr size_t kMostClaims = 1024;
-// A smaller job costs less to do than to keep.
+// A smaller entry costs less to do than to keep.
 constexpr Bytes kLeastKept(2048);
 // A smaller batch takes less time than starting a thread.
 constexpr Bytes kLeastShared(4 << 20);
@@ -43,13 +43,13 @@ bool ValueBatch::Conflicts(const Allocation& allocation, int32_t core, const Acc
          (access.writes() && std::ranges::any_of(found->second.reads, meets));
 }
 
-void ValueBatch::Add(CoreState& core, const Job& job) {
-  if (jobs_ >= kMostJobs || claimed_ >= kMostClaims) FlushAll();
+void ValueBatch::Add(CoreState& core, const QueueEntry& entry) {
+  if (entries_ >= kMostJobs || claimed_ >= kMostClaims) FlushAll();
   Bytes size;
-  // Where data decides the addresses, the job may fault, and must do so now.
+  // Where data decides the addresses, the entry may fault, and must do so now.
   bool urgent = false;
-  for (const Access& access : job.footprint) {
-    if (access.space == Space::kGm && Conflicts(*job.allocation, core.memory.number, access)) FlushAll();
+  for (const Access& access : entry.footprint) {
+    if (access.space == Space::kGm && Conflicts(*entry.allocation, core.memory.number, access)) FlushAll();
     size += access.Total();
     urgent |= access.approximate && access.space == Space::kUb;
   }
@@ -57,25 +57,26 @@ void ValueBatch::Add(CoreState& core, const Job& job) {
   Queue& queue = queues_[core.memory.number];
   if (urgent || (size < kLeastKept && queue.pending.empty())) {
     Compute(queue);
-    ComputeValues(core, job.instruction, job.allocation, job.site);
+    ComputeValues(core, entry.instruction, entry.allocation, entry.site);
     return;
   }
   queue.core = &core;
-  queue.pending.push_back({job.instruction, job.allocation, job.site});
-  ++jobs_;
+  queue.pending.push_back({entry.instruction, entry.allocation, entry.site});
+  ++entries_;
   touched_ += size;
-  for (const Access& access : job.footprint) {
+  for (const Access& access : entry.footprint) {
     if (access.space != Space::kGm) continue;
-    Claims& claims = claims_[job.allocation];
+    Claims& claims = claims_[entry.allocation];
     (access.writes() ? claims.writes : claims.reads).emplace_back(core.memory.number, access);
     ++claimed_;
   }
 }
 
 void ValueBatch::Compute(Queue& queue) {
-  // It is empty afterwards, even if a job throws.
+  // It is empty afterwards, even if an entry throws.
   std::vector<Pending> pending = std::exchange(queue.pending, {});
-  for (const Pending& job : pending) ComputeValues(*queue.core, job.instruction, job.allocation, job.site);
+  for (const Pending& entry : pending)
+    ComputeValues(*queue.core, entry.instruction, entry.allocation, entry.site);
   pending.clear();
   queue.pending = std::move(pending);
 }
@@ -85,7 +86,7 @@ void ValueBatch::FlushFor(const Allocation& allocation, const Access& access) {
 }
 
 void ValueBatch::FlushAll() {
-  if (std::exchange(jobs_, 0) == 0) return;
+  if (std::exchange(entries_, 0) == 0) return;
   claims_.clear();
   claimed_ = 0;
   InParallel(queues_.size(), std::exchange(touched_, Bytes()) < kLeastShared ? 1 : threads_,

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "cores/pipes/job.h"
+#include "cores/pipes/queue_entry.h"
 
 namespace pemsim {
 
@@ -16,8 +16,8 @@ class ValueBatch {
  public:
   void set_threads(int64_t threads) { threads_ = threads; }
 
-  // For a job that has ended. Throws KernelFault for a bad address that is data.
-  void Add(CoreState& core, const Job& job);
+  // For an entry that has ended. Throws KernelFault for a bad address that is data.
+  void Add(CoreState& core, const QueueEntry& entry);
 
   // Brings a core's own buffers and vector registers up to date.
   void FlushCore(int32_t core) {
@@ -60,7 +60,7 @@ class ValueBatch {
   std::vector<Queue> queues_;  // By CoreMemory::number.
   std::map<const Allocation*, Claims> claims_;
   // These count what has been added since all was flushed.
-  size_t jobs_ = 0;
+  size_t entries_ = 0;
   size_t claimed_ = 0;
   Bytes touched_;
 };

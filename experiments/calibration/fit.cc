@@ -19,7 +19,7 @@ constexpr double kLongestStep = 0.5;
 // An error of this size pulls hardest.
 constexpr double kOutlier = 0.1;
 // Scaling a key by e costs as much as one case that is this far off.
-constexpr double kSpring = 0.04;
+constexpr double kRidge = 0.04;
 // Pipe times keep errors from cancelling. They count for less, and only if they are a fair part of the whole.
 // The scalar unit's does not count, since it runs other code than on a card.
 constexpr double kPipeWeight = 0.2;
@@ -54,7 +54,7 @@ Scales ToScales(const VectorXd& point) { return {point.begin(), point.end()}; }
 
 double Loss(const VectorXd& errors, const VectorXd& weights, const VectorXd& point) {
   const double misfit = (weights.array() * (errors.array() / kOutlier).square().log1p()).sum();
-  return kOutlier * kOutlier * misfit + kSpring * kSpring * point.squaredNorm();
+  return kOutlier * kOutlier * misfit + kRidge * kRidge * point.squaredNorm();
 }
 
 }  // namespace
@@ -161,7 +161,7 @@ class Fit::Solver {
   // The minimum of the loss if errors were linear in the scales, by reweighted least squares.
   VectorXd Solve(const VectorXd& from, const VectorXd& errors, const VectorXd& weights) const {
     constexpr int kReweightings = 20;
-    const MatrixXd spring = kSpring * kSpring * MatrixXd::Identity(from.size(), from.size());
+    const MatrixXd spring = kRidge * kRidge * MatrixXd::Identity(from.size(), from.size());
     VectorXd step = VectorXd::Zero(from.size());
     for (int i = 0; i < kReweightings; ++i) {
       const VectorXd pull = weights.array() / (1 + ((errors + slopes_ * step).array() / kOutlier).square());

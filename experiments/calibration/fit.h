@@ -7,9 +7,9 @@
 
 namespace pemsim {
 
-// Gauss-Newton on the logarithms of times and keys. Far outliers lose their pull, and a weak spring holds
-// each key to its starting value, so a key that the cases say little about stays there. Slopes come from the
-// quick runs, and levels from the full ones.
+// Gauss-Newton on the logarithms of times and keys. Far outliers lose their pull, and a weak ridge penalty
+// holds each key to its starting value, so a key that the cases say little about stays there. Slopes come
+// from the quick runs, and levels from the full ones.
 class Fit {
  public:
   // `progress` is told of each stage.

@@ -1,91 +1,34 @@
 #include "experiments/explore/formula.h"
 
 #include <fmt/core.h>
+#include <muParser.h>
 
-#include <charconv>
 #include <cmath>
+#include <map>
 
-#include "sim/finding.h"
-#include "support/text.h"
+#include "support/user_error.h"
 
 namespace pemsim {
-namespace {
-
-struct Evaluator {
-  const std::string& formula;
-  const std::function<double(const std::string&)>& value_of;
-  std::string_view rest = formula;
-  int depth = 0;
-
-  [[noreturn]] void Expected(std::string_view what) const {
-    throw UserError(fmt::format("the formula \"{}\" needs {} {}", formula, what,
-                                rest.empty() ? "at its end" : fmt::format("before \"{}\"", rest)));
-  }
-
-  bool Take(char c) {
-    rest = Trimmed(rest);
-    if (!rest.starts_with(c)) return false;
-    rest.remove_prefix(1);
-    return true;
-  }
-
-  double Sum() {
-    double value = Product();
-    for (bool adds = Take('+'); adds || Take('-'); adds = Take('+')) value += adds ? Product() : -Product();
-    return value;
-  }
-
-  double Product() {
-    double value = Power();
-    for (bool times = Take('*'); times || Take('/'); times = Take('*'))
-      value = times ? value * Power() : value / Power();
-    return value;
-  }
-
-  double Power() {
-    constexpr int kDeepest = 200;
-    if (++depth > kDeepest) Expected("less nesting");
-    double value = Take('-') ? -Power() : Atom();
-    if (Take('^')) value = std::pow(value, Power());
-    --depth;
-    return value;
-  }
-
-  double Bracketed() {
-    const double value = Sum();
-    if (!Take(')')) Expected("a )");
-    return value;
-  }
-
-  double Atom() {
-    if (Take('(')) return Bracketed();
-    if (rest.empty() || (std::isalpha(static_cast<unsigned char>(rest[0])) == 0 && rest[0] != '_')) {
-      double number = 0;
-      const auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
-      if (error != std::errc()) Expected("a number or a name");
-      rest.remove_prefix(end - rest.begin());
-      return number;
-    }
-    std::string name;
-    for (; !rest.empty() &&
-           (std::isalnum(static_cast<unsigned char>(rest[0])) != 0 || rest[0] == '_' || rest[0] == '.');
-         rest.remove_prefix(1))
-      name += rest[0];
-    if (name == "sqrt" && Take('(')) return std::sqrt(Bracketed());
-    if (name == "log2" && Take('(')) return std::log2(Bracketed());
-    return value_of(name);
-  }
-};
-
-}  // namespace
 
 double Evaluate(const std::string& formula, const std::function<double(const std::string&)>& value_of) {
-  Evaluator evaluator{formula, value_of};
-  const double value = evaluator.Sum();
-  if (!evaluator.rest.empty()) evaluator.Expected("an operator");
-  if (!std::isfinite(value))
+  double result = 0;
+  try {
+    mu::Parser parser;
+    parser.DefineNameChars((std::string(parser.ValidNameChars()) + ".").c_str());
+    parser.SetExpr(formula);
+    std::map<std::string, double> values;
+    for (const auto& [name, unbound] : parser.GetUsedVar()) values[name] = value_of(name);
+    for (auto& [name, value] : values) parser.DefineVar(name, &value);
+    result = parser.Eval();
+    // The parser would give the last of a list, so "1,5" would count as 5.
+    if (parser.GetNumResults() > 1)
+      throw mu::ParserError("a comma is neither an operator nor a decimal point");
+  } catch (const mu::ParserError& error) {
+    throw UserError(fmt::format("the formula \"{}\" cannot be read: {}", formula, error.GetMsg()));
+  }
+  if (!std::isfinite(result))
     throw UserError(fmt::format("the formula \"{}\" does not give a finite number", formula));
-  return value;
+  return result;
 }
 
 }  // namespace pemsim

@@ -70,8 +70,8 @@ class Explorer {
     const std::vector<LineCost> lines = LinesToTry();
     std::vector<Trial> trials(lines.size(), base_);
     for (size_t i = 0; i < lines.size(); ++i) {
-      trials[i].waived_file = lines[i].file;
-      trials[i].waived_line = lines[i].line;
+      trials[i].idealised_file = lines[i].file;
+      trials[i].idealised_line = lines[i].line;
     }
     const std::vector<Measurement> measured = runner_.Run(trials);
     for (size_t i = 0; i < lines.size(); ++i) {

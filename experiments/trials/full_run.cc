@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 PlacedFinding Placed(const Report& report, const ReportedFinding& reported) {
   const Finding& finding = reported.finding;
   PlacedFinding placed{.kind = finding.kind, .message = finding.message, .allowed = reported.allowed};
-  if (finding.mentions.empty()) return placed;
-  const CodeSite& site = report.At(finding.mentions.front().site);
+  if (finding.locations.empty()) return placed;
+  const CodeSite& site = report.At(finding.locations.front().site);
   const SourceLine where = LineOf(site);
   placed.file = where.file;
   placed.line = where.line;
@@ -37,7 +37,7 @@ RunSettings SettingsOf(const Trial& trial, const fs::path& work, bool records) {
   RunSettings settings{{.empty_caches = trial.empty_caches,
                         .check = trial.check,
                         .computes_values = trial.computes_values,
-                        .records_tape = records,
+                        .records_replay = records,
                         .policy = trial.policy,
                         .measures_data = trial.detailed,
                         .posts_notes = true},
@@ -73,7 +73,7 @@ class Attempt {
     const Report report = Gather();
     TrialResult result{Judge(commands, report, ending)};
     if (!keep_.empty()) SaveReport(report, keep_ / "report.pemrep");
-    if (settings_.records_tape && result.measurement.ok())
+    if (settings_.records_replay && result.measurement.ok())
       result.recording = std::make_shared<Recording>(scratch(), settings_.chip, result.measurement);
     return result;
   }

@@ -8,8 +8,8 @@
 namespace pemsim {
 
 std::string FamilyOf(Trial trial) {
-  trial.config = trial.waived_file = "";
-  trial.waived_line = 0;
+  trial.config = trial.idealised_file = "";
+  trial.idealised_line = 0;
   trial.detailed = false;
   std::string bytes;
   Pack(trial, bytes);
@@ -34,18 +34,18 @@ TrialResult LocalPool::Make(const Trial& trial, const std::string& keep) {
   if (!has_heirs) family.recorded.clear();
   lock.unlock();
 
-  std::string obstacle;
+  std::string blocker;
   for (const std::shared_ptr<const TrialResult>& first : recorded) {
     if (std::optional<Measurement> retimed = first->recording->Retime(trial)) {
       retimed->files_read = first->measurement.files_read;
       return {std::move(*retimed), first->dependencies};
     }
-    obstacle = first->recording->obstacle();
+    blocker = first->recording->blocker();
   }
-  if (trial.waived_line != 0)
-    return {{Verdict::kFailed, obstacle.empty() ? "the kernel cannot run without it" : obstacle}};
+  if (trial.idealised_line != 0)
+    return {{Verdict::kFailed, blocker.empty() ? "the kernel cannot run without it" : blocker}};
   const bool records =
-      options_.retimes && keep.empty() && has_heirs && obstacle.empty() && recorded.size() < kMostRecordings;
+      options_.retimes && keep.empty() && has_heirs && blocker.empty() && recorded.size() < kMostRecordings;
   TrialResult result = RunInFull(installation_, trial, records, keep);
   lock.lock();
   if (result.recording && (family.waiting > 0 || options_.keeps_recordings))

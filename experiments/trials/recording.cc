@@ -22,9 +22,9 @@ class StopCheck : public Probe {
 // Gives each scalar load the value that it had when it was recorded.
 class Feeder : public Probe {
  public:
-  explicit Feeder(const TapeEntry& entry) {
-    for (const TapedLoads& core : entry.cores) {
-      taped_[{core.block, core.member}] = &core.loads;
+  explicit Feeder(const ReplayEntry& entry) {
+    for (const RecordedLoads& core : entry.cores) {
+      recorded_[{core.block, core.member}] = &core.loads;
       left_ += std::ssize(core.loads);
     }
   }
@@ -38,17 +38,17 @@ class Feeder : public Probe {
 
   void OnBlockStart(const BlockEvent& event) override {
     Core& core = cores_[event.core];
-    const auto found = taped_.find({event.block, core.member});
-    core.loads = found == taped_.end() ? std::span<const TapedLoad>() : *found->second;
+    const auto found = recorded_.find({event.block, core.member});
+    core.loads = found == recorded_.end() ? std::span<const RecordedLoad>() : *found->second;
     core.taken.assign(core.loads.size(), 0);
   }
 
   void OnScalar(const ScalarEvent& event) override {
     if (event.loaded.empty()) return;
     Core& core = cores_[event.core];
-    const uint64_t address = TapedAddress(event);
+    const uint64_t address = RecordedAddress(event);
     const size_t first =
-        std::ranges::lower_bound(core.loads, address, {}, &TapedLoad::address) - core.loads.begin();
+        std::ranges::lower_bound(core.loads, address, {}, &RecordedLoad::address) - core.loads.begin();
     const size_t next = first < core.loads.size() ? first + core.taken[first]++ : first;
     if (next >= core.loads.size() || core.loads[next].address != address)
       throw KernelFault(FindingKind::kUnsupported, "the launch strays from its recording");
@@ -59,11 +59,11 @@ class Feeder : public Probe {
  private:
   struct Core {
     int64_t member;
-    std::span<const TapedLoad> loads;
+    std::span<const RecordedLoad> loads;
     std::vector<uint32_t> taken;  // At the first load of each address.
   };
 
-  std::map<std::pair<int64_t, int64_t>, const std::vector<TapedLoad>*> taped_;
+  std::map<std::pair<int64_t, int64_t>, const std::vector<RecordedLoad>*> recorded_;
   std::vector<Core> cores_;
   int64_t left_ = 0;
 };
@@ -100,15 +100,15 @@ bool IsStructural(const Key& key) {
 }
 
 Recording::Recording(const std::filesystem::path& folder, Chip chip, Measurement measured)
-    : chip_(std::move(chip)), measured_(std::move(measured)), tapes_(ReadTapes(folder)) {
-  for (std::vector<TapeEntry>& tape : tapes_) {
-    for (TapeEntry& entry : tape) {
+    : chip_(std::move(chip)), measured_(std::move(measured)), traces_(ReadReplayTraces(folder)) {
+  for (std::vector<ReplayEntry>& trace : traces_) {
+    for (ReplayEntry& entry : trace) {
       sections_read_.insert(entry.section_read);
-      if (obstacle_.empty()) obstacle_ = entry.obstacle;
+      if (blocker_.empty()) blocker_ = entry.blocker;
       uses_data_cache_ = uses_data_cache_ || entry.uses_data_cache;
       if (!entry.bundle.empty()) code_[entry.module].reset(new Code{std::move(entry.bundle)});
     }
-    std::erase_if(tape, [](const TapeEntry& entry) { return entry.symbol.empty(); });
+    std::erase_if(trace, [](const ReplayEntry& entry) { return entry.symbol.empty(); });
   }
 }
 
@@ -116,7 +116,7 @@ Recording::~Recording() = default;
 
 // A data cache of another shape holds other stale lines.
 bool Recording::Allows(const Chip& chip) const {
-  return obstacle_.empty() && chip.name == chip_.name && std::ranges::none_of(AllKeys(), [&](const Key& key) {
+  return blocker_.empty() && chip.name == chip_.name && std::ranges::none_of(AllKeys(), [&](const Key& key) {
            const bool shapes_cache = key.section == "DCACHE" && key.name.ends_with("_size");
            return key.get(chip) != key.get(chip_) &&
                   (IsStructural(key) || sections_read_.contains("*") ||
@@ -132,20 +132,20 @@ std::optional<Report> Recording::Replay(const Trial& trial, const Chip& chip) co
     modules.emplace(name, code->bytes);
     if (trial.detailed) builder.AddBundle(code->bytes);
   }
-  for (const std::vector<TapeEntry>& tape : tapes_) {
+  for (const std::vector<ReplayEntry>& trace : traces_) {
     Device device(chip);
-    for (const TapeEntry& entry : tape) {
+    for (const ReplayEntry& entry : trace) {
       Module& module = modules.at(entry.module);
       LaunchRequest request{&module, &module.Kernel(entry.symbol), entry.blocks, entry.arguments};
       if (trial.max_cycles > 0) request.max_cycles = Cycles(trial.max_cycles);
       request.replays = true;
-      std::map<Site, bool> waived;
-      if (trial.waived_line != 0) {
+      std::map<Site, bool> idealised;
+      if (trial.idealised_line != 0) {
         request.idealises = [&](const LaunchResult& result, Site site) {
-          const auto [known, added] = waived.try_emplace(site);
+          const auto [known, added] = idealised.try_emplace(site);
           if (added)
             known->second =
-                code_.at(entry.module)->IsOnLine(result, site, trial.waived_file, trial.waived_line);
+                code_.at(entry.module)->IsOnLine(result, site, trial.idealised_file, trial.idealised_line);
           return known->second;
         };
       }

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "experiments/trials/trial.h"
-#include "runtime/replay/tape.h"
+#include "runtime/replay/replay_trace.h"
 
 namespace pemsim {
 
@@ -18,14 +18,14 @@ bool IsStructural(const Key& key);
 // Threads may share one.
 class Recording {
  public:
-  // `measured` is the full run that left its tapes in `folder`.
+  // `measured` is the full run that left its traces in `folder`.
   Recording(const std::filesystem::path& folder, Chip chip, Measurement measured);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
   // Why its launches cannot be replayed at all; empty if they can.
-  const std::string& obstacle() const { return obstacle_; }
+  const std::string& blocker() const { return blocker_; }
 
   // What a full run of `trial` would give, which differs from the recorded one in its chip alone. Empty where
   // that is not certain.
@@ -39,10 +39,10 @@ class Recording {
 
   Chip chip_;
   Measurement measured_;
-  std::vector<std::vector<TapeEntry>> tapes_;  // One for each process.
+  std::vector<std::vector<ReplayEntry>> traces_;  // One for each process.
   std::map<std::string, std::unique_ptr<Code>> code_;
   std::set<std::string, std::less<>> sections_read_;
-  std::string obstacle_;
+  std::string blocker_;
   bool uses_data_cache_ = false;
 };
 

@@ -89,7 +89,7 @@ std::vector<LineCost> Lines(const Report& report, const Launches& launches) {
     const TimeSplit& time = total.counters.time;
     lines.push_back({where.file, where.line, std::string(Trimmed(SourceText(report, where))),
                      time.Active().count(), (time.Total() - time.Active()).count(), total.role,
-                     total.barriers > 0 && total.counters[Tally::kNeedlessBarriers] >= total.barriers});
+                     total.barriers > 0 && total.counters[Counter::kNeedlessBarriers] >= total.barriers});
   }
   return lines;
 }

@@ -54,8 +54,8 @@ struct Trial {
   bool lists_files_read = false;
 
   // For "what if": the line whose pipe instructions, barriers and flags cost nothing.
-  std::string waived_file;
-  int32_t waived_line = 0;
+  std::string idealised_file;
+  int32_t idealised_line = 0;
 
   void SetChip(const Chip& chip);
   Chip ToChip() const;

@@ -15,7 +15,7 @@ struct Advice {
   Cycles gain;  // An estimate, for this change alone.
   std::string problem;
   std::string remedy;
-  std::vector<Mention> places;  // Never empty. The first is where to start.
+  std::vector<Location> places;  // Never empty. The first is where to start.
 };
 
 struct AdviceRule {

@@ -28,10 +28,10 @@ double TotalGain(const std::vector<Suspect>& suspects) {
   return sum;
 }
 
-std::vector<Mention> Places(Facts facts, const std::vector<Suspect>& suspects, const std::string& note) {
+std::vector<Location> Places(Facts facts, const std::vector<Suspect>& suspects, const std::string& note) {
   constexpr size_t kMostPlaces = 4;
   constexpr double kNegligible = 0.05;
-  std::vector<Mention> places;
+  std::vector<Location> places;
   std::set<SourceLine> lines;
   for (const Suspect& suspect : suspects) {
     if (places.size() == kMostPlaces || suspect.gain < kNegligible * suspects.front().gain) break;
@@ -42,7 +42,7 @@ std::vector<Mention> Places(Facts facts, const std::vector<Suspect>& suspects, c
   return places;
 }
 
-double Critical(const Counters& counters) { return Real(counters[Tally::kCriticalCycles]); }
+double Critical(const Counters& counters) { return Real(counters[Counter::kCriticalCycles]); }
 
 double PerBlock(Facts facts, const SiteCounters& row) {
   const int64_t of_kind = facts.cores[Index(CoreOf(facts.report.At(row.site)))];
@@ -83,7 +83,7 @@ std::string_view Callee(const CodeSite& site) {
 bool IsSmallTransfer(Facts facts, const SiteCounters& row) {
   constexpr int64_t kSmallBytes = 2048;
   constexpr double kMany = 4;
-  const int64_t bytes = row.counters[Tally::kGmBytes];
+  const int64_t bytes = row.counters[Counter::kGmBytes];
   return bytes > 0 && bytes <= kSmallBytes * row.counters.count && PerBlock(facts, row) >= kMany;
 }
 
@@ -100,7 +100,7 @@ std::vector<Suspect> ScalarLoops(Facts facts, bool per_small_transfer) {
   return Suspects(facts, [&](const SiteCounters& row, const CodeSite& site) {
     const bool wanted = site.pipe == Pipe::kScalar && Critical(row.counters) > 0 &&
                         (row.counters.count <= 2 * transfers) == per_small_transfer &&
-                        row.counters.time.Active() * 2 >= Cycles(row.counters[Tally::kCriticalCycles]) &&
+                        row.counters.time.Active() * 2 >= Cycles(row.counters[Counter::kCriticalCycles]) &&
                         PerBlock(facts, row) >= kLoop && (polling.empty() || !polling.contains(LineOf(site)));
     return wanted ? Critical(row.counters) : 0;
   });

@@ -27,7 +27,7 @@ std::vector<Suspect> Suspects(Facts facts,
                               const std::function<double(const SiteCounters&, const CodeSite&)>& gain);
 double TotalGain(const std::vector<Suspect>& suspects);
 // The first suspect, and a few others that matter and lie on other lines.
-std::vector<Mention> Places(Facts facts, const std::vector<Suspect>& suspects, const std::string& note);
+std::vector<Location> Places(Facts facts, const std::vector<Suspect>& suspects, const std::string& note);
 
 double Critical(const Counters& counters);
 // How often one core executes it in one block.

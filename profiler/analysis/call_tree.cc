@@ -39,7 +39,7 @@ std::vector<CallNode> Calls(const LaunchFacts& facts, bool from_kernel) {
       tree = &tree->children[site.stack[index].function];
       tree->node.function = site.stack[index].function;
       tree->node.total += active;
-      tree->node.critical += Cycles(row.counters[Tally::kCriticalCycles]);
+      tree->node.critical += Cycles(row.counters[Counter::kCriticalCycles]);
       if (index == innermost) tree->node.own += active;
       const Frame& frame = site.stack[std::max<int64_t>(index, site.user_frame)];
       if (site.user_frame >= 0 && facts.report.sources.contains(frame.file))

@@ -67,7 +67,7 @@ std::string ScalarRemedy(Facts facts, const std::vector<Suspect>& sites) {
     const TimeSplit& time = suspect.counters().time;
     if (accessor_lines.contains(LineOf(site))) accessors += suspect.gain;
     if (!Callee(site).empty()) library += suspect.gain;
-    if (suspect.counters()[Tally::kL2Hits] + suspect.counters()[Tally::kL2Misses] > 0)
+    if (suspect.counters()[Counter::kL2Hits] + suspect.counters()[Counter::kL2Misses] > 0)
       missing += suspect.gain * Ratio(Real(time[Wait::kCacheMiss]), Real(time.Active())).value_or(0);
   }
   const double all = TotalGain(sites);
@@ -105,22 +105,24 @@ std::optional<Advice> BankConflicts(Facts facts) {
 std::optional<Advice> IdleLanes(Facts facts) {
   const std::vector<Suspect> suspects = Suspects(facts, [&](const SiteCounters& row, const CodeSite& site) {
     const Counters& counters = row.counters;
-    const double used = Ratio(Real(counters[Tally::kActiveLanes]), Real(counters[Tally::kLanes])).value_or(1);
+    const double used =
+        Ratio(Real(counters[Counter::kActiveLanes]), Real(counters[Counter::kLanes])).value_or(1);
     // A reduction's mask is the length of its rows, which is not the kernel's to choose.
     if (used > 0.5 || site.name.starts_with("VCADD") || site.name.starts_with("VCM")) return 0.0;
-    const double repeats = Real(counters[Tally::kLanes]) / facts.peaks.operations[Index(CoreKind::kVector)];
+    const double repeats = Real(counters[Counter::kLanes]) / facts.peaks.operations[Index(CoreKind::kVector)];
     return Critical(counters) * (1 - used) *
            std::min(Ratio(repeats, Real(counters.time.Active())).value_or(0), 1.0);
   });
   if (suspects.empty()) return std::nullopt;
   const SiteCounters& first = *suspects.front().row;
-  return Advice{.gain = Gain(TotalGain(suspects), Room(facts, {kVector})),
-                .problem = fmt::format(
-                    "{} uses {} of its lanes, and a repeat takes as long whatever its mask.",
-                    facts.report.At(first.site).name,
-                    Share(Real(first.counters[Tally::kActiveLanes]), Real(first.counters[Tally::kLanes]))),
-                .remedy = "Pack the rows together, and treat them as one run of elements with a full mask.",
-                .places = Places(facts, suspects, "this one has idle lanes too")};
+  return Advice{
+      .gain = Gain(TotalGain(suspects), Room(facts, {kVector})),
+      .problem = fmt::format(
+          "{} uses {} of its lanes, and a repeat takes as long whatever its mask.",
+          facts.report.At(first.site).name,
+          Share(Real(first.counters[Counter::kActiveLanes]), Real(first.counters[Counter::kLanes]))),
+      .remedy = "Pack the rows together, and treat them as one run of elements with a full mask.",
+      .places = Places(facts, suspects, "this one has idle lanes too")};
 }
 
 std::optional<Advice> ScalarBound(Facts facts) {

@@ -9,12 +9,12 @@ LaunchFacts::LaunchFacts(const Report& report, const LaunchReport& launch)
   for (const SiteCounters& site : launch.sites) {
     total += site.counters;
     AddCustom(custom, site.custom);
-    critical[Index(report.At(site.site).pipe)] += Cycles(site.counters[Tally::kCriticalCycles]);
+    critical[Index(report.At(site.site).pipe)] += Cycles(site.counters[Counter::kCriticalCycles]);
   }
   for (const CoreCounters& core : launch.cores) ++cores[Index(core.kind)];
   for (const Traffic& moved : launch.profile.traffic) traffic[Index(moved.path)] += moved.bytes;
-  traffic[Index(DataPath::kHbmToL2)] = Bytes(total[Tally::kHbmReadBytes]);
-  traffic[Index(DataPath::kL2ToHbm)] = Bytes(total[Tally::kHbmWriteBytes]);
+  traffic[Index(DataPath::kHbmToL2)] = Bytes(total[Counter::kHbmReadBytes]);
+  traffic[Index(DataPath::kL2ToHbm)] = Bytes(total[Counter::kHbmWriteBytes]);
   const auto reach = [&](Space space, Address end) {
     if (space != Space::kGm) reached[Index(space)] = std::max(reached[Index(space)], end - Address());
   };
@@ -45,9 +45,9 @@ double LaunchFacts::PeakOperations(CoreKind kind) const {
 bool LaunchFacts::Faulted() const {
   return std::ranges::any_of(report.findings, [&](const ReportedFinding& reported) {
     const Finding& finding = reported.finding;
-    // A launch goes on after a race, and after an overrun of a buffer, which mentions that buffer too.
+    // A launch goes on after a race, and after an overrun of a buffer, which names that buffer too.
     const bool goes_on = finding.kind == FindingKind::kRace ||
-                         (finding.kind == FindingKind::kOutOfBounds && finding.mentions.size() > 1);
+                         (finding.kind == FindingKind::kOutOfBounds && finding.locations.size() > 1);
     return reported.launch == &launch - report.launches.data() && finding.severity == Severity::kError &&
            !goes_on;
   });

@@ -41,12 +41,12 @@ struct LaunchFacts {
   const Arithmetic& arithmetic(CoreKind kind) const { return launch.profile.arithmetic[Index(kind)]; }
 
   // False for a launch that hung or was too long to trace, and in a report of format 1.
-  bool HasCriticalPath() const { return total[Tally::kCriticalCycles] > 0; }
+  bool HasCriticalPath() const { return total[Counter::kCriticalCycles] > 0; }
   // The rest of the critical path: the launch itself, and handing out blocks.
-  Cycles Overhead() const { return launch.cycles - Cycles(total[Tally::kCriticalCycles]); }
+  Cycles Overhead() const { return launch.cycles - Cycles(total[Counter::kCriticalCycles]); }
 
-  Bytes HbmBytes() const { return Bytes(total[Tally::kHbmReadBytes] + total[Tally::kHbmWriteBytes]); }
-  Bytes GlobalBytes() const { return Bytes(total[Tally::kGmBytes]); }
+  Bytes HbmBytes() const { return Bytes(total[Counter::kHbmReadBytes] + total[Counter::kHbmWriteBytes]); }
+  Bytes GlobalBytes() const { return Bytes(total[Counter::kGmBytes]); }
 
   // In thousands of millions: GB/s for bytes. Amounts are over the whole launch, and rates for one cycle.
   double GigaPerSecond(double amount) const;

@@ -11,7 +11,7 @@ namespace pemsim::advice {
 namespace {
 
 using enum Pipe;
-using enum Tally;
+using enum Counter;
 
 double RateOf(Facts facts, Site site) {
   const std::vector<Traffic>& traffic = facts.launch.profile.traffic;

@@ -44,7 +44,7 @@ std::vector<const PlannedBuffer*> SingleBuffers(Facts facts, const std::vector<S
 void RemedyWithBuffers(Facts facts, const std::vector<const PlannedBuffer*>& singles, Advice& advice) {
   const Space space = singles.front()->space;
   Bytes more;
-  std::vector<Mention> places;
+  std::vector<Location> places;
   for (const PlannedBuffer* buffer : singles) {
     if (buffer->space == space) more += buffer->size;
     places.push_back({buffer->site, places.empty() ? "" : "this one is single too"});
@@ -96,7 +96,7 @@ bool Remedy(Facts facts, const std::vector<Suspect>& copies, Advice& advice) {
   } else if (hold->name != "BAR") {
     advice.remedy =
         "The scalar unit waits here and issues nothing ahead. Start the next tile's copy before this line.";
-  } else if (holds.front().counters()[Tally::kNeedlessBarriers] == 0) {
+  } else if (holds.front().counters()[Counter::kNeedlessBarriers] == 0) {
     advice.remedy =
         "This barrier drains every pipe. Order just the pipes that share data, with a TQue or with SetFlag "
         "and "
@@ -177,7 +177,7 @@ std::optional<Advice> NeedlessBarriers(Facts facts) {
   const std::vector<Suspect> suspects = Suspects(facts, [&](const SiteCounters& row, const CodeSite& site) {
     // One inside a library function is not the user's to delete.
     const bool written = site.user_frame <= 0 || Lowercase(Callee(site)).find("barrier") != std::string::npos;
-    if (row.counters[Tally::kNeedlessBarriers] == 0 || !written) return 0.0;
+    if (row.counters[Counter::kNeedlessBarriers] == 0 || !written) return 0.0;
     const double cores = Real(facts.cores[Index(CoreOf(site))]);
     const double waited = Real(row.counters.time[Wait::kBarrier]) / cores;
     // The last barrier of a block only waits for what the block's end would.

@@ -37,8 +37,9 @@ std::vector<RooflinePoint> Roofline(const LaunchFacts& facts) {
     const double peak =
         facts.GigaPerSecondAt(facts.PeakOperations(kind) * Real(facts.peaks.cores[Index(kind)])) / 1e3;
     for (const Level& level :
-         {Level{"HBM", Real(own[Tally::kHbmReadBytes] + own[Tally::kHbmWriteBytes]), facts.peaks.hbm_rate},
-          Level{"L2", Real(own[Tally::kGmBytes]), facts.peaks.l2_rate}, LocalLevel(facts, kind)}) {
+         {Level{"HBM", Real(own[Counter::kHbmReadBytes] + own[Counter::kHbmWriteBytes]),
+                facts.peaks.hbm_rate},
+          Level{"L2", Real(own[Counter::kGmBytes]), facts.peaks.l2_rate}, LocalLevel(facts, kind)}) {
       if (level.bytes == 0) continue;
       points.push_back({kind, level.name, operations / level.bytes, facts.GigaPerSecond(operations) / 1e3,
                         facts.GigaPerSecondAt(level.rate), peak});

@@ -138,10 +138,10 @@ void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
   for (const auto& [site, suspect] : state.suspects) {
     suspect->module = state.module;
     suspect->reported = std::ranges::any_of(state.findings, [&, site = site](const Finding& finding) {
-      return finding.kind == FindingKind::kUninitializedRead && finding.mentions.front().site == site;
+      return finding.kind == FindingKind::kUninitializedRead && finding.locations.front().site == site;
     });
-    for (const Mention& mention : suspect->finding.mentions) {
-      for (Site at = mention.site; at != kNoSite; at = suspect->origins[at].caller)
+    for (const Location& location : suspect->finding.locations) {
+      for (Site at = location.site; at != kNoSite; at = suspect->origins[at].caller)
         suspect->origins[at] = state.launch->result.origins[Index(at)];
     }
   }

@@ -84,7 +84,13 @@ bool CoreOrder::Apply(const IssueEvent& event, const PipeClock& scalar) {
   const Sync sync = event.sync;
   PipeClock& before = before_[Index(pipe)];
   before.Join(scalar);
-  if (sync.kind == Sync::Kind::kBarrier || event.drains_first) {
+  const bool is_flag = sync.kind == Sync::Kind::kSetFlag || sync.kind == Sync::Kind::kWaitFlag;
+  if (across_ == nullptr && sync.kind != Sync::Kind::kNone && !is_flag) {
+    visit_(event, issued_[pipe]);
+    return true;
+  }
+  // Where automatic barriers go depends on the written ones, so they are left out with them.
+  if (sync.kind == Sync::Kind::kBarrier || (event.drains_first && across_ != nullptr)) {
     if (pipe == Pipe::kScalar) AwaitAll();
     before[pipe] = issued_[pipe];
   }
@@ -108,11 +114,11 @@ bool CoreOrder::Apply(const IssueEvent& event, const PipeClock& scalar) {
     case Sync::Kind::kSetCrossCore: {
       Message message = Publish(pipe);
       message.own.last_flag = {event.id, event.site, pipe};
-      across_.Set(event.id, std::move(message));
+      across_->Set(event.id, std::move(message));
       break;
     }
     case Sync::Kind::kWaitCrossCore:
-      Learn(*across_.Wait(core_, sync.id));
+      Learn(*across_->Wait(core_, sync.id));
       break;
     case Sync::Kind::kBarrier:
       break;

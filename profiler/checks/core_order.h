@@ -29,7 +29,10 @@ class CoreOrder {
   using Visitor = std::function<void(const IssueEvent&, Epoch)>;
 
   CoreOrder(int32_t core, CrossCoreOrder& across, Visitor visit)
-      : core_(core), across_(across), visit_(std::move(visit)) {}
+      : core_(core), across_(&across), visit_(std::move(visit)) {}
+  // The order as it would be without barriers and other cores. Barriers and cross-core flags go to the
+  // visitor, which can put one back with Assume.
+  explicit CoreOrder(Visitor visit) : visit_(std::move(visit)) {}
 
   void Issue(const IssueEvent& event);
 
@@ -40,12 +43,16 @@ class CoreOrder {
   // All that has ended once the instructions of `pipe` so far have. Later scalar accesses are not part of it.
   Message Publish(Pipe pipe);
 
-  // The scalar unit's accesses between two of its flags or barriers share a epoch.
+  // The scalar unit's accesses between two of its flags or barriers share an epoch.
   Epoch ScalarEpoch() const { return issued_[Pipe::kScalar] + 1; }
 
   // `pipe` waits for the instructions of `other` so far, or for those up to `epoch`.
   void Await(Pipe pipe, Pipe other, std::optional<Epoch> epoch = std::nullopt);
   void AwaitAll();
+  // What each pipe has been given so far.
+  const PipeClock& issued() const { return issued_; }
+  // From now on, `pipe` starts nothing before these have ended. That of the scalar unit holds for all.
+  void Assume(Pipe pipe, const PipeClock& ended) { before_[Index(pipe)].Join(ended); }
   // Flags do not outlast a block.
   void EndBlock();
   void Learn(const ChipClock& clock);
@@ -73,8 +80,8 @@ class CoreOrder {
   void ReleaseHeld();
   PipeClock Ended(Pipe pipe) const;
 
-  int32_t core_;
-  CrossCoreOrder& across_;
+  int32_t core_ = 0;
+  CrossCoreOrder* across_ = nullptr;  // Null if barriers and other cores are left out.
   Visitor visit_;
   PipeClock issued_;
   std::array<PipeClock, kPipeCount> before_;

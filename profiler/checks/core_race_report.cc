@@ -68,7 +68,7 @@ Finding Unordered(const LaunchEvent& launch, const CoreRace& race, Severity seve
       {{race.later.site},
        {earlier.site, fmt::format("{} {} {} here", Where(launch, earlier), Verb(earlier), bytes)}}};
   if (HasFlagOnWrongPipe(race))
-    finding.mentions.push_back({race.heard.last_flag.site, "the flag is set here"});
+    finding.locations.push_back({race.heard.last_flag.site, "the flag is set here"});
   return finding;
 }
 

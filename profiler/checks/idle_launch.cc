@@ -30,7 +30,7 @@ Finding Warning(const std::string& what, Site skipped) {
   return {FindingKind::kIdleLaunch,
           Severity::kWarning,
           what + ", so its profile may mislead. Does the input, or the tiling, skip the work?",
-          {skipped == kNoSite ? Mention{Site{0}} : Mention{skipped, "this never ran"}}};
+          {skipped == kNoSite ? Location{Site{0}} : Location{skipped, "this never ran"}}};
 }
 
 }  // namespace

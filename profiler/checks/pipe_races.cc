@@ -167,7 +167,7 @@ void PipeRaces::LogStore(const ScalarEvent& event) {
 
 void PipeRaces::Report(Severity severity, const LoggedAccess& earlier, const LoggedAccess& later,
                        const ByteRange& shared, bool only_cached) {
-  constexpr size_t kMostMentions = 5;
+  constexpr size_t kMostLocations = 5;
   Finding* finding = CountAgain(core_.findings, FindingKind::kRace, severity, later.site);
   if (finding != nullptr && finding == counted_) --finding->count;
   if (finding == nullptr) {
@@ -184,11 +184,11 @@ void PipeRaces::Report(Severity severity, const LoggedAccess& earlier, const Log
                 {{later.site}}});
   }
   counted_ = finding;
-  std::vector<Mention>& mentions = finding->mentions;
-  if (mentions.size() < kMostMentions &&
-      std::ranges::count(mentions.begin() + 1, mentions.end(), earlier.site, &Mention::site) == 0) {
-    mentions.push_back({earlier.site, fmt::format("{} {} {} here", earlier.Who(), earlier.Verb(),
-                                                  Describe(later.access.space, shared))});
+  std::vector<Location>& locations = finding->locations;
+  if (locations.size() < kMostLocations &&
+      std::ranges::count(locations.begin() + 1, locations.end(), earlier.site, &Location::site) == 0) {
+    locations.push_back({earlier.site, fmt::format("{} {} {} here", earlier.Who(), earlier.Verb(),
+                                                   Describe(later.access.space, shared))});
   }
 }
 

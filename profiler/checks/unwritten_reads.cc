@@ -61,7 +61,7 @@ void UnwrittenReads::Spoil(const IssueEvent& event, const Spoilage& spoilage) {
     heirs_.push_back({to.space, hull, origin});
     return;
   }
-  const Mention use{event.site, "they reach global memory here"};
+  const Location use{event.site, "they reach global memory here"};
   if (total >= to.Total() && origin.space != Space::kGm) return Warn(origin, use);
   std::shared_ptr<SuspectStore>& suspect = suspects_[origin.site];
   if (!suspect) suspect = std::make_shared<SuspectStore>(SuspectStore{FindingFor(origin, use)});
@@ -100,17 +100,17 @@ UnwrittenReads::FirstRead UnwrittenReads::OriginOf(const FirstRead& read) const 
   return heir == heirs_.rend() ? read : heir->origin;
 }
 
-Finding UnwrittenReads::FindingFor(const FirstRead& origin, const Mention& use) const {
+Finding UnwrittenReads::FindingFor(const FirstRead& origin, const Location& use) const {
   Finding finding{FindingKind::kUninitializedRead,
                   Severity::kWarning,
                   fmt::format("{} reads {}, which nothing has written ({})", origin.who,
                               Describe(origin.space, origin.range), core_.Label()),
                   {{origin.site}}};
-  if (use.site != kNoSite && use.site != origin.site) finding.mentions.push_back(use);
+  if (use.site != kNoSite && use.site != origin.site) finding.locations.push_back(use);
   return finding;
 }
 
-void UnwrittenReads::Warn(const FirstRead& origin, const Mention& use) const {
+void UnwrittenReads::Warn(const FirstRead& origin, const Location& use) const {
   if (CountAgain(core_.findings, FindingKind::kUninitializedRead, Severity::kWarning, origin.site) == nullptr)
     core_.findings.push_back(FindingFor(origin, use));
 }

@@ -41,8 +41,8 @@ class UnwrittenReads {
   void Define(const Access& access);
   void Spoil(const IssueEvent& event, const Spoilage& spoilage);
   FirstRead OriginOf(const FirstRead& read) const;
-  Finding FindingFor(const FirstRead& origin, const Mention& use) const;
-  void Warn(const FirstRead& origin, const Mention& use = {}) const;
+  Finding FindingFor(const FirstRead& origin, const Location& use) const;
+  void Warn(const FirstRead& origin, const Location& use = {}) const;
 
   const CheckedCore& core_;
   DefinedBytes defined_;

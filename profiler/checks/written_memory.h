@@ -14,7 +14,7 @@ namespace pemsim {
 // A kernel stored values that came from unwritten bytes. They are padding unless the host fetches them.
 struct SuspectStore {
   Finding finding;
-  std::map<Site, SiteOrigin> origins;  // Of its mentions and their callers.
+  std::map<Site, SiteOrigin> origins;  // Of its locations and their callers.
   std::string module;                  // Whatever the runtime calls the kernel's code.
   bool reported = false;
 };

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "isa/instruction.h"
+#include "profiler/checks/core_order.h"
 
 namespace pemsim {
 namespace {
 
 // A store of no more than this to global memory may tell another core that earlier ones have ended.
 constexpr Bytes kLargestSignal(64);
-constexpr size_t kAll = Index(Pipe::kScalar);
 
 // These pass values to each other in registers, which no footprint shows.
 bool UsesVectorRegisters(Opcode opcode) {
@@ -19,43 +19,146 @@ bool UsesVectorRegisters(Opcode opcode) {
          opcode == kVselRegister || opcode == kVselRegisterScalar;
 }
 
-int32_t FlagKey(Pipe from, Pipe to, uint8_t id) {
-  return static_cast<int32_t>((Index(from) * kPipeCount + Index(to)) << 8 | id);
-}
+struct Touch {
+  Epoch epoch = 0;
+  Address begin;
+  Address end;
+  Space space = Space::kGm;
+  bool writes = false;
+  bool has_unit_flag = false;
+};
 
-template <class Clock>
-void Join(Clock& clock, const Clock& other) {
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) clock[pipe] = std::max(clock[pipe], other[pipe]);
-}
+// The latest touches of a pipe, and one that stands for all older ones in each space and direction.
+class History {
+ public:
+  void Add(const Touch& touch) {
+    if (count_++ < kKept) {
+      recent_.push_back(touch);
+      return;
+    }
+    const Touch oldest = std::exchange(recent_[(count_ - 1) % kKept], touch);
+    Touch& hull = older_[Index(oldest.space)][oldest.writes ? 1 : 0];
+    const Touch before = std::exchange(hull, oldest);
+    if (before.epoch == 0) return;
+    hull.begin = std::min(hull.begin, before.begin);
+    hull.end = std::max(hull.end, before.end);
+    hull.has_unit_flag = hull.has_unit_flag && before.has_unit_flag;
+  }
+
+  // Whether an instruction after epoch `known`, and up to `last`, conflicts with `touch`.
+  bool Conflicts(const Touch& touch, Epoch known, Epoch last) const {
+    const auto conflicts = [&](const Touch& earlier) {
+      const bool handed_over = touch.space == Space::kL0C && earlier.has_unit_flag && touch.has_unit_flag;
+      return earlier.epoch > known && earlier.space == touch.space && (earlier.writes || touch.writes) &&
+             earlier.begin < touch.end && touch.begin < earlier.end && !handed_over;
+    };
+    // Newest first, since flags have ordered all but the last few.
+    for (size_t back = 1; back <= recent_.size(); ++back) {
+      const Touch& earlier = recent_[(count_ - back) % kKept];
+      if (earlier.epoch <= known) return false;
+      if (earlier.epoch <= last && conflicts(earlier)) return true;
+    }
+    return std::ranges::any_of(older_[Index(touch.space)], conflicts);
+  }
+
+ private:
+  static constexpr size_t kKept = 64;
+
+  std::vector<Touch> recent_;  // A ring, which grows as it is first filled.
+  size_t count_ = 0;
+  std::array<std::array<Touch, 2>, kSpaceCount> older_{};
+};
 
 }  // namespace
 
-void BarrierNeeds::History::Add(const Touch& touch) {
-  if (count++ < kKept) {
-    recent.push_back(touch);
-    return;
-  }
-  const Touch oldest = std::exchange(recent[(count - 1) % kKept], touch);
-  Touch& hull = older[Index(oldest.space)][oldest.writes ? 1 : 0];
-  const Touch before = std::exchange(hull, oldest);
-  if (before.id == InstructionId::kNone) return;
-  hull.begin = std::min(hull.begin, before.begin);
-  hull.end = std::max(hull.end, before.end);
-}
+// One block on one core.
+class BarrierNeeds::Core {
+ public:
+  explicit Core(BarrierNeeds& launch) : launch_(launch) {}
 
-bool BarrierNeeds::History::Conflicts(const Touch& touch, InstructionId known, InstructionId barrier) const {
-  const auto conflicts = [&](const Touch& earlier) {
-    return earlier.id > known && earlier.space == touch.space && (earlier.writes || touch.writes) &&
-           earlier.begin < touch.end && touch.begin < earlier.end;
-  };
-  // Newest first, since flags have ordered all but the last few.
-  for (size_t back = 1; back <= recent.size(); ++back) {
-    const Touch& earlier = recent[(count - back) % kKept];
-    if (earlier.id <= known) return false;
-    if (earlier.id < barrier && conflicts(earlier)) return true;
+  void Issue(const IssueEvent& event) { order_.Issue(event); }
+
+  void OnScalar(const ScalarEvent& event) {
+    const Access& access = event.access;
+    if (event.kind == ScalarEvent::Kind::kCached) {
+      Check(Pipe::kScalar, {0, access.base, access.End(), access.space, access.writes()});
+      // A barrier may also be what makes a pipe see this store.
+      if (access.writes()) stored_ = true;
+    } else if (event.kind != ScalarEvent::Kind::kAutoSync) {
+      Need(of_all_pipes_);
+    }
   }
-  return std::ranges::any_of(older[Index(touch.space)], conflicts);
-}
+
+ private:
+  // The latest barrier of its kind, while nothing has needed it.
+  struct Barrier {
+    Site site = kNoSite;
+    Pipe pipe = Pipe::kScalar;  // The one that it holds up.
+    PipeClock awaited;
+  };
+
+  void Visit(const IssueEvent& event, Epoch epoch) {
+    if (event.sync.kind == Sync::Kind::kBarrier) return LeaveOut(event, epoch);
+    if (event.sync.kind == Sync::Kind::kSetCrossCore) return Need(of_all_pipes_);
+    Barrier& own = of_pipe_[Index(event.pipe)];
+    if (UsesVectorRegisters(event.instruction.info->opcode)) Need(own);
+    const auto touch = [&](const Access& access) {
+      return Touch{epoch, access.base, access.End(), access.space, access.writes(), event.has_unit_flag};
+    };
+    if (own.site != kNoSite || of_all_pipes_.site != kNoSite) {
+      for (const Access& access : event.footprint) Check(event.pipe, touch(access));
+    }
+    for (const Access& access : event.footprint) histories_[Index(event.pipe)].Add(touch(access));
+  }
+
+  void LeaveOut(const IssueEvent& event, Epoch epoch) {
+    const bool is_of_all = event.pipe == Pipe::kScalar;
+    Barrier& barrier = is_of_all ? of_all_pipes_ : of_pipe_[Index(event.pipe)];
+    barrier = {event.site, event.pipe, is_of_all ? order_.issued() : PipeClock()};
+    barrier.awaited[event.pipe] = epoch;
+    Verdict& verdict = launch_.verdicts_[event.site];
+    ++verdict.count;
+    const bool follows_store = is_of_all && std::exchange(stored_, false);
+    if (verdict.needed || follows_store) Need(barrier);
+  }
+
+  void Need(Barrier& barrier) {
+    if (barrier.site == kNoSite) return;
+    launch_.verdicts_[std::exchange(barrier.site, kNoSite)].needed = true;
+    order_.Assume(barrier.pipe, barrier.awaited);
+  }
+
+  // Whether only this barrier orders `touch`, on `pipe`, after an instruction of `other`.
+  bool AloneOrders(const Barrier& barrier, Pipe other, Pipe pipe, const Touch& touch) const {
+    const Epoch known = std::max(order_.Before(pipe)[other], order_.Before(Pipe::kScalar)[other]);
+    return barrier.site != kNoSite && barrier.awaited[other] > known &&
+           histories_[Index(other)].Conflicts(touch, known, barrier.awaited[other]);
+  }
+
+  void Check(Pipe pipe, const Touch& touch) {
+    const bool signals =
+        touch.space == Space::kGm && touch.writes && touch.end - touch.begin <= kLargestSignal;
+    Barrier& own = of_pipe_[Index(pipe)];
+    if (signals || AloneOrders(own, pipe, pipe, touch)) Need(own);
+    if (of_all_pipes_.site == kNoSite) return;
+    for (size_t index = Index(Pipe::kScalar) + 1; index < kPipeCount; ++index) {
+      const auto other = static_cast<Pipe>(index);
+      const bool automatic = launch_.auto_sync_ && pipe == Pipe::kVector && other == pipe;
+      if (signals || (!automatic && AloneOrders(of_all_pipes_, other, pipe, touch)))
+        return Need(of_all_pipes_);
+    }
+  }
+
+  BarrierNeeds& launch_;
+  CoreOrder order_{[this](const IssueEvent& event, Epoch epoch) { Visit(event, epoch); }};
+  std::array<History, kPipeCount> histories_;
+  std::array<Barrier, kPipeCount> of_pipe_;
+  Barrier of_all_pipes_;
+  bool stored_ = false;  // The scalar unit has, since the last barrier of all pipes.
+};
+
+BarrierNeeds::BarrierNeeds() = default;
+BarrierNeeds::~BarrierNeeds() = default;
 
 void BarrierNeeds::OnLaunchStart(const LaunchEvent& event) {
   auto_sync_ = event.auto_sync;
@@ -63,102 +166,16 @@ void BarrierNeeds::OnLaunchStart(const LaunchEvent& event) {
 }
 
 void BarrierNeeds::OnBlockStart(const BlockEvent& event) {
-  if (cores_[event.core].latest != Clock{}) cores_[event.core] = {};
-  cores_[event.core].flags.clear();
+  cores_[event.core] = std::make_unique<Core>(*this);
 }
 
-void BarrierNeeds::Need(CoreOrder& core, Pipe scope) {
-  const Barrier barrier = std::exchange(core.pending[Index(scope)], {});
-  if (barrier.site == kNoSite) return;
-  verdicts_[barrier.site].needed = true;
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-    if (scope != Pipe::kScalar && pipe != Index(scope)) continue;
-    InstructionId& known = core.clocks[Index(scope)][pipe];
-    known = std::max(known, barrier.id);
-  }
-}
+void BarrierNeeds::OnIssue(const IssueEvent& event) { cores_[event.core]->Issue(event); }
 
-void BarrierNeeds::Check(CoreOrder& core, Pipe pipe, const Touch& touch) {
-  const auto conflicts = [&](size_t with, size_t scope) {
-    const InstructionId known = std::max(core.clocks[Index(pipe)][with], core.clocks[kAll][with]);
-    return core.pending[scope].id > known && core.latest[with] > known &&
-           core.histories[with].Conflicts(touch, known, core.pending[scope].id);
-  };
-  const bool signals = touch.space == Space::kGm && touch.writes && touch.end - touch.begin <= kLargestSignal;
-  if (pipe != Pipe::kScalar && (signals || conflicts(Index(pipe), Index(pipe)))) Need(core, pipe);
-  if (core.pending[kAll].site == kNoSite) return;
-  for (size_t with = kAll + 1; with < kPipeCount; ++with) {
-    const bool automatic = auto_sync_ && pipe == Pipe::kVector && with == Index(pipe);
-    if (signals || (!automatic && conflicts(with, kAll))) return Need(core, Pipe::kScalar);
-  }
-}
+void BarrierNeeds::OnScalar(const ScalarEvent& event) { cores_[event.core]->OnScalar(event); }
 
-void BarrierNeeds::Order(CoreOrder& core, const IssueEvent& event) {
-  const size_t pipe = Index(event.pipe);
-  if (event.sync.kind == Sync::Kind::kSetFlag) {
-    Clock clock = core.clocks[pipe];
-    Join(clock, core.clocks[kAll]);
-    clock[pipe] = event.id;
-    core.flags.emplace_back(FlagKey(event.pipe, event.sync.other, event.sync.id), clock);
-    return;
-  }
-  const auto set = std::ranges::find(core.flags, FlagKey(event.sync.other, event.pipe, event.sync.id),
-                                     &std::pair<int32_t, Clock>::first);
-  if (set != core.flags.end()) {
-    Join(core.clocks[pipe], set->second);
-    core.flags.erase(set);
-  }
-}
-
-void BarrierNeeds::OnIssue(const IssueEvent& event) {
-  CoreOrder& core = cores_[event.core];
-  switch (event.sync.kind) {
-    case Sync::Kind::kSetFlag:
-    case Sync::Kind::kWaitFlag:
-      return Order(core, event);
-    case Sync::Kind::kSetCrossCore:
-      return Need(core, Pipe::kScalar);
-    case Sync::Kind::kWaitCrossCore:
-      return;
-    case Sync::Kind::kBarrier: {
-      Verdict& verdict = verdicts_[event.site];
-      ++verdict.count;
-      core.pending[Index(event.pipe)] = {event.id, event.site};
-      core.latest[kAll] = event.id;
-      const bool follows_store = event.pipe == Pipe::kScalar && std::exchange(core.stored, false);
-      if (verdict.needed || follows_store) Need(core, event.pipe);
-      return;
-    }
-    case Sync::Kind::kNone:
-      break;
-  }
-  if (UsesVectorRegisters(event.instruction.info->opcode)) Need(core, event.pipe);
-  const auto touch = [&](const Access& access) {
-    return Touch{event.id, access.base, access.End(), access.space, access.writes()};
-  };
-  if (core.pending[Index(event.pipe)].site != kNoSite || core.pending[kAll].site != kNoSite) {
-    for (const Access& access : event.footprint) Check(core, event.pipe, touch(access));
-  }
-  for (const Access& access : event.footprint) core.histories[Index(event.pipe)].Add(touch(access));
-  core.latest[Index(event.pipe)] = event.id;
-}
-
-void BarrierNeeds::OnScalar(const ScalarEvent& event) {
-  CoreOrder& core = cores_[event.core];
-  const Access& access = event.access;
-  if (event.kind == ScalarEvent::Kind::kCached) {
-    Check(core, Pipe::kScalar,
-          {InstructionId::kNone, access.base, access.End(), access.space, access.writes()});
-    // A barrier may also be what makes a pipe see this store.
-    if (access.writes()) core.stored = true;
-  } else if (event.kind != ScalarEvent::Kind::kAutoSync) {
-    Need(core, Pipe::kScalar);
-  }
-}
-
-void BarrierNeeds::AddTallies(std::vector<Counters>& sites) const {
+void BarrierNeeds::AddCounters(std::vector<Counters>& sites) const {
   for (const auto& [site, verdict] : verdicts_) {
-    if (!verdict.needed) sites[Index(site)][Tally::kNeedlessBarriers] += verdict.count;
+    if (!verdict.needed) sites[Index(site)][Counter::kNeedlessBarriers] += verdict.count;
   }
 }
 

@@ -6,9 +6,9 @@
 namespace pemsim {
 namespace {
 
-void AddTraffic(int32_t core, const InstructionTally& tally, Profile& profile) {
+void AddTraffic(int32_t core, const InstructionCounts& counter, Profile& profile) {
   Profile own;
-  tally.Describe(own);
+  counter.Describe(own);
   ByPath<Bytes> traffic{};
   for (const Traffic& moved : own.traffic) traffic[Index(moved.path)] += moved.bytes;
   for (const PathInfo& path : kDataPaths) {
@@ -30,13 +30,13 @@ void CoreRecorder::OnLaunchStart(const LaunchEvent& event) {
 
 void CoreRecorder::OnInstruction(const InstructionEvent& event) {
   Core& core = cores_[event.core];
-  core.tally.OnInstruction(event);
+  core.counter.OnInstruction(event);
   if (event.sync.kind != Sync::Kind::kNone) return;
   Counters& counters = core.At(event.site);
   const Cycles covered = std::exchange(core.covered[Index(event.pipe)], event.end);
   counters.time.busy += event.end - std::max(event.start, covered);
   if (const Access* global = event.footprint.In(Space::kGm))
-    counters[Tally::kGmBytes] += global->Total().count();
+    counters[Counter::kGmBytes] += global->Total().count();
   Spans& spans = core.spans[event.site];
   spans.sum += event.end - event.start;
   spans.covered += event.end - std::max(event.start, std::exchange(spans.latest_end, event.end));
@@ -47,14 +47,14 @@ void CoreRecorder::OnWait(const WaitEvent& event) {
 }
 
 void CoreRecorder::OnL2Access(const L2Event& event) {
-  ++cores_[event.core].At(event.site)[event.hit ? Tally::kL2Hits : Tally::kL2Misses];
+  ++cores_[event.core].At(event.site)[event.hit ? Counter::kL2Hits : Counter::kL2Misses];
 }
 
 void CoreRecorder::Describe(const LaunchResult& result, Profile& profile) {
   for (int32_t id = 0; id < std::ssize(result.scalar_by_core); ++id) {
     Core& core = cores_[id];
     core.sites.resize(result.sites.size());
-    core.tally.AddTallies(core.sites);
+    core.counter.AddCounters(core.sites);
     for (size_t index = 0; index < result.scalar_by_core[id].size(); ++index) {
       const auto site = static_cast<Site>(index);
       const Counters& counters = core.sites[index] += result.scalar_by_core[id][index];
@@ -64,7 +64,7 @@ void CoreRecorder::Describe(const LaunchResult& result, Profile& profile) {
       const Spans spans = core.spans.try_emplace(site, Spans{charged, charged}).first->second;
       profile.core_sites.push_back({site, id, counters, spans.sum, spans.covered});
     }
-    AddTraffic(id, core.tally, profile);
+    AddTraffic(id, core.counter, profile);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "profiler/collect/instruction_tally.h"
+#include "profiler/collect/instruction_counts.h"
 
 namespace pemsim {
 
@@ -29,10 +29,10 @@ class CoreRecorder : public Probe {
   };
 
   struct Core {
-    explicit Core(const Peaks& peaks) : tally(peaks) {}
+    explicit Core(const Peaks& peaks) : counter(peaks) {}
     Counters& At(Site site);
 
-    InstructionTally tally;
+    InstructionCounts counter;
     std::vector<Counters> sites;
     std::map<Site, Spans> spans;
     std::array<Cycles, kPipeCount> covered{};

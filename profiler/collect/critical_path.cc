@@ -154,7 +154,7 @@ void CriticalPath::Trace(LaunchResult& result, const ScalarCode& code, std::vect
   while (node) {
     const Step step = node->step;
     if (step.site != kNoSite) {
-      result.sites[Index(step.site)][Tally::kCriticalCycles] +=
+      result.sites[Index(step.site)][Counter::kCriticalCycles] +=
           walk.Cover(step.start, step.core, step.pipe).count();
     }
     node = step.released_by != 0 ? Back(*node, step.released_by) : FollowScalar(*node, walk);
@@ -162,7 +162,7 @@ void CriticalPath::Trace(LaunchResult& result, const ScalarCode& code, std::vect
   }
   for (const auto& [stretch, time] : walk.scalar) {
     for (const auto& [site, part] : code.Split(stretch, time))
-      result.sites[Index(site)][Tally::kCriticalCycles] += part.count();
+      result.sites[Index(site)][Counter::kCriticalCycles] += part.count();
   }
   if (segments != nullptr) std::ranges::reverse(*segments);
 }

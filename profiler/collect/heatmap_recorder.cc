@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "isa/abi.h"
-#include "profiler/collect/instruction_tally.h"
+#include "profiler/collect/instruction_counts.h"
 
 namespace pemsim {
 namespace {
@@ -56,10 +56,10 @@ int32_t HeatmapRecorder::AllocationOf(Address address) {
   return latest_allocation_ = entry->second;
 }
 
-// No event tells of HBM's traffic, so this takes what the site's tallies have gained.
+// No event tells of HBM's traffic, so this takes what the site's counts have gained.
 void HeatmapRecorder::NoteHbm(Site site, SiteHeat& heat) {
-  constexpr std::array kPaths = {std::pair(Tally::kHbmReadBytes, DataPath::kHbmToL2),
-                                 std::pair(Tally::kHbmWriteBytes, DataPath::kL2ToHbm)};
+  constexpr std::array kPaths = {std::pair(Counter::kHbmReadBytes, DataPath::kHbmToL2),
+                                 std::pair(Counter::kHbmWriteBytes, DataPath::kL2ToHbm)};
   for (size_t i = 0; i < kPaths.size(); ++i) {
     const int64_t total = result_->sites[Index(site)][kPaths[i].first];
     if (const Bytes gained(total - std::exchange(heat.hbm_seen[i], total)); gained > Bytes())

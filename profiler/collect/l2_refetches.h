@@ -33,8 +33,9 @@ class L2Refetches : public Probe {
     missed = true;
   }
 
-  void AddTallies(std::vector<Counters>& sites) const {
-    for (size_t site = 0; site < by_site_.size(); ++site) sites[site][Tally::kL2Refetches] += by_site_[site];
+  void AddCounters(std::vector<Counters>& sites) const {
+    for (size_t site = 0; site < by_site_.size(); ++site)
+      sites[site][Counter::kL2Refetches] += by_site_[site];
   }
 
  private:

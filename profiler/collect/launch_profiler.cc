@@ -9,9 +9,9 @@
 namespace pemsim {
 
 struct LaunchProfiler::Parts {
-  explicit Parts(const Peaks& peaks) : tally(peaks), refetches(peaks.l2_line) {}
+  explicit Parts(const Peaks& peaks) : counter(peaks), refetches(peaks.l2_line) {}
 
-  InstructionTally tally;
+  InstructionCounts counter;
   L2Refetches refetches;
   L2Heatmap sets;
   CriticalPath path;
@@ -38,8 +38,8 @@ void LaunchProfiler::RecordRegions() { parts_->regions.emplace(parts_->timeline.
 
 void LaunchProfiler::Attach(Probes& probes) {
   Parts& parts = *parts_;
-  for (Probe* probe : std::initializer_list<Probe*>{&parts.tally, &parts.refetches, &parts.sets, &parts.path,
-                                                    &parts.barriers}) {
+  for (Probe* probe : std::initializer_list<Probe*>{&parts.counter, &parts.refetches, &parts.sets,
+                                                    &parts.path, &parts.barriers}) {
     probes.Add(*probe);
   }
   if (parts.heatmaps) probes.Add(*parts.heatmaps);
@@ -50,17 +50,17 @@ void LaunchProfiler::Attach(Probes& probes) {
 
 void LaunchProfiler::Finish(LaunchResult& result, LaunchRecord& record, int64_t max_slices) {
   Parts& parts = *parts_;
-  parts.tally.AddTallies(result.sites);
-  parts.refetches.AddTallies(result.sites);
-  parts.barriers.AddTallies(result.sites);
+  parts.counter.AddCounters(result.sites);
+  parts.refetches.AddCounters(result.sites);
+  parts.barriers.AddCounters(result.sites);
   const ScalarCode code(result, parts.path.issuing());
   std::vector<PathSegment> path;
   parts.path.Trace(result, code, parts.timeline ? &path : nullptr);
 
   record.l2 = parts.sets.Cells();
-  record.operands = parts.tally.Operands();
+  record.operands = parts.counter.Operands();
   Profile& profile = record.profile;
-  parts.tally.Describe(profile);
+  parts.counter.Describe(profile);
   if (parts.heatmaps) profile.heatmaps = parts.heatmaps->Take();
   if (parts.timeline) profile.timeline = parts.timeline->Take(result, code, path, max_slices);
   if (parts.cores) parts.cores->Describe(result, profile);

@@ -25,7 +25,7 @@ class LaunchProfiler {
   void RecordRegions();
   void Attach(Probes& probes);
 
-  // Adds the probes' tallies to `result`, and everything else that they found to `record`.
+  // Adds the probes' counts to `result`, and everything else that they found to `record`.
   void Finish(LaunchResult& result, LaunchRecord& record, int64_t max_slices = kMaxSlices);
 
  private:

@@ -50,13 +50,13 @@ Record Unpacked(std::string_view body) {
 std::vector<SiteRecord> ReachedSites(const LaunchResult& result, std::set<Site> also) {
   std::set<Site> mentioned = std::move(also);
   for (const Finding& finding : result.findings) {
-    for (const Mention& mention : finding.mentions) mentioned.insert(mention.site);
+    for (const Location& location : finding.locations) mentioned.insert(location.site);
   }
   std::vector<SiteRecord> sites;
   for (size_t i = 0; i < result.sites.size(); ++i) {
     const auto site = static_cast<Site>(i);
     const Counters& counters = result.sites[i];
-    if (counters.count > 0 || counters.time.Total() > Cycles() || counters.tallies != Counters().tallies ||
+    if (counters.count > 0 || counters.time.Total() > Cycles() || counters.counts != Counters().counts ||
         mentioned.contains(site)) {
       sites.push_back({site, result.origins[i], counters});
     }

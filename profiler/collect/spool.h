@@ -45,7 +45,7 @@ struct LaunchRecord {
   Bytes data_extent;  // If the run measures it.
   int64_t stream = 0;
   uint64_t ticket = 0;  // It grows in the order of the process's submissions.
-  // For findings with no module: what the sites of their mentions are indices into.
+  // For findings with no module: what the sites of their locations are indices into.
   std::vector<CodeSite> places;
 };
 

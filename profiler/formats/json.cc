@@ -1,7 +1,7 @@
 #include "profiler/formats/json.h"
 
 #include "profiler/formats/json_parts.h"
-#include "profiler/sections/sheets.h"
+#include "profiler/sections/tables.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -23,7 +23,7 @@ void AddCounters(const Report& report, json::object& row, const Counters& counte
   row["stall_cycles"] = counters.time.Waiting().count();
   row["active_cycles"] = counters.time.Active().count();
   row["waits"] = Waits(counters.time);
-  for (const TallyInfo& tally : kTallies) row[tally.name] = counters[tally.id];
+  for (const CounterInfo& counter : kCounterInfos) row[counter.name] = counters[counter.id];
   for (const Metric& metric : CustomMetrics(report))
     row.emplace(ValidUtf8(metric.name), JsonOf(metric.of_code(counters, custom)));
 }
@@ -115,9 +115,9 @@ void AddAnalyses(const LaunchFacts& facts, const std::vector<Metric>& metrics, j
   out["metrics"] = std::move(values);
   out["verdict"] = VerdictOf(facts);
   out["advice"] = AdviceRows(facts);
-  for (const auto make : {CriticalPipeSheet, PathSheet, RooflineSheet, BufferSheet}) {
-    const Sheet sheet = make(facts);
-    out[sheet.key] = SheetRows(sheet);
+  for (const auto make : {CriticalPipeTable, PathTable, RooflineTable, BufferTable}) {
+    const ResultTable table = make(facts);
+    out[table.key] = TableRows(table);
   }
 }
 
@@ -153,7 +153,7 @@ json::object FindingObject(const Report& report, const ReportedFinding& reported
                    {"message", ValidUtf8(finding.message)},
                    {"allowed", reported.allowed},
                    {"count", reported.count},
-                   {"locations", Locations(report, finding.mentions)}};
+                   {"locations", Locations(report, finding.locations)}};
   if (reported.launch >= 0) out["launch"] = reported.launch;
   return out;
 }
@@ -169,8 +169,8 @@ std::string ToJson(const Report& report) {
                           {"frequency_mhz", report.frequency_mhz},
                           {"exit_status", report.exit_status},
                           {"skipped_launches", report.skipped_launches},
-                          {"kernels", SheetRows(KernelSheet(report))},
-                          {"ranges", SheetRows(RangeSheet(report))}};
+                          {"kernels", TableRows(KernelTable(report))},
+                          {"ranges", TableRows(RangeTable(report))}};
   // Launches are written one by one, since their objects take ten times the room of their text.
   std::string text = json::serialize(head);
   text.back() = ',';

@@ -28,23 +28,23 @@ void AddLine(json::object& row, const SourceLine& where) {
   row["line"] = where.line;
 }
 
-json::array Locations(const Report& report, const std::vector<Mention>& mentions) {
-  json::array locations;
-  for (const Mention& mention : mentions) {
-    json::object location;
-    AddLine(location, LineOf(report.At(mention.site)));
-    location["pc"] = HexText(report.At(mention.site).pc);
-    if (!mention.note.empty()) location["note"] = ValidUtf8(mention.note);
-    locations.push_back(std::move(location));
+json::array Locations(const Report& report, const std::vector<Location>& locations) {
+  json::array rows;
+  for (const Location& location : locations) {
+    json::object row;
+    AddLine(row, LineOf(report.At(location.site)));
+    row["pc"] = HexText(report.At(location.site).pc);
+    if (!location.note.empty()) row["note"] = ValidUtf8(location.note);
+    rows.push_back(std::move(row));
   }
-  return locations;
+  return rows;
 }
 
-json::array SheetRows(const Sheet& sheet) {
+json::array TableRows(const ResultTable& table) {
   json::array rows;
-  for (const Row& row : sheet.rows) {
+  for (const Row& row : table.rows) {
     json::object object;
-    for (size_t i = 0; i < sheet.columns.size(); ++i) object[sheet.columns[i].key] = JsonOf(row.cells[i]);
+    for (size_t i = 0; i < table.columns.size(); ++i) object[table.columns[i].key] = JsonOf(row.cells[i]);
     AddLine(object, row.where);
     rows.push_back(std::move(object));
   }

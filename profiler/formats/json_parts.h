@@ -6,7 +6,7 @@
 #include <string>
 
 #include "profiler/analysis/advice.h"
-#include "profiler/sections/sheet.h"
+#include "profiler/sections/result_table.h"
 
 namespace pemsim {
 
@@ -20,10 +20,10 @@ std::string HexText(Address address);
 
 // Adds `file` and `line`, if there is one.
 void AddLine(json::object& row, const SourceLine& where);
-json::array Locations(const Report& report, const std::vector<Mention>& mentions);
+json::array Locations(const Report& report, const std::vector<Location>& locations);
 
 // An object for each row.
-json::array SheetRows(const Sheet& sheet);
+json::array TableRows(const ResultTable& table);
 json::array AdviceRows(const LaunchFacts& facts);
 
 }  // namespace pemsim

@@ -107,7 +107,7 @@ void CheckReport(Report& report) {
   for (const HostRange& range : report.host_ranges) RequireBelow(range.depth, kDeepestRegion);
   for (const ReportedFinding& reported : report.findings) {
     RequireBelow(reported.launch + 1, std::ssize(report.launches) + 1);
-    for (const Mention& mention : reported.finding.mentions) known(mention.site);
+    for (const Location& location : reported.finding.locations) known(location.site);
   }
 }
 

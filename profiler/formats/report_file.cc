@@ -139,7 +139,7 @@ void ReadLists(const Database& database, std::string_view table, std::vector<Own
 }
 
 constexpr auto kStackOf = [](auto& site) -> auto& { return site.stack; };
-constexpr auto kMentionsOf = [](auto& reported) -> auto& { return reported.finding.mentions; };
+constexpr auto kMentionsOf = [](auto& reported) -> auto& { return reported.finding.locations; };
 
 std::vector<rows::PipeTime> PipeTimes(const LaunchReport& launch) {
   std::vector<rows::PipeTime> times;

@@ -39,7 +39,7 @@ void Columns(TimeSplit& time, auto& column) {
 void Columns(Counters& counters, auto& column) {
   column("count", counters.count);
   Columns(counters.time, column);
-  for (const TallyInfo& tally : kTallies) column(tally.name, counters[tally.id]);
+  for (const CounterInfo& counter : kCounterInfos) column(counter.name, counters[counter.id]);
 }
 
 void Columns(HitsAndMisses& counts, auto& column) {
@@ -274,9 +274,9 @@ void Columns(ReportedFinding& reported, auto& column) {
   column("allowed", reported.allowed);
 }
 
-void Columns(Mention& mention, auto& column) {
-  column("site", mention.site);
-  column("note", mention.note);
+void Columns(Location& location, auto& column) {
+  column("site", location.site);
+  column("note", location.note);
 }
 
 // Calls `visit(table, list)` for each list of a launch that is stored as it is. `list` finds it in a launch.

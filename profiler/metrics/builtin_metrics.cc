@@ -1,4 +1,4 @@
-// The table of metrics. Those of waits, tallies, pipes, paths and buffers derive from their own lists.
+// The table of metrics. Those of waits, counts, pipes, paths and buffers derive from their own lists.
 #include <fmt/core.h>
 
 #include <span>
@@ -30,10 +30,10 @@ class MetricTable {
     };
   }
 
-  void Share(std::string name, std::string meaning, Tally part, const std::vector<Tally>& whole) {
+  void Share(std::string name, std::string meaning, Counter part, const std::vector<Counter>& whole) {
     OfCode(std::move(name), "%", kHigher, std::move(meaning), [=](const Counters& counters) {
       int64_t sum = 0;
-      for (const Tally tally : whole) sum += counters[tally];
+      for (const Counter counter : whole) sum += counters[counter];
       return Percentage(Real(counters[part]), Real(sum));
     });
   }
@@ -70,12 +70,13 @@ void AddTimes(MetricTable& table) {
   }
 }
 
-void AddTallies(MetricTable& table) {
-  using enum Tally;
-  for (const TallyInfo& tally : kTallies) {
-    const bool neutral = tally.id == kL2Hits || tally.id == kDcacheHits || tally.id == kActiveLanes;
-    table.OfCode(std::string(tally.name), tally.unit, neutral ? kNeither : kLower, std::string(tally.meaning),
-                 [&tally](const Counters& of) { return Real(of[tally.id]); });
+void AddCounters(MetricTable& table) {
+  using enum Counter;
+  for (const CounterInfo& counter : kCounterInfos) {
+    const bool neutral = counter.id == kL2Hits || counter.id == kDcacheHits || counter.id == kActiveLanes;
+    table.OfCode(std::string(counter.name), counter.unit, neutral ? kNeither : kLower,
+                 std::string(counter.meaning),
+                 [&counter](const Counters& of) { return Real(of[counter.id]); });
   }
   table.Share("l2_hit_pct", "L2 hits over hits and misses", kL2Hits, {kL2Hits, kL2Misses});
   table.Share("dcache_hit_pct", "The same for the scalar data cache", kDcacheHits,
@@ -163,7 +164,7 @@ const std::vector<Metric>& BuiltinMetrics() {
     MetricTable table;
     AddLaunch(table);
     AddTimes(table);
-    AddTallies(table);
+    AddCounters(table);
     AddPipes(table, CoreKind::kVector, {kScalar, kVector, kMte2, kMte3});
     AddPipes(table, CoreKind::kCube, {kScalar, kCube, kMte1, kMte2, kMte3, kFixpipe});
     AddCriticalPath(table);

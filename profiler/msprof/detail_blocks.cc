@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "config/architecture.h"
 #include "profiler/analysis/roofline.h"
 #include "profiler/formats/json_parts.h"
 #include "profiler/msprof/blocks.h"
@@ -142,7 +143,7 @@ std::vector<std::string> PathFigures(const LaunchFacts& facts, const SubCore& co
 // Hits, misses, both, and the hit rate.
 std::vector<std::string> CacheFigures(const Parts& parts) {
   HitsAndMisses sum;
-  for (const SubCore* core : parts) sum += {core->total[Tally::kL2Hits], core->total[Tally::kL2Misses]};
+  for (const SubCore* core : parts) sum += {core->total[Counter::kL2Hits], core->total[Counter::kL2Misses]};
   return {std::to_string(sum.hits), std::to_string(sum.misses), std::to_string(sum.Total()),
           Decimal(Percentage(Real(sum.hits), Real(sum.Total())).value_or(0))};
 }
@@ -152,7 +153,7 @@ json::object MemoryMap(const LaunchFacts& facts, int64_t block, const Parts& par
   json::object map{
       {"core_no", std::to_string(block)},
       {"op_type", OperatorType(facts)},
-      {"soc", "910B"},
+      {"soc", DefaultArchitecture().profiler_name},
       {"advice", json::array()},
       {"L2cache",
        json::object{
@@ -245,7 +246,7 @@ json::object OccupancyOf(int64_t block, const Parts& parts) {
     details.push_back({{"subcore_id", core->part.substr(core->part.size() - 1)},
                        {"subcore_type", Name(core->counters.kind)},
                        {"cycles", Whole(Real(core->Duration()))},
-                       {"throughput", std::to_string(core->total[Tally::kGmBytes])},
+                       {"throughput", std::to_string(core->total[Counter::kGmBytes])},
                        {"L2cache_hit_rate", CacheFigures({core})[3]}});
   }
   return {{"core_id", block}, {"core_detail", std::move(details)}};

@@ -60,17 +60,17 @@ class Gatherer {
     const TimeSplit& time = counters.time;
     of_[fmt::format("scalar_{}_stall_time(us)", site.pipe == kVector ? "vector" : pipe)] +=
         Us(time[Wait::kQueueFull]);
-    const double fills = Real(counters[Tally::kIcacheMisses]);
+    const double fills = Real(counters[Counter::kIcacheMisses]);
     of_["scalar_wait_ib_time(us)"] +=
-        Us(time[Wait::kCacheMiss]) * Ratio(fills, fills + Real(counters[Tally::kDcacheMisses])).value_or(0);
+        Us(time[Wait::kCacheMiss]) * Ratio(fills, fills + Real(counters[Counter::kDcacheMisses])).value_or(0);
     if (site.name == "WAIT_FLAG_DEV" && site.operands.find(' ') == std::string::npos)
       of_[fmt::format("scalar_wait_id{}_time(us)", FirstOperand(site))] += Us(time[Wait::kFlag]);
     // The model has one read channel.
     const bool writes = site.pipe == kMte3 || site.pipe == kFixpipe ||
                         (site.pipe == kScalar && (site.name.starts_with('S') || site.name.starts_with("FS")));
-    of_[writes ? "write_cache_hit" : "r0_read_cache_hit"] += Real(counters[Tally::kL2Hits]);
+    of_[writes ? "write_cache_hit" : "r0_read_cache_hit"] += Real(counters[Counter::kL2Hits]);
     of_[writes ? "write_cache_miss_allocate" : "r0_read_cache_miss_allocate"] +=
-        Real(counters[Tally::kL2Misses]);
+        Real(counters[Counter::kL2Misses]);
     if (!IsWork(site)) return;
     of_[pipe + "_instructions"] += Real(counters.count);
     if (site.pipe != kVector && site.pipe != kCube) return;
@@ -78,7 +78,7 @@ class Gatherer {
     // A core's record of an instruction has all its latency, so the pipe's own time is shared out by these.
     by_type_[site.pipe][fmt::format("{}_{}_ratio", pipe,
                                     site.pipe == kVector && type == "int8" ? "misc" : type)] += time.Active();
-    of_[pipe + "_fops"] += Real(counters[Tally::kOperations]);
+    of_[pipe + "_fops"] += Real(counters[Counter::kOperations]);
     of_[pipe + "_total_instr_number"] += Real(counters.count);
     of_[pipe + (type.starts_with("fp") ? "_fp_instr_number" : "_int_instr_number")] += Real(counters.count);
   }
@@ -111,7 +111,7 @@ class Gatherer {
     of_["scalar_dual_time(us)"] = Us(dual);
     of_["scalar_wait_time(us)"] = Us(time[Wait::kFlag] + time[Wait::kBarrier]);
     of_["icache_miss_rate"] =
-        Ratio(Real(core_.total[Tally::kIcacheMisses]), Real(core_.total.count)).value_or(0);
+        Ratio(Real(core_.total[Counter::kIcacheMisses]), Real(core_.total.count)).value_or(0);
   }
 
   void AddTraffic() {
@@ -158,7 +158,8 @@ class Gatherer {
     const auto rate = [](double hits, double misses) { return Percentage(hits, hits + misses).value_or(0); };
     of_["write_hit_rate(%)"] = rate(of_["write_cache_hit"], of_["write_cache_miss_allocate"]);
     of_["read_hit_rate(%)"] = rate(of_["r0_read_cache_hit"], of_["r0_read_cache_miss_allocate"]);
-    of_["total_hit_rate(%)"] = rate(Real(core_.total[Tally::kL2Hits]), Real(core_.total[Tally::kL2Misses]));
+    of_["total_hit_rate(%)"] =
+        rate(Real(core_.total[Counter::kL2Hits]), Real(core_.total[Counter::kL2Misses]));
   }
 
   const LaunchFacts& facts_;

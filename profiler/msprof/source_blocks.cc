@@ -45,19 +45,20 @@ constexpr std::array<CodeColumn, 7> kCodeColumns = {{
     {"Cycles", kInteger, [](const CoreSite& of) { return std::optional(Real(of.spans)); }},
     {"Instructions Executed", kInteger,
      [](const CoreSite& of) { return std::optional(Real(of.counters.count)); }},
-    {"Process Bytes", kInteger, [](const CoreSite& of) { return UnlessZero(of.counters[Tally::kGmBytes]); }},
+    {"Process Bytes", kInteger,
+     [](const CoreSite& of) { return UnlessZero(of.counters[Counter::kGmBytes]); }},
     {"RealStallCycles", kInteger,
      [](const CoreSite& of) { return std::optional(Real(of.counters.time.Waiting())); }},
     {"UB Conflict Cycles", kInteger,
      [](const CoreSite& of) { return UnlessZero(of.counters.time[Wait::kBankConflict].count()); }},
     {"Vector Utilization Percentage", kPercentage,
      [](const CoreSite& of) {
-       return Percentage(Real(of.counters[Tally::kActiveLanes]), Real(of.counters[Tally::kLanes]));
+       return Percentage(Real(of.counters[Counter::kActiveLanes]), Real(of.counters[Counter::kLanes]));
      }},
     {"L2Cache Hit Rate", kPercentage,
      [](const CoreSite& of) {
-       return Percentage(Real(of.counters[Tally::kL2Hits]),
-                         Real(of.counters[Tally::kL2Hits] + of.counters[Tally::kL2Misses]));
+       return Percentage(Real(of.counters[Counter::kL2Hits]),
+                         Real(of.counters[Counter::kL2Hits] + of.counters[Counter::kL2Misses]));
      }},
 }};
 

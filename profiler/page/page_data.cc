@@ -136,35 +136,35 @@ json::object PageData::Place(const SourceLine& where, Site site) {
   return {{"file", FileNumber(where.file)}, {"line", where.line}, {"site", SiteNumber(site)}};
 }
 
-json::array PageData::Places(const std::vector<Mention>& mentions) {
+json::array PageData::Places(const std::vector<Location>& locations) {
   json::array places;
-  for (const Mention& mention : mentions) {
-    json::object place = Place(LineOf(report_.At(mention.site)), mention.site);
-    place["note"] = ValidUtf8(mention.note);
+  for (const Location& location : locations) {
+    json::object place = Place(LineOf(report_.At(location.site)), location.site);
+    place["note"] = ValidUtf8(location.note);
     places.push_back(std::move(place));
   }
   return places;
 }
 
-json::object PageData::Table(const Sheet& sheet) {
+json::object PageData::Table(const ResultTable& table) {
   json::array columns;
-  for (const Column& column : sheet.columns) {
+  for (const Column& column : table.columns) {
     columns.push_back({{"key", ValidUtf8(column.key)},
                        {"heading", ValidUtf8(column.heading)},
                        {"kind", kColumnKindNames[Index(column.kind)]},
                        {"unit", ValidUtf8(column.unit)}});
   }
   json::array rows;
-  for (const Row& row : sheet.rows) {
+  for (const Row& row : table.rows) {
     json::object object = Place(row.where, row.site);
     object["depth"] = row.depth;
     json::array& cells = object["cells"].emplace_array();
     for (const Cell& cell : row.cells) cells.push_back(JsonOf(cell));
     rows.push_back(std::move(object));
   }
-  return {{"key", sheet.key},
-          {"caption", sheet.caption},
-          {"ifEmpty", sheet.if_empty},
+  return {{"key", table.key},
+          {"caption", table.caption},
+          {"ifEmpty", table.if_empty},
           {"columns", std::move(columns)},
           {"rows", std::move(rows)}};
 }
@@ -197,7 +197,7 @@ json::array PageData::Findings() {
                    {"message", ValidUtf8(finding.message) + (allowed ? " (allowed)" : "")},
                    {"launch", launch},
                    {"count", count},
-                   {"places", Places(finding.mentions)}});
+                   {"places", Places(finding.locations)}});
   }
   return all;
 }
@@ -274,8 +274,8 @@ json::object PageData::Launch(size_t index, int64_t slices) {
   for (const Metric& metric : metrics_) values.push_back(JsonOf(metric.of_launch(facts)));
   json::array sections;
   for (const Section& section : AllSections()) {
-    json::array& sheets = sections.emplace_back(json::array()).as_array();
-    for (const auto make : section.sheets) sheets.push_back(Table(make(facts)));
+    json::array& tables = sections.emplace_back(json::array()).as_array();
+    for (const auto make : section.tables) tables.push_back(Table(make(facts)));
   }
   json::array lines;
   for (const LineTotal& line : LineTotals(report_, launch)) {
@@ -330,7 +330,7 @@ json::object PageData::Head(const std::vector<size_t>& launches) {
                     {"l2Sets", report_.l2_sets},
                     {"launchCount", report_.launches.size()},
                     {"launches", std::move(shown)},
-                    {"kernels", Table(KernelSheet(report_))},
+                    {"kernels", Table(KernelTable(report_))},
                     {"findings", Findings()},
                     {"metrics", std::move(metrics)},
                     {"sections", Sections()},

@@ -26,8 +26,8 @@ class PageData {
   int64_t FrameNumber(const Frame& frame);
 
   json::object Place(const SourceLine& where, Site site);
-  json::array Places(const std::vector<Mention>& mentions);
-  json::object Table(const Sheet& sheet);
+  json::array Places(const std::vector<Location>& locations);
+  json::object Table(const ResultTable& table);
   json::array CodeValues(const Counters& counters, const std::vector<double>& custom) const;
   json::array Advices(const LaunchFacts& facts);
   json::array Findings();

@@ -11,7 +11,7 @@
 #include "config/keys.h"
 #include "isa/binary/image.h"
 #include "isa/instruction.h"
-#include "profiler/collect/instruction_tally.h"
+#include "profiler/collect/instruction_counts.h"
 #include "profiler/metrics/metrics.h"
 
 namespace pemsim {

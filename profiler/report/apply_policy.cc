@@ -20,11 +20,11 @@ bool IsAt(const Allowance& allowance, const CodeSite& site) {
 bool Fits(const Allowance& allowance, const Report& report, const Finding& finding) {
   if (allowance.kind != finding.kind) return false;
   if (allowance.file.empty()) return true;
-  if (finding.mentions.empty()) return false;
-  const auto is_there = [&](const Mention& mention) { return IsAt(allowance, report.At(mention.site)); };
+  if (finding.locations.empty()) return false;
+  const auto is_there = [&](const Location& location) { return IsAt(allowance, report.At(location.site)); };
   // Either side names a race, unless that would also hide the first side's races with other lines.
-  const bool is_pair = finding.kind == FindingKind::kRace && finding.mentions.size() == 2;
-  return is_there(finding.mentions.front()) || (is_pair && is_there(finding.mentions.back()));
+  const bool is_pair = finding.kind == FindingKind::kRace && finding.locations.size() == 2;
+  return is_there(finding.locations.front()) || (is_pair && is_there(finding.locations.back()));
 }
 
 }  // namespace

@@ -229,8 +229,8 @@ LaunchReport ReportBuilder::Describe(LaunchRecord& record, const Symbols& symbol
 void ReportBuilder::AddLaunch(LaunchRecord record) {
   if (record.module.empty()) {
     for (Finding& finding : record.findings) {
-      for (Mention& mention : finding.mentions)
-        mention.site = AddPlace(record.places.at(Index(mention.site)));
+      for (Location& location : finding.locations)
+        location.site = AddPlace(record.places.at(Index(location.site)));
       AddFinding(std::move(finding), -1);
     }
     return;
@@ -241,7 +241,7 @@ void ReportBuilder::AddLaunch(LaunchRecord record) {
   for (const SiteRecord& site : record.sites)
     resolved[Index(site.site)] = Resolve(symbols, site.origin.pc, known(site.origin.caller));
   for (Finding& finding : record.findings) {
-    for (Mention& mention : finding.mentions) mention.site = known(mention.site);
+    for (Location& location : finding.locations) location.site = known(location.site);
     AddFinding(std::move(finding), record.profiled ? std::ssize(report_.launches) : -1);
   }
   if (record.symbol.empty()) return;

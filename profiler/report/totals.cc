@@ -141,12 +141,6 @@ std::vector<PipeTotal> PipeTotals(const LaunchReport& launch) {
   return ValuesOf(std::move(pipes));
 }
 
-Counters LaunchTotal(const LaunchReport& launch) {
-  Counters total;
-  for (const SiteCounters& site : launch.sites) total += site.counters;
-  return total;
-}
-
 std::map<int32_t, HitsAndMisses> L2BySet(const LaunchReport& launch) {
   std::map<int32_t, HitsAndMisses> sets;
   for (const L2Cell& cell : launch.l2) sets[cell.set] += cell.counts;

@@ -71,7 +71,6 @@ std::vector<PipeTotal> PipeTotals(const LaunchReport& launch);
 // Adds values of custom metrics.
 void AddCustom(std::vector<double>& sums, const std::vector<double>& values);
 
-Counters LaunchTotal(const LaunchReport& launch);
 std::map<int32_t, HitsAndMisses> L2BySet(const LaunchReport& launch);
 
 }  // namespace pemsim

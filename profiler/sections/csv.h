@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/sections/sheet.h"
+#include "profiler/sections/result_table.h"
 
 namespace pemsim {
 

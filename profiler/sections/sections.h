@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/sections/sheets.h"
+#include "profiler/sections/tables.h"
 
 namespace pemsim {
 
@@ -13,7 +13,7 @@ struct Section {
   std::string_view name;
   std::string_view meaning;
   std::string_view sets;  // Those that have it, apart from `full`, which has all.
-  std::vector<Sheet (*)(const LaunchFacts&)> sheets;
+  std::vector<ResultTable (*)(const LaunchFacts&)> tables;
 };
 
 inline constexpr std::array<std::string_view, 6> kSectionSets = {"default",  "basic",  "detailed",

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "profiler/views/pages.h"
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -173,9 +173,9 @@ std::string CachePage(const LaunchFacts& facts, const PageContents& /*contents*/
         ByAddress(facts.report, launch.profile.heatmaps, terminal) + OverTime(facts.report, launch, terminal);
   return out +
          fmt::format("\n  Scalar data cache: {} hits, {} misses. Instruction cache: {} misses.\n",
-                     Grouped(facts.total[Tally::kDcacheHits]), Grouped(facts.total[Tally::kDcacheMisses]),
-                     Grouped(facts.total[Tally::kIcacheMisses])) +
-         RenderSheet(facts.report, ScalarCacheSheet(facts), terminal);
+                     Grouped(facts.total[Counter::kDcacheHits]), Grouped(facts.total[Counter::kDcacheMisses]),
+                     Grouped(facts.total[Counter::kIcacheMisses])) +
+         RenderTable(facts.report, ScalarCacheTable(facts), terminal);
 }
 
 }  // namespace pemsim

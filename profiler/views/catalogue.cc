@@ -6,57 +6,57 @@
 
 #include "profiler/sections/csv.h"
 #include "profiler/sections/sections.h"
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 #include "support/text.h"
 
 namespace pemsim {
 namespace {
 
-Sheet WithColumns(std::initializer_list<const char*> names) {
-  Sheet sheet;
-  for (const char* name : names) sheet.columns.push_back({name, name, Column::Kind::kText});
-  return sheet;
+ResultTable WithColumns(std::initializer_list<const char*> names) {
+  ResultTable table;
+  for (const char* name : names) table.columns.push_back({name, name, Column::Kind::kText});
+  return table;
 }
 
 }  // namespace
 
-Sheet SetCatalogue() {
-  Sheet sheet = WithColumns({"set", "sections"});
+ResultTable SetCatalogue() {
+  ResultTable table = WithColumns({"set", "sections"});
   for (const std::string_view set : kSectionSets) {
     std::vector<std::string> names;
     for (const Section& section : AllSections()) {
       if (IsInSet(section, set)) names.emplace_back(section.name);
     }
-    sheet.rows.push_back({{set, Join(names, ", ")}});
+    table.rows.push_back({{set, Join(names, ", ")}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet SectionCatalogue() {
-  Sheet sheet = WithColumns({"section", "shows"});
-  for (const Section& section : AllSections()) sheet.rows.push_back({{section.name, section.meaning}});
-  return sheet;
+ResultTable SectionCatalogue() {
+  ResultTable table = WithColumns({"section", "shows"});
+  for (const Section& section : AllSections()) table.rows.push_back({{section.name, section.meaning}});
+  return table;
 }
 
-Sheet AdviceCatalogue() {
-  Sheet sheet = WithColumns({"rule", "least gain", "given when"});
+ResultTable AdviceCatalogue() {
+  ResultTable table = WithColumns({"rule", "least gain", "given when"});
   for (const AdviceRule& rule : AdviceRules())
-    sheet.rows.push_back({{rule.name, fmt::format("{:.0f}%", 100 * rule.least_gain), rule.meaning}});
-  return sheet;
+    table.rows.push_back({{rule.name, fmt::format("{:.0f}%", 100 * rule.least_gain), rule.meaning}});
+  return table;
 }
 
-Sheet MetricCatalogue(const Report& report, const std::vector<std::string>& patterns) {
-  Sheet sheet = WithColumns({"metric", "unit", "of", "meaning"});
+ResultTable MetricCatalogue(const Report& report, const std::vector<std::string>& patterns) {
+  ResultTable table = WithColumns({"metric", "unit", "of", "meaning"});
   const std::vector<Metric> all = MetricsOf(report);
   for (const Metric& metric : patterns.empty() ? all : SelectMetrics(all, patterns))
-    sheet.rows.push_back(
+    table.rows.push_back(
         {{metric.name, metric.unit, metric.of_code ? "lines too" : "launches", metric.meaning}});
-  return sheet;
+  return table;
 }
 
-std::string CatalogueText(const Sheet& catalogue, bool csv) {
+std::string CatalogueText(const ResultTable& catalogue, bool csv) {
   // Nothing is clipped, since the last column is what was asked for.
-  if (!csv) return RenderSheet({}, catalogue, {.width = INT16_MAX});
+  if (!csv) return RenderTable({}, catalogue, {.width = INT16_MAX});
   std::vector<Cell> keys;
   keys.reserve(catalogue.columns.size());
   for (const Column& column : catalogue.columns) keys.emplace_back(column.key);
@@ -65,7 +65,7 @@ std::string CatalogueText(const Sheet& catalogue, bool csv) {
   return out;
 }
 
-std::string CatalogueMarkdown(const Sheet& catalogue) {
+std::string CatalogueMarkdown(const ResultTable& catalogue) {
   std::string out = "|";
   std::string rule = "|";
   for (const Column& column : catalogue.columns) {

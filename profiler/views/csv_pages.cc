@@ -41,25 +41,25 @@ Cells Values(const std::vector<Metric>& metrics, const Counters& counters,
 }
 
 // One line for each figure.
-std::string SheetLines(const Report& report, const Cells& front, const Sheet& sheet) {
+std::string TableLines(const Report& report, const Cells& front, const ResultTable& table) {
   std::string out;
   std::vector<std::string> stack;
-  for (const Row& row : sheet.rows) {
-    if (sheet.key == "metrics") {
-      out += CsvLine(front + Cells{sheet.key, {}, {}, {}, row.cells[0], row.cells[2], row.cells[1]});
+  for (const Row& row : table.rows) {
+    if (table.key == "metrics") {
+      out += CsvLine(front + Cells{table.key, {}, {}, {}, row.cells[0], row.cells[2], row.cells[1]});
       continue;
     }
     std::vector<std::string> names;
-    for (size_t i = 0; i < sheet.columns.size(); ++i) {
-      if (sheet.columns[i].kind == Column::Kind::kName) names.push_back(*row.cells[i].text());
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      if (table.columns[i].kind == Column::Kind::kName) names.push_back(*row.cells[i].text());
     }
     if (names.empty() && row.where.line == 0 && row.site != kNoSite)
       names.push_back(Hex(report.At(row.site).pc));
     stack.resize(row.depth);
     stack.push_back(Join(names, " "));
-    const Cells item = front + Cells{sheet.key, Join(stack, " / ")} + Place(row.where);
-    for (size_t i = 0; i < sheet.columns.size(); ++i) {
-      const Column& column = sheet.columns[i];
+    const Cells item = front + Cells{table.key, Join(stack, " / ")} + Place(row.where);
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      const Column& column = table.columns[i];
       if (column.kind != Column::Kind::kName)
         out += CsvLine(item + Cells{column.key, column.unit, row.cells[i]});
     }
@@ -70,10 +70,10 @@ std::string SheetLines(const Report& report, const Cells& front, const Sheet& sh
 std::string Details(const LaunchFacts& facts, const Cells& front, const PageContents& contents) {
   std::string out;
   for (const Section* section : contents.sections) {
-    for (const auto make : section->sheets)
-      out += SheetLines(facts.report, front + Cells{section->name}, make(facts));
+    for (const auto make : section->tables)
+      out += TableLines(facts.report, front + Cells{section->name}, make(facts));
   }
-  return out + SheetLines(facts.report, front + Cells(1), MetricSheet(facts, contents.metrics));
+  return out + TableLines(facts.report, front + Cells(1), MetricTable(facts, contents.metrics));
 }
 
 std::string Cache(const LaunchFacts& facts, const Cells& front) {
@@ -119,16 +119,16 @@ std::string Listing(const LaunchFacts& facts, const Cells& front, Page page,
 }
 
 std::string Kernels(const Report& report) {
-  const Sheet sheet = KernelSheet(report);
+  const ResultTable table = KernelTable(report);
   // The name goes first here, where no width limits it.
   const auto line = [](Cells cells) {
     std::ranges::rotate(cells, cells.end() - 1);
     return CsvLine(cells);
   };
   Cells keys;
-  for (const Column& column : sheet.columns) keys.emplace_back(column.key);
+  for (const Column& column : table.columns) keys.emplace_back(column.key);
   std::string out = line(keys);
-  for (const Row& row : sheet.rows) out += line(row.cells);
+  for (const Row& row : table.rows) out += line(row.cells);
   return out;
 }
 

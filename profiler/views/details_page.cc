@@ -5,7 +5,7 @@
 #include <span>
 
 #include "profiler/views/pages.h"
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -17,8 +17,8 @@ constexpr size_t kBriefRows = 5;
 constexpr size_t kBriefAdvice = 3;
 
 std::string Summary(const LaunchFacts& facts, const Terminal& terminal) {
-  const int64_t hits = facts.total[Tally::kL2Hits];
-  const int64_t misses = facts.total[Tally::kL2Misses];
+  const int64_t hits = facts.total[Counter::kL2Hits];
+  const int64_t misses = facts.total[Counter::kL2Misses];
   std::string out = "  No access to global memory.\n";
   if (hits + misses > 0) {
     out = fmt::format("  Moved {} bytes at {:.0f} GB/s. L2: {} hits, {} misses ({} hit).\n",
@@ -51,7 +51,7 @@ std::string Piece(const LaunchFacts& facts, const Advice& advice, bool brief, co
                   std::max<int>(terminal.width - static_cast<int>(place.size() + label.size()) - 5, 12))));
   std::string text = advice.problem + " " + advice.remedy;
   std::vector<std::string> others;
-  for (const Mention& other : std::span(advice.places).subspan(1))
+  for (const Location& other : std::span(advice.places).subspan(1))
     others.push_back(Place(report, other.site) + (brief ? "" : ": " + other.note));
   if (brief && !others.empty()) text += fmt::format(" See also {}.", Join(others, ", "));
   out += Wrapped(Printable(text), 4, terminal);
@@ -72,20 +72,20 @@ std::string AdviceText(const LaunchFacts& facts, bool brief, const Terminal& ter
 }
 
 std::string Body(const LaunchFacts& facts, const Section& section, bool brief, const Terminal& terminal) {
-  if (section.sheets.front() == AdviceSheet) return AdviceText(facts, brief, terminal);
+  if (section.tables.front() == AdviceTable) return AdviceText(facts, brief, terminal);
   std::vector<std::string> parts;
-  if (section.sheets.front() == SummarySheet) {
+  if (section.tables.front() == SummaryTable) {
     parts.push_back(Summary(facts, terminal));
     if (brief) return parts.front();
   }
-  for (const auto make : section.sheets) {
-    Sheet sheet = make(facts);
-    if (brief && make == HotLineSheet) sheet.on_terminal = kBriefRows;
-    std::string text = RenderSheet(facts.report, sheet, terminal);
-    if (!brief && !sheet.rows.empty() && !sheet.caption.empty())
-      text.insert(0, Wrapped(sheet.caption + ".", 2, terminal));
-    if (!brief && sheet.rows.size() > sheet.on_terminal)
-      text += fmt::format("  ... and {} more, which --csv lists\n", sheet.rows.size() - sheet.on_terminal);
+  for (const auto make : section.tables) {
+    ResultTable table = make(facts);
+    if (brief && make == HotLineTable) table.on_terminal = kBriefRows;
+    std::string text = RenderTable(facts.report, table, terminal);
+    if (!brief && !table.rows.empty() && !table.caption.empty())
+      text.insert(0, Wrapped(table.caption + ".", 2, terminal));
+    if (!brief && table.rows.size() > table.on_terminal)
+      text += fmt::format("  ... and {} more, which --csv lists\n", table.rows.size() - table.on_terminal);
     if (!text.empty()) parts.push_back(std::move(text));
   }
   return Join(parts, "\n");
@@ -106,11 +106,12 @@ std::string DetailsPage(const LaunchFacts& facts, const PageContents& contents, 
 }
 
 std::string RawPage(const LaunchFacts& facts, const PageContents& contents, const Terminal& terminal) {
-  Sheet sheet = MetricSheet(facts, contents.metrics.empty() ? MetricsOf(facts.report) : contents.metrics);
-  for (Row& row : sheet.rows) {
+  ResultTable table =
+      MetricTable(facts, contents.metrics.empty() ? MetricsOf(facts.report) : contents.metrics);
+  for (Row& row : table.rows) {
     if (row.cells[1].number() == nullptr) row.cells[1] = std::string("n/a");
   }
-  return RenderSheet(facts.report, sheet, terminal);
+  return RenderTable(facts.report, table, terminal);
 }
 
 }  // namespace pemsim

@@ -34,18 +34,18 @@ std::string FormatFinding(const Report& report, const ReportedFinding& reported,
   using Style = Terminal::Style;
   const Finding& finding = reported.finding;
   const std::string place =
-      finding.mentions.empty() ? "pemsim" : Place(report.At(finding.mentions.front().site));
+      finding.locations.empty() ? "pemsim" : Place(report.At(finding.locations.front().site));
   std::string out =
       fmt::format("{}: {}: {} [{}]{}\n", terminal.Styled(Style::kBold, place),
                   terminal.Styled(finding.severity == Severity::kError ? Style::kRed : Style::kYellow,
                                   reported.allowed ? "allowed" : Name(finding.severity)),
                   Printable(finding.message), Name(finding.kind),
                   reported.count > 1 ? fmt::format(" ({} times)", reported.count) : "");
-  for (const Mention& mention : finding.mentions) {
-    const CodeSite& site = report.At(mention.site);
-    if (!mention.note.empty()) out += fmt::format("{}: note: {}\n", Place(site), Printable(mention.note));
+  for (const Location& location : finding.locations) {
+    const CodeSite& site = report.At(location.site);
+    if (!location.note.empty()) out += fmt::format("{}: note: {}\n", Place(site), Printable(location.note));
     out += Excerpt(report, site);
-    if (&mention == finding.mentions.data() || finding.kind == FindingKind::kRace) out += Callers(site);
+    if (&location == finding.locations.data() || finding.kind == FindingKind::kRace) out += Callers(site);
   }
   return out;
 }

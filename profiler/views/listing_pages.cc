@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "profiler/views/pages.h"
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -43,14 +43,14 @@ class CounterColumns {
   Texts Of(const Counters& counters, const std::vector<double>& custom) const {
     Texts cells;
     if (usual_) {
-      const int64_t critical = counters[Tally::kCriticalCycles];
+      const int64_t critical = counters[Counter::kCriticalCycles];
       cells = {Percent(counters.time.Active().count(), facts_.total.time.Active().count()),
                critical == 0 ? "" : Percent(critical, facts_.launch.cycles.count()),
                CountOrBlank(counters.time.busy.count()),
                CountOrBlank(counters.time.Waiting().count()),
                LargestWait(counters.time),
-               CountOrBlank(counters[Tally::kL2Hits]),
-               CountOrBlank(counters[Tally::kL2Misses])};
+               CountOrBlank(counters[Counter::kL2Hits]),
+               CountOrBlank(counters[Counter::kL2Misses])};
     }
     for (const Metric& metric : metrics_)
       cells.push_back(CellText(metric.of_code(counters, custom), ColumnOf(metric).kind));

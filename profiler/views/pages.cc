@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -35,18 +35,18 @@ std::string Heading(const LaunchFacts& facts, size_t index, const Terminal& term
 }
 
 std::string KernelOverview(const Report& report, const Terminal& terminal) {
-  Sheet sheet = KernelSheet(report);
-  sheet.on_terminal = 4;
+  ResultTable table = KernelTable(report);
+  table.on_terminal = 4;
   return fmt::format(
       "{} launches of {}. The longest follows; --launch N or --page details shows others.\n{}\n",
-      Grouped(std::ssize(report.launches)), Counted(std::ssize(sheet.rows), "kernel"),
-      RenderSheet(report, sheet, terminal));
+      Grouped(std::ssize(report.launches)), Counted(std::ssize(table.rows), "kernel"),
+      RenderTable(report, table, terminal));
 }
 
 std::string RangeOverview(const Report& report, const Terminal& terminal, size_t rows) {
-  Sheet sheet = RangeSheet(report);
-  sheet.on_terminal = rows;
-  return sheet.rows.empty() ? "" : RenderSheet(report, sheet, terminal);
+  ResultTable table = RangeTable(report);
+  table.on_terminal = rows;
+  return table.rows.empty() ? "" : RenderTable(report, table, terminal);
 }
 
 PageContents Resolve(const Report& report, Page page, const PageOptions& options) {
@@ -94,7 +94,7 @@ std::string FormatPages(const Report& report, std::optional<Page> page, std::opt
   if (options.csv) return CsvPage(report, page.value_or(Page::kDetails), shown, contents);
   if (page == Page::kKernels) {
     const std::string ranges = RangeOverview(report, terminal, SIZE_MAX);
-    return RenderSheet(report, KernelSheet(report), terminal) + (ranges.empty() ? "" : "\n" + ranges);
+    return RenderTable(report, KernelTable(report), terminal) + (ranges.empty() ? "" : "\n" + ranges);
   }
   constexpr std::array kBodies = {DetailsPage, SourcePage, InstructionPage, CachePage, RawPage};
   std::vector<std::string> pages;

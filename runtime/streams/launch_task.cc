@@ -12,7 +12,7 @@
 #include "runtime/host_limits.h"
 #include "runtime/long_launch.h"
 #include "runtime/process.h"
-#include "runtime/replay/tape_recorder.h"
+#include "runtime/replay/replay_recorder.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -48,7 +48,7 @@ class LaunchTask : public Task {
     LongLaunchNotes notes;
     InterruptionCheck interruption;
     ProfileSession::Profiling profiling;
-    bool is_taped = false;
+    bool is_recorded = false;
     std::shared_ptr<LiveLaunch> launch;
   };
 
@@ -78,8 +78,8 @@ LaunchTask::LaunchTask(Runtime& runtime, StreamPlace stream, LoadedModule& loade
       ranges_(runtime.markers.Around(stream)) {
   const Run& run = runtime.run();
   ++runtime.launches.unfinished[stream];
-  if (run.tape && runtime.launches.unfinished.size() > 1)
-    run.tape->NoteObstacle("launches on several streams may overlap");
+  if (run.replay && runtime.launches.unfinished.size() > 1)
+    run.replay->NoteBlocker("launches on several streams may overlap");
   if (!run.session) return;
   submitted_ = run.session->host().now();
   ++run.session->ledger().counts().queued;
@@ -123,7 +123,7 @@ Probes LaunchTask::AttachProbes() {
   probes.Add(running.interruption);
   if (run.settings.measures_data) probes.Add(running.data);
   if (run.settings.check != CheckLevel::kOff) probes.Add(running.checker);
-  running.is_taped = run.tape && run.tape->Attach(probes);
+  running.is_recorded = run.replay && run.replay->Attach(probes);
   for (Plugin& plugin : *run.plugins) {
     if (running.record.profiled) probes.Add(plugin);
   }
@@ -171,7 +171,7 @@ void LaunchTask::Finish(Cycles end) {
     tool->OnKernel({place, correlation_, runtime_.Shown(start, end)}, DisplayName(record.symbol),
                    TaskType(request_.kernel->type));
   }
-  if (running_->is_taped) run.tape->Finish(request_, loaded_.bytes, device().memory(), result);
+  if (running_->is_recorded) run.replay->Finish(request_, loaded_.bytes, device().memory(), result);
   Print(stdout, result.printed);
   if (result.interrupted) {
     state_.is_interrupted = true;

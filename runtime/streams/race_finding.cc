@@ -29,8 +29,8 @@ std::string Remedy(const StreamRace& race) {
   return "Put aclrtRecordEvent after the one and aclrtStreamWaitEvent before the other, or use one stream";
 }
 
-void AddMention(LaunchRecord& record, CodeSite place, std::string note) {
-  record.findings.front().mentions.push_back({static_cast<Site>(record.places.size()), std::move(note)});
+void AddLocation(LaunchRecord& record, CodeSite place, std::string note) {
+  record.findings.front().locations.push_back({static_cast<Site>(record.places.size()), std::move(note)});
   record.places.push_back(std::move(place));
 }
 
@@ -46,11 +46,11 @@ LaunchRecord RecordOf(const StreamRace& race, const Run& run) {
                       .device = later.origin->place.device};
   for (const StreamRace::Side* side : {&later, &earlier}) {
     const Origin& origin = *side->origin;
-    AddMention(record, origin.stack.Resolve(origin.name),
-               side == &later ? "" : fmt::format("{} is queued here", Who(origin)));
+    AddLocation(record, origin.stack.Resolve(origin.name),
+                side == &later ? "" : fmt::format("{} is queued here", Who(origin)));
     if (side->site == kNoSite) continue;
-    AddMention(record, run.Locate(origin.module, origin.sites, side->site),
-               fmt::format("{} {} it here", Who(origin), Verb(*side)));
+    AddLocation(record, run.Locate(origin.module, origin.sites, side->site),
+                fmt::format("{} {} it here", Who(origin), Verb(*side)));
   }
   return record;
 }
@@ -63,8 +63,8 @@ LaunchRecord RecordOfEarlyUse(const Origin& copy, const std::optional<HostStack>
   LaunchRecord record{.findings = {{FindingKind::kRace, Severity::kError, message}},
                       .profiled = false,
                       .device = copy.place.device};
-  if (stack) AddMention(record, stack->Resolve(), "");
-  AddMention(record, copy.stack.Resolve(), stack ? fmt::format("{} is queued here", Who(copy)) : "");
+  if (stack) AddLocation(record, stack->Resolve(), "");
+  AddLocation(record, copy.stack.Resolve(), stack ? fmt::format("{} is queued here", Who(copy)) : "");
   return record;
 }
 

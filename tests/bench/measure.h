@@ -47,7 +47,9 @@ inline Cost CostOf(const Command& command) {
   if (cycles == std::string::npos || peak == std::string::npos || (checks_values && !termination.ok()))
     throw UserError(output);
   const size_t start = output.rfind(' ', cycles - 1);
-  return {std::stod(output), std::stod(output.substr(peak + 6)) * 1024 / 1e6,
+  // The time is the line before the peak. A long launch has a note before that.
+  const size_t time = output.rfind('\n', peak - 2) + 1;
+  return {std::stod(output.substr(time)), std::stod(output.substr(peak + 6)) * 1024 / 1e6,
           output.substr(start, cycles - start)};
 }
 

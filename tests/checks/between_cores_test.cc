@@ -13,9 +13,7 @@ namespace {
 TEST_CASE(
     "races between cores are errors by default, with the remedy that fits, and their twins are silent") {
   const Workspace workspace;
-  const std::string source = Workspace::Data("tests/checks/programs/between_cores.asc");
-  const std::string root = std::filesystem::path(Workspace::Data("examples/example.h")).parent_path() / "..";
-  workspace.Expect(0, {"cc", "-g", "-I" + root, source, "-o", "program"});
+  workspace.Build("tests/checks/programs/between_cores.asc", "program");
   for (const auto& [name, remedy] :
        std::map<std::string, std::string>{{"tails", "bytes of its own"},
                                           {"scalar_stores", "bytes of its own"},

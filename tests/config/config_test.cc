@@ -36,7 +36,8 @@ std::string VendorFile(const std::string& extra) {
 TEST_CASE("the defaults give every key once") {
   std::multiset<std::string> given;
   for (const Setting& setting : ReadSettings(DefaultsToml(), "defaults")) given.insert(setting.name);
-  const std::vector<std::string> names = AllKeyNames();
+  std::vector<std::string> names;
+  for (const Key& key : AllKeys()) names.push_back(key.FullName());
   CHECK(given == std::multiset<std::string>(names.begin(), names.end()));
 }
 

@@ -22,7 +22,7 @@ void CheckFault(Fault fault, const std::string& name, FindingKind kind, const st
   CHECK(Name(finding.kind) == Name(kind));
   CHECK(finding.severity == (fault == Fault::kLeftoverFlag ? Severity::kWarning : Severity::kError));
   CHECK_CONTAINS(finding.message, message);
-  CHECK_CONTAINS(ran.TextOf(finding.mentions.at(0)), "@" + name);
+  CHECK_CONTAINS(ran.TextOf(finding.locations.at(0)), "@" + name);
 }
 
 #define CHECK_FAULT(fault, kind, message) CheckFault(Fault::fault, #fault, FindingKind::kind, message)
@@ -48,7 +48,7 @@ TEST_CASE("a buffer plan that overflows lists its buffers") {
   CHECK_FAULT(kPlanOverflow, kBufferOverflow, "need 200,704 bytes, 4,096 more than the 196,608");
   CHECK_FAULT(kAllocatorOverflow, kBufferOverflow, "L0A need 65,568");
   const Ran ran = Provoke(Fault::kPlanOverflow);
-  const Mention& earlier = ran.OnlyFinding().mentions.at(1);
+  const Location& earlier = ran.OnlyFinding().locations.at(1);
   CHECK(earlier.note == "9 x 4,096 bytes at 0");
   CHECK_CONTAINS(ran.TextOf(earlier), "@earlier");
 }
@@ -64,7 +64,7 @@ TEST_CASE("hangs") {
   CHECK_FAULT(kBadEventId, kOutOfBounds, "the event id is 8");
   CHECK_FAULT(kLeftoverFlag, kUnconsumedFlag, "VECTOR->MTE3 id 0");
   CHECK_FAULT(kEndless, kHang, "which nothing is left to change");
-  CHECK(Provoke(Fault::kCrossedWaits).OnlyFinding().mentions.size() == 4);  // Each wait, and its set.
+  CHECK(Provoke(Fault::kCrossedWaits).OnlyFinding().locations.size() == 4);  // Each wait, and its set.
 }
 
 TEST_CASE("what is unsupported fails by name") {
@@ -132,7 +132,7 @@ TEST_CASE("cores that share a data-cache line lose stores, with a warning") {
   const Ran ran = rig.Try("sync/one_word_each", 4, shared, 1U);
   CHECK(std::ranges::count(rig.Download<int32_t>(shared, 64), 1) == 1);
   CHECK(ran.OnlyFinding().severity == Severity::kWarning);
-  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().mentions.at(0)), "@store");
+  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().locations.at(0)), "@store");
 }
 
 }  // namespace

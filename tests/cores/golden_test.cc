@@ -25,7 +25,7 @@ std::string DigestOf(const LaunchReport& launch) {
   std::string text;
   for (const SiteCounters& row : launch.sites) {
     text += fmt::format("{} {}", row.counters.count, Text(row.counters.time));
-    for (const TallyInfo& tally : kTallies) text += fmt::format(" {}", row.counters[tally.id]);
+    for (const CounterInfo& counter : kCounterInfos) text += fmt::format(" {}", row.counters[counter.id]);
   }
   for (const CoreCounters& core : launch.cores) {
     text +=

@@ -59,7 +59,7 @@ TEST_CASE("one core streams at the rate of its path") {
 
 TEST_CASE("48 cores reach the shared bandwidths and never exceed them") {
   const auto gbps = [](const Ran& ran) {
-    return static_cast<double>(LaunchTotal(ran.launch())[Tally::kGmBytes]) /
+    return static_cast<double>(LaunchTotal(ran.launch())[Counter::kGmBytes]) /
            ran.report.Microseconds(ran.launch().cycles) / 1e3;
   };
   for (const double hbm : {400.0, 1520.0}) {
@@ -78,10 +78,28 @@ TEST_CASE("48 cores reach the shared bandwidths and never exceed them") {
   CHECK(gbps(hitting) > 2850);
 }
 
+TEST_CASE("a launch runs again from a snapshot, with the same memory and the same lines in L2") {
+  Rig rig;
+  const Address data = rig.Upload(std::vector<int32_t>(kMiB / 4, 7));
+  const auto read = [&](Rig& on) { return on.Run("model/stream", 4, data, kMiB / 4, 1U, false, false); };
+  Rig cold(rig.device());
+  const Ran first = read(rig);
+  Rig warm(rig.device());
+  const Ran second = read(rig);
+  REQUIRE(second.cycles() < first.cycles());
+  CHECK(read(cold).cycles() == first.cycles());
+  CHECK(read(warm).cycles() == second.cycles());
+
+  rig.Run("model/stream", 4, data, kMiB / 4, 1U, true, false);
+  CHECK(warm.Download<int32_t>(data, kMiB / 4) == std::vector<int32_t>(kMiB / 4, 7));
+  warm.Run("model/stream", 1, data, kTile, 1U, true, false);
+  CHECK(warm.Download<int32_t>(data, 1) == rig.Download<int32_t>(data, 1));
+}
+
 TEST_CASE("a working set beyond L2 stops hitting") {
   const auto hits = [](uint32_t bytes) {
     Rig rig({"L2CACHE.cache_way_size=128", "L2CACHE.cache_set_size=16"});
-    return LaunchTotal(Stream(rig, 1, bytes, 3).launch())[Tally::kL2Hits];
+    return LaunchTotal(Stream(rig, 1, bytes, 3).launch())[Counter::kL2Hits];
   };
   CHECK(hits(kMiB) == 2 * kMiB / 512);
   CHECK(hits(kMiB + kMiB / 16) == 0);
@@ -117,10 +135,10 @@ TEST_CASE("a known stride gives exactly the expected misses for each set and lin
   Rig rig({"L2CACHE.cache_way_size=64"});
   const Address memory = rig.Allocate(kMiB);
   const Ran ran = rig.Run("model/strided", 1, memory, 40U, 16U * 512);
-  CHECK(ran.Line("@first")[Tally::kL2Misses] == 40);
-  CHECK(ran.Line("@first")[Tally::kL2Hits] == 0);
-  CHECK(ran.Line("@straddling")[Tally::kL2Misses] == 40);
-  CHECK(ran.Line("@straddling")[Tally::kL2Hits] == 40);
+  CHECK(ran.Line("@first")[Counter::kL2Misses] == 40);
+  CHECK(ran.Line("@first")[Counter::kL2Hits] == 0);
+  CHECK(ran.Line("@straddling")[Counter::kL2Misses] == 40);
+  CHECK(ran.Line("@straddling")[Counter::kL2Hits] == 40);
   const auto sets = L2BySet(ran.launch());
   CHECK(sets.size() == 8);
   for (uint64_t i = 0; i < 4; ++i) {
@@ -135,8 +153,8 @@ TEST_CASE("a known stride gives exactly the expected misses for each set and lin
 TEST_CASE("a line counts once however many requests it takes") {
   Rig rig({"BIU.max_request_size=128"});
   const Counters total = LaunchTotal(Stream(rig, 1, kTile, 1).launch());
-  CHECK(total[Tally::kL2Misses] == kTile / 512);
-  CHECK(total[Tally::kL2Hits] == 0);
+  CHECK(total[Counter::kL2Misses] == kTile / 512);
+  CHECK(total[Counter::kL2Hits] == 0);
 }
 
 TEST_CASE("a planted slow line ranks first, and library code is charged to its caller") {
@@ -144,7 +162,8 @@ TEST_CASE("a planted slow line ranks first, and library code is charged to its c
     Rig rig;
     const Ran ran = rig.Run(file + "/planted", 1, rig.Allocate(1024), 1024U);
     CHECK(ran.TextOf(LineTotals(ran.report, ran.launch()).at(0).where).ends_with("@slow"));
-    CHECK(ran.Line("@library")[Tally::kDcacheHits] + ran.Line("@library")[Tally::kDcacheMisses] >= 1024 / 8);
+    CHECK(ran.Line("@library")[Counter::kDcacheHits] + ran.Line("@library")[Counter::kDcacheMisses] >=
+          1024 / 8);
   }
 }
 
@@ -321,7 +340,7 @@ TEST_CASE("probes can walk the critical path, and can stop a launch") {
 
   recorder.stops_at = "VADDS";
   const Ran stopped = rig.Try("model/staged", 1, memory, memory, 3U, 1U, 1U);
-  CHECK(stopped.TextOf(stopped.OnlyFinding().mentions.at(0)).ends_with("@work"));
+  CHECK(stopped.TextOf(stopped.OnlyFinding().locations.at(0)).ends_with("@work"));
 }
 
 }  // namespace

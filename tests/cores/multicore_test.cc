@@ -51,7 +51,7 @@ TEST_CASE("a meeting of more blocks than there are cores is a hang at the wait")
   Rig rig;
   const Ran ran = rig.Try("multicore/late", 25, rig.Allocate(1024), 0U);
   CHECK(ran.OnlyFinding().kind == FindingKind::kHang);
-  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().mentions.at(0)), "@wait");
+  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().locations.at(0)), "@wait");
 }
 
 TEST_CASE("a cross-core flag counts to 15") {

@@ -23,7 +23,7 @@ std::string SkippedRead(const std::function<Ran(Rig&, Address)>& run) {
   }
   CHECK(skipping.OnlyFinding().kind == FindingKind::kSkippedValue);
   CHECK(skipping.OnlyFinding().severity == Severity::kWarning);
-  const std::string line = skipping.TextOf(skipping.OnlyFinding().mentions.at(0));
+  const std::string line = skipping.TextOf(skipping.OnlyFinding().locations.at(0));
   return line.substr(line.rfind('@'));
 }
 

@@ -103,30 +103,30 @@ TEST_CASE("a scalar unit offers an instruction again until it is taken") {
 }
 
 struct PipeBench : PipeNeighbours {
-  void RaiseFlag(Flag flag, const Release& setter, Site /*site*/) override {
+  void RaiseFlag(Flag flag, const ReadyTime& setter, Site /*site*/) override {
     log.push_back(fmt::format("{} at {}", flag.Text(), setter.time.count()));
   }
-  void SetCrossCoreFlag(const Instruction& /*instruction*/, const Release& /*setter*/,
+  void SetCrossCoreFlag(const Instruction& /*instruction*/, const ReadyTime& /*setter*/,
                         Site /*site*/) override {}
   void WakeScalar() override {}
   void WakePipe(Pipe /*pipe*/) override {}
   Cycles L1ReadTime() override { return {}; }
-  bool ActsAtEnd(const Job& /*job*/) const override { return true; }
-  void TakeEffect(const Job& /*job*/) override {
+  bool ActsAtEnd(const QueueEntry& /*entry*/) const override { return true; }
+  void TakeEffect(const QueueEntry& /*entry*/) override {
     log.push_back(fmt::format("effect at {}", events.now().count()));
   }
 
-  Job& Add(Opcode opcode, Sync sync = {}) {
-    Job& job = pipe.Reserve();
-    job.instruction.info = &AllInstructions()[Index(opcode)];
-    job.site = Site{0};
-    job.sync = sync;
-    return job;
+  QueueEntry& Add(Opcode opcode, Sync sync = {}) {
+    QueueEntry& entry = pipe.Reserve();
+    entry.instruction.info = &AllInstructions()[Index(opcode)];
+    entry.site = Site{0};
+    entry.sync = sync;
+    return entry;
   }
   void Copy(int64_t bytes) {
-    Job& job = Add(Opcode::kUbToUb);
-    job.footprint.Add({Space::kUb, Direction::kRead, Address(0), Bytes(bytes)});
-    job.footprint.Add({Space::kUb, Direction::kWrite, Address(65536), Bytes(bytes)});
+    QueueEntry& entry = Add(Opcode::kUbToUb);
+    entry.footprint.Add({Space::kUb, Direction::kRead, Address(0), Bytes(bytes)});
+    entry.footprint.Add({Space::kUb, Direction::kWrite, Address(65536), Bytes(bytes)});
     pipe.Commit();
   }
   void Signal(Opcode opcode, Sync::Kind kind) {
@@ -137,7 +137,7 @@ struct PipeBench : PipeNeighbours {
   Chip chip = ChipWith({"MTE.ub_to_ub_bandwidth=256", "VEC.logic_latency=20", "CCU.aiv_issque_size=2"});
   Log log;
   EventQueue events;
-  JobPool pool;
+  EntryPool pool;
   Probes probes;
   std::vector<Counters> sites{1};
   CoreAccounts accounts{0, probes, sites, false, {CoreKind::kVector}};

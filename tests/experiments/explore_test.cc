@@ -54,6 +54,19 @@ TEST_CASE("a larger UB is judged after re-tuning, over a weighted suite, against
   CHECK_CONTAINS(Line(ranks, 3), R"(,16,yes,"light: tile=1024)");
 }
 
+TEST_CASE("a cost's formula has the usual precedence, and one that cannot be read is refused") {
+  const Workspace workspace;
+  const auto sweep = [&](int status, const std::string& cost) {
+    workspace.Write("suite.toml", "cost = '" + cost + "'\n[[case]]\nprogram = '" + Program("scale") +
+                                      "'\nargs = ['fine', 1, 1024]\n");
+    return workspace.Expect(status, Words("sweep -P UB.total_size=16384 --ranking-csv ranks.csv suite.toml"));
+  };
+  sweep(0, "-2^2 + 2^3^2 + sqrt(UB.total_size) * log2(8) / (1 + 2)");
+  CHECK_CONTAINS(workspace.Read("ranks.csv"), ",636,");
+  for (const char* wrong : {"2 +", "(2", "1,5"}) CHECK_CONTAINS(sweep(2, wrong), "cannot be read");
+  CHECK_CONTAINS(sweep(2, "UB.total_sise"), "UB.total_size");
+}
+
 TEST_CASE("re-timing gives exactly what full runs give, or is not used") {
   const Workspace workspace;
   const std::string keys = "-P DDR.min_read_latency=50,900 -P VEC.repeat_cycles=1,3 ";

@@ -143,13 +143,13 @@ Instruction RandomInstruction(const InstructionInfo& info, std::mt19937_64& rand
 TEST_CASE("whatever its operands, an instruction faults or writes only within its footprint") {
   std::mt19937_64 random(1);
   for (const InstructionInfo& info : AllInstructions()) {
-    if (info.semantics.plan == nullptr) continue;
+    if (info.semantics.footprint == nullptr) continue;
     int executed = 0;
     for (int attempt = 0; attempt < 200000 && executed < 40; ++attempt) {
       const Instruction instruction = RandomInstruction(info, random);
       Footprint footprint;
       try {
-        info.semantics.plan(instruction, footprint);
+        info.semantics.footprint(instruction, footprint);
       } catch (const KernelFault&) {
         continue;
       }

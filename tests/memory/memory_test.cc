@@ -130,8 +130,8 @@ TEST_CASE("L2 and HBM") {
     CHECK(bench.Write(1000, 2) == 1051);
     CHECK(bench.Write(2000, 3) == 2150);
     CHECK(bench.Read(3000, 4) == 3700);
-    CHECK(bench.counters[Tally::kHbmReadBytes] == 2 * 512);
-    CHECK(bench.counters[Tally::kHbmWriteBytes] == 2 * 512);
+    CHECK(bench.counters[Counter::kHbmReadBytes] == 2 * 512);
+    CHECK(bench.counters[Counter::kHbmWriteBytes] == 2 * 512);
   }
   SUBCASE("a bypassing read displaces nothing") {
     CHECK_FALSE(bench.Serve(1000, 2, Direction::kRead, true).hit);

@@ -92,7 +92,7 @@ TEST_CASE("a report of format 1 still opens") {
   const Report report = LoadReport("tests/profiler/format1.pemrep");
   REQUIRE(report.launches.size() == 1);
   CHECK(report.launches[0].kernel == "add");
-  CHECK(LaunchTotal(report.launches[0])[Tally::kL2Misses] == 4);
+  CHECK(LaunchTotal(report.launches[0])[Counter::kL2Misses] == 4);
   CHECK_CONTAINS(FormatPages(report, Page::kSource, std::nullopt, {}), "Add(");
   CHECK_CONTAINS(FormatFindings(report, {}), "[unconsumed_flag]");
 }

@@ -48,10 +48,10 @@ TEST_CASE("a channel keeps fractions of a cycle, and gains nothing from being id
 }
 
 TEST_CASE("an archive restores nested values and refuses a cut one") {
-  const std::vector<Mention> before = {{Site{3}, "one"}, {Site{4}, std::string("t\0o", 3)}};
+  const std::vector<Location> before = {{Site{3}, "one"}, {Site{4}, std::string("t\0o", 3)}};
   std::string bytes;
   Pack(before, bytes);
-  std::vector<Mention> after;
+  std::vector<Location> after;
   std::string_view whole = bytes;
   Unpack(whole, after);
   REQUIRE(after.size() == 2);

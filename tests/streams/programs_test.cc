@@ -12,9 +12,8 @@ std::string Source() { return Workspace::Data("tests/streams/programs/streams.as
 
 const Workspace& Built() {
   static const Workspace kWorkspace;
-  const std::string root = std::filesystem::path(Workspace::Data("examples/example.h")).parent_path() / "..";
   if (!std::filesystem::exists(kWorkspace.Path("streams")))
-    kWorkspace.Expect(0, {"cc", "-g", "-I" + root, Source(), "-o", "streams"});
+    kWorkspace.Build("tests/streams/programs/streams.asc", "streams");
   return kWorkspace;
 }
 

@@ -73,7 +73,7 @@ const Finding& Ran::OnlyFinding() const {
   return report.findings[0].finding;
 }
 
-Rig::Rig(const std::vector<std::string>& settings) : device_(ChipWith(settings)) {}
+Rig::Rig(const std::vector<std::string>& settings) : owned_(std::make_unique<Device>(ChipWith(settings))) {}
 
 Address Rig::Allocate(int64_t bytes) { return device_.memory().Allocate(Bytes(bytes)).value(); }
 

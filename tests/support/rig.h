@@ -13,6 +13,12 @@
 
 namespace pemsim {
 
+inline Counters LaunchTotal(const LaunchReport& launch) {
+  Counters total;
+  for (const SiteCounters& site : launch.sites) total += site.counters;
+  return total;
+}
+
 struct Ran {
   Report report;
   std::string printed;
@@ -28,13 +34,16 @@ struct Ran {
 
   // Requires that there is exactly one.
   const Finding& OnlyFinding() const;
-  std::string TextOf(const Mention& mention) const { return TextOf(LineOf(report.At(mention.site))); }
+  std::string TextOf(const Location& location) const { return TextOf(LineOf(report.At(location.site))); }
 };
 
 class Rig {
  public:
   // Each setting is "SECTION.key=VALUE", over the default chip.
   explicit Rig(const std::vector<std::string>& settings = {});
+
+  // On a snapshot of the other's device.
+  explicit Rig(const Device& device) : owned_(device.Snapshot()) {}
 
   Device& device() { return device_; }
 
@@ -85,7 +94,8 @@ class Rig {
   Ran Launch(const std::string& kernel, int64_t blocks, const std::string& arguments);
   static void RequireNoFinding(const Ran& ran);
 
-  Device device_;
+  std::unique_ptr<Device> owned_;
+  Device& device_ = *owned_;
   WrittenMemory written_;  // It is told of no allocation, so all count as written.
 };
 

@@ -34,4 +34,11 @@ std::string Workspace::Expect(int status, const std::vector<std::string>& argume
   return termination.output;
 }
 
+void Workspace::Build(const std::string& source, const std::string& program,
+                      std::vector<std::string> options) const {
+  const std::string root = std::filesystem::path(Data("examples/example.h")).parent_path() / "..";
+  options.insert(options.begin(), {"cc", "-g", "-I" + root, Data(source), "-o", program});
+  Expect(0, options);
+}
+
 }  // namespace pemsim

@@ -30,6 +30,9 @@ class Workspace {
                      const std::map<std::string, std::string>& environment = {}) const;
   // Requires that status, and returns the output.
   std::string Expect(int status, const std::vector<std::string>& arguments) const;
+  // Compiles a program of the tests' data with -g. It may include examples/example.h.
+  void Build(const std::string& source, const std::string& program,
+             std::vector<std::string> options = {}) const;
 
  private:
   TemporaryDirectory folder_;

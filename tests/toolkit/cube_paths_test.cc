@@ -172,7 +172,7 @@ TEST_CASE("unit flags order a product and its fixpipe, and let them overlap") {
   CHECK(flagged.ran.cycles() < fenced.ran.cycles() * 8 / 10);
   const Squares never_handed = Square(3, 2, 3);
   CHECK(never_handed.ran.OnlyFinding().kind == FindingKind::kHang);
-  CHECK_CONTAINS(never_handed.ran.OnlyFinding().mentions.at(0).note, "an Mmad with unitFlag 3");
+  CHECK_CONTAINS(never_handed.ran.OnlyFinding().locations.at(0).note, "an Mmad with unitFlag 3");
 }
 
 TEST_CASE("HF32 drops fraction bits and halves the cube's time") {

@@ -93,7 +93,7 @@ TEST_CASE("an offset past the end of UB stops Gather at its line") {
   const Ran ran =
       rig.Try("rearrange/rearrange<float>", 1, memory, cases::Vector{.count = 1}, Rearrangement::kGather);
   CHECK(ran.OnlyFinding().kind == FindingKind::kOutOfBounds);
-  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().mentions.at(0)), "Gather(dst");
+  CHECK_CONTAINS(ran.TextOf(ran.OnlyFinding().locations.at(0)), "Gather(dst");
 }
 
 TEST_CASE_TEMPLATE("transposing", T, uint8_t, uint16_t, uint32_t) {

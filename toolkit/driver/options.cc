@@ -1,12 +1,13 @@
 #include "toolkit/driver/options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <span>
 
+#include "config/architecture.h"
 #include "sim/finding.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -93,21 +94,24 @@ void RequireSimulated(bool is_simulated, std::string_view flag, std::string_view
 
 // Options that name the chip. A program finds its chip when it runs, so these only check the family.
 bool TakeTarget(Arguments& arguments, CompileOptions& options) {
+  const Architecture& simulated = DefaultArchitecture();
   for (const char* flag : {"--npu-soc", "--cce-soc-version"}) {
     const auto soc = arguments.TakeValueOf(flag);
     if (!soc) continue;
-    const std::string name = Lowercase(*soc);
-    RequireSimulated(name.starts_with("ascend910b") || name.starts_with("ascend910_93"), flag, *soc,
-                     "Ascend910B* and Ascend910_93*");
+    RequireSimulated(simulated.Includes(*soc), flag, *soc,
+                     fmt::format("{}*", fmt::join(simulated.families, "* and ")));
     return true;
   }
   if (const auto architecture = arguments.TakeValueOf("--npu-arch")) {
-    RequireSimulated(architecture == "dav-2201", "--npu-arch", *architecture, "dav-2201");
-  } else if (const auto core = arguments.TakeValueOf("--cce-aicore-arch")) {
-    if (core == "dav-c220-vec") options.convention.default_cores = kVectorOnly;
-    if (core == "dav-c220-cube") options.convention.default_cores = kCubeOnly;
-    RequireSimulated(core == "dav-c220" || core == "dav-c220-vec" || core == "dav-c220-cube",
-                     "--cce-aicore-arch", *core, "dav-c220");
+    RequireSimulated(architecture == simulated.name, "--npu-arch", *architecture, simulated.name);
+  } else if (const auto target = arguments.TakeValueOf("--cce-aicore-arch")) {
+    if (target == simulated.core(CoreKind::kVector).target) {
+      options.convention.default_cores = kVectorOnly;
+    } else if (target == simulated.core(CoreKind::kCube).target) {
+      options.convention.default_cores = kCubeOnly;
+    } else {
+      RequireSimulated(target == simulated.target, "--cce-aicore-arch", *target, simulated.target);
+    }
   } else if (const auto type = arguments.TakeValueOf("--cce-soc-core-type")) {
     if (type == "VecCore") options.convention.default_cores = kVectorOnly;
     if (type == "CubeCore") options.convention.default_cores = kCubeOnly;
@@ -187,7 +191,9 @@ bool AutoSync(std::string_view flag) {
 
 void ReadFlag(const std::string& flag, CompileOptions& options) {
   if (HasNoEffect(flag) || ReadProduct(flag, options)) return;
-  if (flag == "--enable-simt") throw UserError("--enable-simt is not supported: dav-2201 has no SIMT unit");
+  if (flag == "--enable-simt")
+    throw UserError(
+        fmt::format("--enable-simt is not supported: {} has no SIMT unit", DefaultArchitecture().name));
   if (flag.starts_with("--cce-auto-sync")) {
     options.auto_sync = AutoSync(flag);
   } else if (flag == "--cce-aicore-lang") {

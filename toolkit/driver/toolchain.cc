@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include "config/architecture.h"
 #include "isa/abi.h"
 #include "sim/finding.h"
 #include "support/archive.h"
@@ -118,8 +119,9 @@ Command Toolchain::Frontend(Pass pass) const {
   command.Add({"@" + installation_.DeviceFlags().string()});
   if (options_.product == CompileOptions::Product::kDeviceBundle) command.Add({"-D__PEMSIM_NO_HOST__"});
   if (!options_.auto_sync) command.Add({"-D__PEMSIM_NO_AUTO_SYNC__"});
-  return pass == CoreKind::kCube ? command.Add({"-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"})
-                                 : command.Add({"-D__DAV_C220_VEC__", "-D__DAV_VEC__"});
+  for (const std::string_view macro : DefaultArchitecture().core(*pass).macros)
+    command.Add({"-D" + std::string(macro)});
+  return command;
 }
 
 Command Toolchain::WithHeaders(Command command, const std::string& source) const {

@@ -20,6 +20,8 @@ config_setting(
             "-lelf",
         ],
         "fmt": ["-lfmt"],
+        "md": ["-lmd"],
+        "muparser": ["-lmuparser"],
         "rapidcheck": ["-lrapidcheck"],
         "sqlite": ["-lsqlite3"],
         "threads": ["-pthread"],

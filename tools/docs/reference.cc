@@ -17,8 +17,9 @@ std::string CounterReferenceMarkdown() {
   std::string out = "## Waits\n\n| Cause | Holds the pipe | Meaning |\n|---|---|---|\n";
   for (const WaitInfo& wait : kWaits)
     out += fmt::format("| `{}` | {} | {} |\n", wait.name, wait.holds_pipe ? "yes" : "no", wait.meaning);
-  out += "\n## Tallies\n\n| Name | Meaning |\n|---|---|\n";
-  for (const TallyInfo& tally : kTallies) out += fmt::format("| `{}` | {} |\n", tally.name, tally.meaning);
+  out += "\n## Counts\n\n| Name | Meaning |\n|---|---|\n";
+  for (const CounterInfo& counter : kCounterInfos)
+    out += fmt::format("| `{}` | {} |\n", counter.name, counter.meaning);
   return out;
 }
 

@@ -6,7 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "config/architecture.h"
 #include "support/archive.h"
+#include "support/text.h"
 
 namespace pemsim::aclnn {
 namespace {
@@ -111,8 +113,8 @@ Operator::Operator(const Library& from, const std::string& name) : library(from)
   if (const auto separate = library.configs.find(name); separate != library.configs.end()) {
     for (const auto& [soc, make] : separate->second) core.configs.emplace(soc, make());
   }
-  for (const char* soc : {"ascend910b", "ascend910_93"}) {
-    const auto config = core.configs.find(soc);
+  for (const std::string_view family : DefaultArchitecture().families) {
+    const auto config = core.configs.find(Lowercase(family));
     if (config == core.configs.end() || std::exchange(names_this_chip, true)) continue;
     Override(inputs, config->second.inputs);
     Override(outputs, config->second.outputs);

@@ -1,6 +1,7 @@
 #include "pemsim/operator/platform_info.h"
 
 #include "acl/acl.h"
+#include "config/architecture.h"
 
 bool fe::PlatFormInfos::GetPlatformRes(const std::string& label,
                                        std::map<std::string, std::string>& values) const {
@@ -9,13 +10,14 @@ bool fe::PlatFormInfos::GetPlatformRes(const std::string& label,
     GetLocalMemSize(type, bytes);
     return std::to_string(bytes);
   };
+  const pemsim::Architecture& architecture = *pemsim::ArchitectureOf(aclrtGetSocName());
   const std::string cubes = std::to_string(platform_.GetCoreNumAic());
   const std::map<std::string, std::map<std::string, std::string>> sections = {
       {"version",
        {{"SoC_version", aclrtGetSocName()},
-        {"Short_SoC_version", "Ascend910B"},
-        {"AIC_version", "AIC-C-220"},
-        {"NpuArch", "2201"}}},
+        {"Short_SoC_version", std::string(architecture.families.front())},
+        {"AIC_version", std::string(architecture.core_version)},
+        {"NpuArch", std::string(architecture.number)}}},
       {"SoCInfo",
        {{"ai_core_cnt", cubes},
         {"cube_core_cnt", cubes},

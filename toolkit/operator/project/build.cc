@@ -8,6 +8,7 @@
 #include <future>
 #include <thread>
 
+#include "config/architecture.h"
 #include "isa/binary/image.h"
 #include "support/archive.h"
 #include "toolkit/cache/cache.h"
@@ -190,7 +191,8 @@ class LibraryBuild {
     std::vector<KernelSource> kernels;
     for (const OperatorSummary& op : operators_) {
       if (!op.names_this_chip)
-        Warn(fmt::format("{} has no AddConfig for ascend910b; it is built all the same", op.type));
+        Warn(fmt::format("{} has no AddConfig for {}; it is built all the same", op.type,
+                         Lowercase(DefaultArchitecture().families.front())));
       if (std::optional<KernelSource> kernel = project_.KernelOf(op)) kernels.push_back(std::move(*kernel));
     }
     std::string contents;

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "config/architecture.h"
 #include "support/files.h"
 #include "support/json_file.h"
 
@@ -13,8 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr const char* kChip = "ascend910b";
-
 // How the vendor's operator libraries describe a kernel, in add_kernel_sources or in their table.
 struct LibrarySettings {
   bool auto_sync = true;
@@ -23,9 +22,8 @@ struct LibrarySettings {
 };
 
 bool NamesThisChip(std::span<const std::string> chips) {
-  return std::ranges::any_of(chips, [](const std::string& chip) {
-    return Lowercase(chip).starts_with(kChip) || Lowercase(chip).starts_with("ascend910_93");
-  });
+  return std::ranges::any_of(chips,
+                             [](const std::string& chip) { return DefaultArchitecture().Includes(chip); });
 }
 
 // The arguments between `keyword` and the next keyword.
@@ -56,7 +54,8 @@ std::optional<LibrarySettings> SettingsInCalls(const std::vector<CMakeCall>& cal
 // A setting in the table is one value, or a value for each chip. Null if there is none.
 const boost::json::value* SettingIn(const boost::json::object& row, std::string_view name) {
   const boost::json::value* value = row.if_contains(name);
-  return value != nullptr && value->is_object() ? value->get_object().if_contains(kChip) : value;
+  if (value == nullptr || !value->is_object()) return value;
+  return value->get_object().if_contains(Lowercase(DefaultArchitecture().families.front()));
 }
 
 Words TextsIn(const boost::json::value* list) {

@@ -11,32 +11,32 @@
 
 namespace pemsim {
 
-struct TapedLoad {
+struct RecordedLoad {
   uint64_t address;
   uint64_t value;
 };
 
 // What one core loaded in one block, by address and then in order. A Matmul server takes its clients as they
 // come, so only the order at each address is the same on every chip.
-struct TapedLoads {
+struct RecordedLoads {
   int64_t block = 0;
   int64_t member = 0;
-  std::vector<TapedLoad> loads;
+  std::vector<RecordedLoad> loads;
 };
 
 inline int64_t MemberOf(const CorePlace& place) {
   return 2 * place.sub_block + static_cast<int64_t>(place.kind);
 }
 
-// Where the tape files a load. Registers get addresses that no memory has.
-inline uint64_t TapedAddress(const ScalarEvent& event) {
+// Where the replay trace files a load. Registers get addresses that no memory has.
+inline uint64_t RecordedAddress(const ScalarEvent& event) {
   return event.access.base.value() | (event.kind == ScalarEvent::Kind::kVectorResult ? uint64_t{1} << 63 : 0);
 }
 
 // A launch, unless `symbol` is empty.
-struct TapeEntry {
+struct ReplayEntry {
   std::string section_read;  // The host asked about this section of the config; "*" is all of them.
-  std::string obstacle;      // Why other timing could give other values, if it could.
+  std::string blocker;       // Why other timing could give other values, if it could.
   bool uses_data_cache = false;
   std::string bundle;  // With the first launch from it.
   std::string module;
@@ -44,11 +44,11 @@ struct TapeEntry {
   int64_t blocks = 0;
   std::string arguments;
   std::vector<GlobalMemory::Extent> allocations;
-  std::vector<TapedLoads> cores;
+  std::vector<RecordedLoads> cores;
 };
 
 // Each process has a file of its own in the run folder. These throw UserError.
-void AppendToTape(const std::filesystem::path& folder, const TapeEntry& entry);
-std::vector<std::vector<TapeEntry>> ReadTapes(const std::filesystem::path& folder);
+void AppendToReplayTrace(const std::filesystem::path& folder, const ReplayEntry& entry);
+std::vector<std::vector<ReplayEntry>> ReadReplayTraces(const std::filesystem::path& folder);
 
 }  // namespace pemsim

@@ -1,4 +1,4 @@
-// Records the launches of this process on its tape, and notices what would make a replay inexact.
+// Records the launches of this process on its replay trace, and notices what would make a replay inexact.
 #pragma once
 
 #include <optional>
@@ -6,17 +6,17 @@
 
 #include "cores/dispatch/launch.h"
 #include "profiler/checks/checker.h"
-#include "runtime/replay/tape.h"
+#include "runtime/replay/replay_trace.h"
 
 namespace pemsim {
 
-class TapeRecorder : public Probe {
+class ReplayRecorder : public Probe {
  public:
-  explicit TapeRecorder(std::filesystem::path folder);
+  explicit ReplayRecorder(std::filesystem::path folder);
 
   void NoteSectionRead(const std::string& section);
   // Nothing that the process does can be timed again.
-  void NoteObstacle(const std::string& obstacle);
+  void NoteBlocker(const std::string& blocker);
 
   // Call these around each launch, the second only if the first returns true.
   bool Attach(Probes& probes);
@@ -31,18 +31,18 @@ class TapeRecorder : public Probe {
   void OnScalar(const ScalarEvent& event) override;
 
  private:
-  std::string ObstacleIn(const std::vector<Finding>& findings) const;
+  std::string BlockerIn(const std::vector<Finding>& findings) const;
 
   std::filesystem::path folder_;
   int64_t process_;
   std::set<std::string> modules_;
   std::set<std::string> sections_;
-  std::set<std::string> obstacles_;
+  std::set<std::string> blockers_;
   // It looks between cores whatever the user asked for, so its findings are not shown.
   WrittenMemory unknown_memory_;
   std::optional<Checker> checker_;
-  TapeEntry entry_;
-  std::vector<TapedLoads> running_;  // By core.
+  ReplayEntry entry_;
+  std::vector<RecordedLoads> running_;  // By core.
   int64_t loads_ = 0;
   bool has_atomics_ = false;
   bool stores_through_cache_ = false;

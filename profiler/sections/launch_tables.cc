@@ -1,10 +1,10 @@
-// Sheets on launches, pipes and cores.
+// Tables on launches, pipes and cores.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "profiler/sections/sheets.h"
+#include "profiler/sections/tables.h"
 #include "support/text.h"
 
 namespace pemsim {
@@ -37,7 +37,7 @@ Cycles CriticalTime(const LaunchFacts& facts, const PipeTotal& pipe) {
   for (const SiteCounters& row : facts.launch.sites) {
     const CodeSite& site = facts.report.At(row.site);
     if (site.pipe == pipe.pipe && CoreOf(site) == pipe.core)
-      sum += Cycles(row.counters[Tally::kCriticalCycles]);
+      sum += Cycles(row.counters[Counter::kCriticalCycles]);
   }
   return sum;
 }
@@ -49,30 +49,30 @@ Column ColumnOf(const Metric& metric) {
   return {metric.name, metric.name, metric.unit == "%" ? kPercent : is_real ? kReal : kCount, metric.unit};
 }
 
-Sheet KernelSheet(const Report& report) {
-  Sheet sheet{"kernels",
-              "Each kernel, over all its launches",
-              {{"share_pct", "share", kPercent, "%"},
-               {"launches", "launches", kCount, "launches"},
-               {"cycles", "cycles", kCount, "cycles"},
-               {"duration_us", "us", kReal, "us"},
-               {"mean_cycles", "mean", kCount, "cycles"},
-               {"min_cycles", "shortest", kCount, "cycles"},
-               {"max_cycles", "longest", kCount, "cycles"},
-               {"longest_launch", "in launch", kCount},
-               {"kernel", "kernel", kName}}};
+ResultTable KernelTable(const Report& report) {
+  ResultTable table{"kernels",
+                    "Each kernel, over all its launches",
+                    {{"share_pct", "share", kPercent, "%"},
+                     {"launches", "launches", kCount, "launches"},
+                     {"cycles", "cycles", kCount, "cycles"},
+                     {"duration_us", "us", kReal, "us"},
+                     {"mean_cycles", "mean", kCount, "cycles"},
+                     {"min_cycles", "shortest", kCount, "cycles"},
+                     {"max_cycles", "longest", kCount, "cycles"},
+                     {"longest_launch", "in launch", kCount},
+                     {"kernel", "kernel", kName}}};
   Cycles all;
   for (const LaunchReport& launch : report.launches) all += launch.cycles;
   for (const KernelTotal& kernel : KernelTotals(report)) {
-    sheet.rows.push_back(
+    table.rows.push_back(
         {{Percentage(Real(kernel.cycles), Real(all)), kernel.launches, kernel.cycles,
           report.Microseconds(kernel.cycles), kernel.cycles.count() / kernel.launches, kernel.shortest,
           kernel.longest, static_cast<int64_t>(kernel.longest_launch), kernel.kernel}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet RangeSheet(const Report& report) {
+ResultTable RangeTable(const Report& report) {
   struct Total {
     int64_t count = 0;
     int64_t launches = 0;
@@ -89,128 +89,129 @@ Sheet RangeSheet(const Report& report) {
       totals[range].cycles += launch.cycles;
     }
   }
-  Sheet sheet{"ranges",
-              "Each mstx range or mark, with the launches in it",
-              {{"count", "times", kCount, "times"},
-               {"launches", "launches", kCount, "launches"},
-               {"cycles", "cycles", kCount, "cycles"},
-               {"duration_us", "us", kReal, "us"},
-               {"domain", "domain", kName},
-               {"name", "mstx range or mark", kName}}};
+  ResultTable table{"ranges",
+                    "Each mstx range or mark, with the launches in it",
+                    {{"count", "times", kCount, "times"},
+                     {"launches", "launches", kCount, "launches"},
+                     {"cycles", "cycles", kCount, "cycles"},
+                     {"duration_us", "us", kReal, "us"},
+                     {"domain", "domain", kName},
+                     {"name", "mstx range or mark", kName}}};
   for (const auto& [range, total] : totals) {
-    sheet.rows.push_back({{total.count, total.launches, total.cycles, report.Microseconds(total.cycles),
+    table.rows.push_back({{total.count, total.launches, total.cycles, report.Microseconds(total.cycles),
                            range.domain, range.name}});
   }
-  std::ranges::stable_sort(sheet.rows, std::greater(), [](const Row& row) { return *row.cells[2].number(); });
-  return sheet;
+  std::ranges::stable_sort(table.rows, std::greater(), [](const Row& row) { return *row.cells[2].number(); });
+  return table;
 }
 
-Sheet MetricSheet(const LaunchFacts& facts, const std::vector<Metric>& metrics) {
-  Sheet sheet{
+ResultTable MetricTable(const LaunchFacts& facts, const std::vector<Metric>& metrics) {
+  ResultTable table{
       "metrics", "", {{"metric", "metric", kName}, {"value", "value", kReal}, {"unit", "unit", kText}}};
   for (const Metric& metric : metrics)
-    sheet.rows.push_back({{metric.name, metric.of_launch(facts), metric.unit}});
-  return sheet;
+    table.rows.push_back({{metric.name, metric.of_launch(facts), metric.unit}});
+  return table;
 }
 
-Sheet SummarySheet(const LaunchFacts& facts) {
+ResultTable SummaryTable(const LaunchFacts& facts) {
   std::vector<std::string> names = {"cycles",        "duration_us",     "block_dim",   "gm_bytes",
                                     "l2_hits",       "l2_misses",       "l2_hit_pct",  "hbm_gbps",
                                     "hbm_peak_pct",  "l2_gbps",         "l2_peak_pct", "vector_peak_pct",
                                     "cube_peak_pct", "core_balance_pct"};
   std::vector<Metric> metrics = SelectMetrics(BuiltinMetrics(), names);
   std::ranges::copy(CustomMetrics(facts.report), std::back_inserter(metrics));
-  Sheet sheet = MetricSheet(facts, metrics);
-  std::erase_if(sheet.rows, [](const Row& row) { return row.cells[1].number() == nullptr; });
-  return sheet;
+  ResultTable table = MetricTable(facts, metrics);
+  std::erase_if(table.rows, [](const Row& row) { return row.cells[1].number() == nullptr; });
+  return table;
 }
 
-Sheet AdviceSheet(const LaunchFacts& facts) {
-  Sheet sheet{"advice",
-              "",
-              {{"rule", "rule", kName},
-               {"gain_cycles", "gain", kCount, "cycles"},
-               {"gain_pct", "gain", kPercent, "%"},
-               {"message", "problem", kText},
-               {"remedy", "remedy", kText}}};
+ResultTable AdviceTable(const LaunchFacts& facts) {
+  ResultTable table{"advice",
+                    "",
+                    {{"rule", "rule", kName},
+                     {"gain_cycles", "gain", kCount, "cycles"},
+                     {"gain_pct", "gain", kPercent, "%"},
+                     {"message", "problem", kText},
+                     {"remedy", "remedy", kText}}};
   for (const Advice& advice : Advise(facts)) {
     const Site site = advice.places.front().site;
-    sheet.rows.push_back({{advice.rule, advice.gain, Percentage(Real(advice.gain), Real(facts.launch.cycles)),
+    table.rows.push_back({{advice.rule, advice.gain, Percentage(Real(advice.gain), Real(facts.launch.cycles)),
                            advice.problem, advice.remedy},
                           LineOf(facts.report.At(site)),
                           site});
   }
-  return sheet;
+  return table;
 }
 
-Sheet PipeSheet(const LaunchFacts& facts) {
-  Sheet sheet{"pipes",
-              "Shares of the time that the cores ran, and of the critical path",
-              {{"pipe", "pipe", kName},
-               {"active_pct", "active", kBar, "%"},
-               {"busy_pct", "busy", kPercent, "%"},
-               {"critical_pct", "critical", kPercent, "%"},
-               {"main_waits", "waits", kText}}};
+ResultTable PipeTable(const LaunchFacts& facts) {
+  ResultTable table{"pipes",
+                    "Shares of the time that the cores ran, and of the critical path",
+                    {{"pipe", "pipe", kName},
+                     {"active_pct", "active", kBar, "%"},
+                     {"busy_pct", "busy", kPercent, "%"},
+                     {"critical_pct", "critical", kPercent, "%"},
+                     {"main_waits", "waits", kText}}};
   for (const PipeTotal& pipe : facts.pipes) {
     if (pipe.time.Active() == Cycles()) continue;
     const double path = facts.HasCriticalPath() ? Real(facts.launch.cycles) : 0;
-    sheet.rows.push_back(
+    table.rows.push_back(
         {{PipeName(facts, pipe), Percentage(Real(pipe.time.Active()), Real(pipe.running)),
           Percentage(Real(pipe.time.busy), Real(pipe.running)),
           Percentage(Real(CriticalTime(facts, pipe)), path), MainWaits(pipe.time, pipe.running)}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet WaitSheet(const LaunchFacts& facts) {
-  Sheet sheet{"waits",
-              "Cycles by cause, summed over cores. Each row adds up to the launch's cycles on each core",
-              {{"pipe", "pipe", kName}, {"busy", "busy", kCount, "cycles"}}};
+ResultTable WaitTable(const LaunchFacts& facts) {
+  ResultTable table{
+      "waits",
+      "Cycles by cause, summed over cores. Each row adds up to the launch's cycles on each core",
+      {{"pipe", "pipe", kName}, {"busy", "busy", kCount, "cycles"}}};
   for (const WaitInfo& wait : kWaits)
-    sheet.columns.push_back({std::string(wait.name), std::string(wait.name), kCount, "cycles"});
+    table.columns.push_back({std::string(wait.name), std::string(wait.name), kCount, "cycles"});
   for (const PipeTotal& pipe : facts.pipes) {
-    Row& row = sheet.rows.emplace_back(Row{{PipeName(facts, pipe), pipe.time.busy}});
+    Row& row = table.rows.emplace_back(Row{{PipeName(facts, pipe), pipe.time.busy}});
     row.cells.insert(row.cells.end(), pipe.time.waits.begin(), pipe.time.waits.end());
   }
-  return sheet;
+  return table;
 }
 
-Sheet CoreSheet(const LaunchFacts& facts) {
-  Sheet sheet{"cores",
-              "When each core ran, and how active its busiest pipe was then",
-              {{"core", "core", kName},
-               {"blocks", "blocks", kCount, "blocks"},
-               {"start_cycle", "start", kCount, "cycles"},
-               {"end_cycle", "end", kCount, "cycles"},
-               {"running_pct", "running", kBar, "%"},
-               {"busiest_active_pct", "active", kPercent, "%"},
-               {"busiest_pipe", "pipe", kText}}};
+ResultTable CoreTable(const LaunchFacts& facts) {
+  ResultTable table{"cores",
+                    "When each core ran, and how active its busiest pipe was then",
+                    {{"core", "core", kName},
+                     {"blocks", "blocks", kCount, "blocks"},
+                     {"start_cycle", "start", kCount, "cycles"},
+                     {"end_cycle", "end", kCount, "cycles"},
+                     {"running_pct", "running", kBar, "%"},
+                     {"busiest_active_pct", "active", kPercent, "%"},
+                     {"busiest_pipe", "pipe", kText}}};
   for (const CoreCounters& core : facts.launch.cores) {
     const auto busiest = std::ranges::max_element(core.pipes, {}, &TimeSplit::Active);
     const double running = Real(core.last_end - core.first_start);
-    sheet.rows.push_back(
+    table.rows.push_back(
         {{fmt::format("{} {}", Name(core.kind), core.index), int64_t{core.blocks}, core.first_start,
           core.last_end, Percentage(running, Real(facts.launch.cycles)),
           Percentage(Real(busiest->Active()), running), kPipeNames[busiest - core.pipes.begin()]}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet CriticalPipeSheet(const LaunchFacts& facts) {
-  Sheet sheet{.key = "critical_path",
-              .caption = "The chain of instructions that decided when the launch ended, by pipe",
-              .columns = {{"pipe", "pipe", kName},
-                          {"share_pct", "share", kBar, "%"},
-                          {"cycles", "cycles", kCount, "cycles"}},
-              .if_empty = "The launch has no critical path: it hung, or was too long to trace."};
-  if (!facts.HasCriticalPath()) return sheet;
+ResultTable CriticalPipeTable(const LaunchFacts& facts) {
+  ResultTable table{.key = "critical_path",
+                    .caption = "The chain of instructions that decided when the launch ended, by pipe",
+                    .columns = {{"pipe", "pipe", kName},
+                                {"share_pct", "share", kBar, "%"},
+                                {"cycles", "cycles", kCount, "cycles"}},
+                    .if_empty = "The launch has no critical path: it hung, or was too long to trace."};
+  if (!facts.HasCriticalPath()) return table;
   const auto add = [&](const std::string& name, Cycles time) {
     if (time > Cycles())
-      sheet.rows.push_back({{name, Percentage(Real(time), Real(facts.launch.cycles)), time}});
+      table.rows.push_back({{name, Percentage(Real(time), Real(facts.launch.cycles)), time}});
   };
   for (const PipeTotal& pipe : facts.pipes) add(PipeName(facts, pipe), CriticalTime(facts, pipe));
   add("overhead", facts.Overhead());
-  return sheet;
+  return table;
 }
 
 }  // namespace pemsim

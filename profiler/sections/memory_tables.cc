@@ -1,10 +1,10 @@
-// Sheets on traffic and on the buffers of the chip.
+// Tables on traffic and on the buffers of the chip.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "profiler/analysis/roofline.h"
-#include "profiler/sections/sheets.h"
+#include "profiler/sections/tables.h"
 
 namespace pemsim {
 namespace {
@@ -21,8 +21,8 @@ Site MainUser(const LaunchFacts& facts, DataPath path) {
     if (moved.path == path) consider(moved.site, moved.bytes);
   }
   for (const SiteCounters& row : facts.launch.sites) {
-    if (path == DataPath::kHbmToL2) consider(row.site, Bytes(row.counters[Tally::kHbmReadBytes]));
-    if (path == DataPath::kL2ToHbm) consider(row.site, Bytes(row.counters[Tally::kHbmWriteBytes]));
+    if (path == DataPath::kHbmToL2) consider(row.site, Bytes(row.counters[Counter::kHbmReadBytes]));
+    if (path == DataPath::kL2ToHbm) consider(row.site, Bytes(row.counters[Counter::kHbmWriteBytes]));
   }
   return most.second;
 }
@@ -50,8 +50,8 @@ std::string AllocationName(const AllocationUse& allocation) {
                                   : fmt::format("{:#x}", allocation.base.value());
 }
 
-Sheet PathSheet(const LaunchFacts& facts) {
-  Sheet sheet{
+ResultTable PathTable(const LaunchFacts& facts) {
+  ResultTable table{
       .key = "paths",
       .caption = "Traffic over the whole launch, against the peak of the cores in use, and who moves most",
       .columns = {{"from", "from", kName},
@@ -66,16 +66,16 @@ Sheet PathSheet(const LaunchFacts& facts) {
     if (bytes == Bytes()) continue;
     const Site site = MainUser(facts, path.id);
     const double rate = facts.PeakRate(path.id);
-    sheet.rows.push_back({{path.from, path.to, bytes, facts.GigaPerSecond(Real(bytes)),
+    table.rows.push_back({{path.from, path.to, bytes, facts.GigaPerSecond(Real(bytes)),
                            facts.GigaPerSecondAt(rate), facts.PercentOfPeak(Real(bytes), rate)},
                           site == kNoSite ? SourceLine() : LineOf(facts.report.At(site)),
                           site});
   }
-  return sheet;
+  return table;
 }
 
-Sheet RooflineSheet(const LaunchFacts& facts) {
-  Sheet sheet{
+ResultTable RooflineTable(const LaunchFacts& facts) {
+  ResultTable table{
       .key = "roofline",
       .caption = "Arithmetic under the roofs of the whole chip. The lowest roof is the one that counts",
       .columns = {{"core", "core", kName},
@@ -89,40 +89,40 @@ Sheet RooflineSheet(const LaunchFacts& facts) {
                   {"bound", "roof is", kText}},
       .if_empty = "The launch did no arithmetic on the vector or cube pipe."};
   for (const RooflinePoint& point : Roofline(facts)) {
-    sheet.rows.push_back({{Name(point.core), point.level, point.intensity, point.memory_gbps, point.peak_tops,
+    table.rows.push_back({{Name(point.core), point.level, point.intensity, point.memory_gbps, point.peak_tops,
                            point.Roof(), point.tops, Percentage(point.tops, point.Roof()),
                            std::string(point.Roof() < point.peak_tops ? "memory" : "compute")}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet SpaceSheet(const LaunchFacts& facts) {
-  Sheet sheet{.key = "spaces",
-              .caption = "How far each memory of a core is filled",
-              .columns = {{"space", "memory", kName},
-                          {"used_bytes", "used", kCount, "bytes"},
-                          {"capacity_bytes", "capacity", kCount, "bytes"},
-                          {"used_pct", "share", kBar, "%"}},
-              .if_empty = "The launch used no buffer."};
+ResultTable SpaceTable(const LaunchFacts& facts) {
+  ResultTable table{.key = "spaces",
+                    .caption = "How far each memory of a core is filled",
+                    .columns = {{"space", "memory", kName},
+                                {"used_bytes", "used", kCount, "bytes"},
+                                {"capacity_bytes", "capacity", kCount, "bytes"},
+                                {"used_pct", "share", kBar, "%"}},
+                    .if_empty = "The launch used no buffer."};
   for (size_t space = 0; space < kSpaceCount; ++space) {
     if (facts.reached[space] == Bytes()) continue;
-    sheet.rows.push_back({{kSpaceNames[space], facts.reached[space], facts.peaks.capacity[space],
+    table.rows.push_back({{kSpaceNames[space], facts.reached[space], facts.peaks.capacity[space],
                            Percentage(Real(facts.reached[space]), Real(facts.peaks.capacity[space]))}});
   }
-  return sheet;
+  return table;
 }
 
-Sheet BufferSheet(const LaunchFacts& facts) {
-  Sheet sheet{"buffers",
-              "Each buffer, with the line that reserved it, or else one that wrote it",
-              {{"space", "memory", kName},
-               {"address", "address", kCount, "bytes"},
-               {"count", "buffers", kCount, "buffers"},
-               {"bytes", "bytes each", kCount, "bytes"},
-               {"origin", "", kText}}};
+ResultTable BufferTable(const LaunchFacts& facts) {
+  ResultTable table{"buffers",
+                    "Each buffer, with the line that reserved it, or else one that wrote it",
+                    {{"space", "memory", kName},
+                     {"address", "address", kCount, "bytes"},
+                     {"count", "buffers", kCount, "buffers"},
+                     {"bytes", "bytes each", kCount, "bytes"},
+                     {"origin", "", kText}}};
   const auto add = [&](const std::vector<PlannedBuffer>& buffers, std::string_view origin) {
     for (const PlannedBuffer& buffer : buffers) {
-      sheet.rows.push_back(
+      table.rows.push_back(
           {{Name(buffer.space), buffer.address - Address(), buffer.count, buffer.size, origin},
            LineOf(facts.report.At(buffer.site)),
            buffer.site});
@@ -130,10 +130,10 @@ Sheet BufferSheet(const LaunchFacts& facts) {
   };
   add(facts.launch.profile.buffers, "reserved");
   add(Unplanned(facts.launch.profile), "written");
-  std::ranges::stable_sort(sheet.rows, {}, [](const Row& row) {
+  std::ranges::stable_sort(table.rows, {}, [](const Row& row) {
     return std::pair(FromName<Space>(kSpaceNames, *row.cells[0].text()), *row.cells[1].number());
   });
-  return sheet;
+  return table;
 }
 
 }  // namespace pemsim

@@ -12,30 +12,30 @@ namespace pemsim {
 // The path of a transfer; empty for any other instruction.
 std::optional<DataPath> TransferPath(const InstructionEvent& event);
 
-// As Tally::kOperations counts them.
+// As Counter::kOperations counts them.
 int64_t OperationsOf(const InstructionEvent& event);
 
-class InstructionTally : public Probe {
+class InstructionCounts : public Probe {
  public:
-  explicit InstructionTally(const Peaks& peaks) : peaks_(peaks) {}
+  explicit InstructionCounts(const Peaks& peaks) : peaks_(peaks) {}
 
   Interests interests() const override { return {.instructions = true, .notes = true}; }
   void OnInstruction(const InstructionEvent& event) override;
   void OnNote(const NoteEvent& event) override;
 
   // `sites` is indexed by Site.
-  void AddTallies(std::vector<Counters>& sites) const;
+  void AddCounters(std::vector<Counters>& sites) const;
   void Describe(Profile& profile) const;
   std::vector<FirstOperands> Operands() const;
 
  private:
   struct Entry {
     FirstOperands first;
-    decltype(Counters::tallies) tallies{};
+    decltype(Counters::counts) counts{};
     std::vector<OperandUse> operands;
     ByPath<Bytes> traffic{};
 
-    int64_t& operator[](Tally tally) { return tallies[Index(tally)]; }
+    int64_t& operator[](Counter counter) { return counts[Index(counter)]; }
   };
 
   Entry& EntryOf(const InstructionEvent& event);

@@ -1,4 +1,4 @@
-// A table of figures that is not yet laid out. The terminal, CSV, JSON and the page all draw the same sheets.
+// A table of figures that is not yet laid out. The terminal, CSV, JSON and the page all draw the same tables.
 #pragma once
 
 #include <optional>
@@ -45,7 +45,7 @@ struct Row {
   int32_t depth = 0;    // In a tree.
 };
 
-struct Sheet {
+struct ResultTable {
   std::string key;
   std::string caption;
   std::vector<Column> columns;

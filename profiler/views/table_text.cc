@@ -1,4 +1,4 @@
-#include "profiler/views/sheet_text.h"
+#include "profiler/views/table_text.h"
 
 #include <fmt/core.h>
 
@@ -20,19 +20,19 @@ std::string RealText(double value) {
   return std::abs(value) >= 1 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
 }
 
-std::vector<std::string> Headings(const Sheet& sheet) {
+std::vector<std::string> Headings(const ResultTable& table) {
   std::vector<std::string> headings;
-  for (const Column& column : sheet.columns) {
+  for (const Column& column : table.columns) {
     if (column.kind == kBar) headings.emplace_back();
     headings.push_back((column.kind == kName || column.kind == kText ? "" : ">") + Printable(column.heading));
   }
   return headings;
 }
 
-std::vector<std::string> Cells(const Sheet& sheet, const Row& row, const Terminal& terminal) {
+std::vector<std::string> Cells(const ResultTable& table, const Row& row, const Terminal& terminal) {
   std::vector<std::string> cells;
-  for (size_t i = 0; i < sheet.columns.size(); ++i) {
-    const Column& column = sheet.columns[i];
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
     const double* number = row.cells[i].number();
     if (column.kind == kBar) cells.push_back(Bar(number != nullptr ? *number / 100 : 0, kBarWidth));
     std::string text = CellText(row.cells[i], column.kind);
@@ -54,16 +54,16 @@ std::string CellText(const Cell& cell, Column::Kind kind) {
   return kind == kReal ? RealText(*number) : CountOrBlank(std::llround(*number));
 }
 
-std::string RenderSheet(const Report& report, const Sheet& sheet, const Terminal& terminal) {
-  if (sheet.rows.empty()) return sheet.if_empty.empty() ? "" : "  " + sheet.if_empty + "\n";
-  const bool has_lines = std::ranges::any_of(sheet.rows, [](const Row& row) { return row.where.line > 0; });
-  const bool has_sites = std::ranges::any_of(sheet.rows, [](const Row& row) { return row.site != kNoSite; });
-  std::vector<std::string> headings = Headings(sheet);
+std::string RenderTable(const Report& report, const ResultTable& table, const Terminal& terminal) {
+  if (table.rows.empty()) return table.if_empty.empty() ? "" : "  " + table.if_empty + "\n";
+  const bool has_lines = std::ranges::any_of(table.rows, [](const Row& row) { return row.where.line > 0; });
+  const bool has_sites = std::ranges::any_of(table.rows, [](const Row& row) { return row.site != kNoSite; });
+  std::vector<std::string> headings = Headings(table);
   if (has_lines || has_sites) headings.emplace_back(has_lines ? "line" : "pc");
   if (has_sites) headings.emplace_back(has_lines ? "source" : "instruction");
-  Table table(headings);
-  for (const Row& row : std::span(sheet.rows).first(std::min(sheet.on_terminal, sheet.rows.size()))) {
-    std::vector<std::string> cells = Cells(sheet, row, terminal);
+  Table text(headings);
+  for (const Row& row : std::span(table.rows).first(std::min(table.on_terminal, table.rows.size()))) {
+    std::vector<std::string> cells = Cells(table, row, terminal);
     if (row.where.line > 0) {
       cells.push_back(ShortLine(row.where));
       if (has_sites) cells.emplace_back(Trimmed(SourceText(report, row.where)));
@@ -71,9 +71,9 @@ std::string RenderSheet(const Report& report, const Sheet& sheet, const Terminal
       cells.push_back(fmt::format("{:#x}", report.At(row.site).pc.value()));
       cells.push_back(Printable(report.At(row.site).text));
     }
-    table.Add(std::move(cells));
+    text.Add(std::move(cells));
   }
-  return table.Render(terminal);
+  return text.Render(terminal);
 }
 
 std::string Wrapped(std::string_view text, int indent, const Terminal& terminal) {

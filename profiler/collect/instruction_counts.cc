@@ -1,9 +1,10 @@
-#include "profiler/collect/instruction_tally.h"
+#include "profiler/collect/instruction_counts.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "isa/abi.h"
+#include "isa/cube.h"
 #include "isa/vector_layout.h"
 
 namespace pemsim {
@@ -50,7 +51,7 @@ int64_t OperationsOf(const InstructionEvent& event) {
   return layout == nullptr ? 0 : ActiveLanes(layout(instruction));
 }
 
-InstructionTally::Entry& InstructionTally::EntryOf(const InstructionEvent& event) {
+InstructionCounts::Entry& InstructionCounts::EntryOf(const InstructionEvent& event) {
   if (Index(event.site) >= entry_of_site_.size()) entry_of_site_.resize(Index(event.site) + 1, -1);
   int32_t& index = entry_of_site_[Index(event.site)];
   if (index < 0) {
@@ -60,7 +61,7 @@ InstructionTally::Entry& InstructionTally::EntryOf(const InstructionEvent& event
   return entries_[index];
 }
 
-void InstructionTally::OnInstruction(const InstructionEvent& event) {
+void InstructionCounts::OnInstruction(const InstructionEvent& event) {
   Entry& entry = EntryOf(event);
   if (event.footprint.empty()) return;
   size_t position = 0;
@@ -84,7 +85,7 @@ void InstructionTally::OnInstruction(const InstructionEvent& event) {
   }
 }
 
-void InstructionTally::CountTransfer(const InstructionEvent& event, Entry& entry) const {
+void InstructionCounts::CountTransfer(const InstructionEvent& event, Entry& entry) const {
   const Access* global = event.footprint.In(Space::kGm);
   if (const std::optional<DataPath> path = TransferPath(event))
     entry.traffic[Index(*path)] += (global != nullptr ? global : std::prev(event.footprint.end()))->Total();
@@ -102,20 +103,17 @@ void InstructionTally::CountTransfer(const InstructionEvent& event, Entry& entry
         misaligned += spills(global->base + global->outer.pitch * outer + global->inner.pitch * inner);
     }
   }
-  entry[Tally::kGmPieces] += global->Pieces();
-  entry[Tally::kGmMisaligned] += misaligned;
-  entry[Tally::kGmBusBytes] += least * global->Pieces() + granule * misaligned;
+  entry[Counter::kGmPieces] += global->Pieces();
+  entry[Counter::kGmMisaligned] += misaligned;
+  entry[Counter::kGmBusBytes] += least * global->Pieces() + granule * misaligned;
 }
 
-void InstructionTally::CountMatrix(const InstructionEvent& event, Entry& entry) {
+void InstructionCounts::CountMatrix(const InstructionEvent& event, Entry& entry) {
   const Instruction& instruction = event.instruction;
   const auto shape = instruction.As<MmadOperands>();
   const int64_t operations = OperationsOf(event);
-  int64_t as_half = operations * BitsOf(instruction.src_type) / 16;
-  if (instruction.src_type == DataType::kF32)
-    as_half = operations * peaks_.cube_fp32_slowdown / (instruction.control[Control::kHf32] != 0 ? 2 : 1);
-  if ((shape.flags & kMmadSparse) != 0) as_half /= 2;
-  entry[Tally::kOperations] += operations;
+  const int64_t as_half = operations * kFractalRows / MmadDepth(instruction, peaks_.cube_fp32_slowdown);
+  entry[Counter::kOperations] += operations;
   arithmetic_[Index(CoreKind::kCube)].operations += operations;
   arithmetic_[Index(CoreKind::kCube)].as_half += as_half;
   for (const Access& access : event.footprint) {
@@ -128,7 +126,7 @@ void InstructionTally::CountMatrix(const InstructionEvent& event, Entry& entry) 
   }
 }
 
-void InstructionTally::CountVector(const InstructionEvent& event, Entry& entry) {
+void InstructionCounts::CountVector(const InstructionEvent& event, Entry& entry) {
   for (const Access& access : event.footprint) {
     // A gather's footprint names all of the tensor that it picks from.
     const Bytes bytes = access.approximate
@@ -140,14 +138,14 @@ void InstructionTally::CountVector(const InstructionEvent& event, Entry& entry) 
   const VectorLayout layout = event.instruction.info->semantics.layout(event.instruction);
   if (layout.repeats == 0 || layout.lanes == 0) return;
   const int64_t active = ActiveLanes(layout);
-  entry[Tally::kLanes] += layout.lanes * layout.repeats;
-  entry[Tally::kActiveLanes] += active;
-  entry[Tally::kOperations] += active;
+  entry[Counter::kLanes] += layout.lanes * layout.repeats;
+  entry[Counter::kActiveLanes] += active;
+  entry[Counter::kOperations] += active;
   arithmetic_[Index(CoreKind::kVector)].operations += active;
   arithmetic_[Index(CoreKind::kVector)].as_half += active * (kRepeatBytes / 2) / layout.lanes;
 }
 
-void InstructionTally::OnNote(const NoteEvent& event) {
+void InstructionCounts::OnNote(const NoteEvent& event) {
   if (event.kind != NoteKind::kBuffer) return;
   const auto word = [&](size_t i) { return static_cast<uint32_t>(event.operands[i]); };
   const PlannedBuffer buffer{event.site, static_cast<Space>(word(0)), Address(word(1)), Bytes(word(2)),
@@ -156,11 +154,11 @@ void InstructionTally::OnNote(const NoteEvent& event) {
     buffers_.push_back(buffer);
 }
 
-void InstructionTally::AddTallies(std::vector<Counters>& sites) const {
-  for (const Entry& entry : entries_) sites[Index(entry.first.site)] += {.tallies = entry.tallies};
+void InstructionCounts::AddCounters(std::vector<Counters>& sites) const {
+  for (const Entry& entry : entries_) sites[Index(entry.first.site)] += {.counts = entry.counts};
 }
 
-void InstructionTally::Describe(Profile& profile) const {
+void InstructionCounts::Describe(Profile& profile) const {
   for (const Entry& entry : entries_) {
     profile.operands.insert(profile.operands.end(), entry.operands.begin(), entry.operands.end());
     for (const PathInfo& path : kDataPaths) {
@@ -172,7 +170,7 @@ void InstructionTally::Describe(Profile& profile) const {
   profile.arithmetic = arithmetic_;
 }
 
-std::vector<FirstOperands> InstructionTally::Operands() const {
+std::vector<FirstOperands> InstructionCounts::Operands() const {
   std::vector<FirstOperands> operands;
   operands.reserve(entries_.size());
   for (const Entry& entry : entries_) operands.push_back(entry.first);

@@ -1,4 +1,4 @@
-#include "cores/pipes/job.h"
+#include "cores/pipes/queue_entry.h"
 
 #include "cores/core_state.h"
 
@@ -17,7 +17,7 @@ void ComputeValues(CoreState& core, const Instruction& instruction, const Alloca
   try {
     instruction.info->semantics.execute(instruction, machine);
   } catch (KernelFault& fault) {
-    fault.finding().mentions.push_back({site});
+    fault.finding().locations.push_back({site});
     throw;
   }
 }

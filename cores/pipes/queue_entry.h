@@ -14,16 +14,16 @@ struct CoreState;
 
 // An instruction that has been issued. Its footprint has been checked.
 // What flags and barriers use comes first, so that they touch little of the host's cache.
-struct Job {
+struct QueueEntry {
   const Allocation* allocation = nullptr;  // The one that its global access lies in.
   Site site = kNoSite;
   InstructionId id = InstructionId::kNone;
-  Release issued;
+  ReadyTime issued;
   bool drains_first = false;  // Automatic synchronisation put a barrier before it.
   Sync sync;
 
   // Set once it has been timed.
-  Release start;
+  ReadyTime start;
   Cycles end;
   InstructionId paired = InstructionId::kNone;  // The set that ended a wait.
 
@@ -31,25 +31,25 @@ struct Job {
   Instruction instruction;  // A flag or barrier has only its operation and operands.
 };
 
-// The job that ended last is the next to be used, while it is still in the host's cache.
-class JobPool {
+// The entry that ended last is the next to be used, while it is still in the host's cache.
+class EntryPool {
  public:
-  // The job has no footprint, allocation, barrier or pair. Its other fields are stale.
-  Job* Take() {
-    if (idle_.empty()) return &jobs_.emplace_back();
-    Job* job = idle_.back();
+  // The entry has no footprint, allocation, barrier or pair. Its other fields are stale.
+  QueueEntry* Take() {
+    if (idle_.empty()) return &entries_.emplace_back();
+    QueueEntry* entry = idle_.back();
     idle_.pop_back();
-    job->footprint.Clear();
-    job->allocation = nullptr;
-    job->drains_first = false;
-    job->paired = InstructionId::kNone;
-    return job;
+    entry->footprint.Clear();
+    entry->allocation = nullptr;
+    entry->drains_first = false;
+    entry->paired = InstructionId::kNone;
+    return entry;
   }
-  void Give(Job* job) { idle_.push_back(job); }
+  void Give(QueueEntry* entry) { idle_.push_back(entry); }
 
  private:
-  std::deque<Job> jobs_;
-  std::vector<Job*> idle_;
+  std::deque<QueueEntry> entries_;
+  std::vector<QueueEntry*> idle_;
 };
 
 // For an instruction whose footprint is checked and not empty. `allocation` is that of its global access, or
