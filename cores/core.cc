@@ -87,6 +87,7 @@ Outcome Core::RunStage() {
       if (issue_.Drain(Wait::kNoWork) != Outcome::kDone) return Outcome::kBlocked;
       if (clock_.IsAhead()) return Outcome::kAhead;
       issue_.FinishBlock();
+      control_.FinishBlock();
       memory_.FinishBlock();
       return Outcome::kDone;
     default:

@@ -6,6 +6,7 @@
 #include "cores/core_accounts.h"
 #include "cores/dispatch/launch.h"
 #include "cores/scalar/buffer_plan.h"
+#include "cores/scalar/kept_modes.h"
 #include "cores/sync/flags.h"
 #include "cores/sync/unit_flags.h"
 #include "memory/bus.h"
@@ -16,12 +17,15 @@ namespace pemsim {
 // What a core keeps from one launch to the next.
 struct CoreMemory {
   CoreMemory(const Chip& chip, CoreKind kind, int32_t number)
-      : buffers(chip, kind), stack(chip.stack_size + Bytes(sizeof(LaunchFrame))), number(number) {}
+      : buffers(chip, kind),
+        stack(HostPages::Zeroed(chip.stack_size + Bytes(sizeof(LaunchFrame)))),
+        number(number) {}
 
   LocalBuffers buffers;
-  ZeroPages stack;  // With the LaunchFrame above it.
+  HostPages stack;  // With the LaunchFrame above it.
   int32_t number;   // Among those of the device.
   bool is_leased = false;
+  KeptModes modes;
 };
 
 struct CoreState : CoreAccounts {

@@ -76,6 +76,7 @@ RunOutcome RunProgram(const Installation& installation, const RunRequest& reques
   ReportBuilder builder(request.settings.chip);
   builder.AddSpool(SpoolIn(directory.path()));
   RunOutcome outcome{std::move(builder.report())};
+  if (termination.ok()) DropHints(outcome.report);
   for (const Allowance& unused : ApplyPolicy(request.settings.policy, outcome.report))
     outcome.notes.push_back(fmt::format("--allow {} fits no finding", Printable(unused.Text())));
   for (const std::string& name : termination.left_running) {

@@ -9,6 +9,8 @@ filegroup(
         "abi.h",
         "encoding.h",
         "instructions.def",
+        "rule_ids.h",
+        "rules.def",
     ],
 )
 

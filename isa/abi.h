@@ -61,6 +61,17 @@ enum class NoteKind : uint8_t {
   kRegionName,   // 32 bytes of the name of the region that is about to begin
   kRegionBegin,  // The last 32 bytes of its name, filled with zeros.
   kRegionEnd,
+  // The rest are only for the checks. In brackets is the note's detail, a byte for each part.
+  kRule,            // (Rule) what the rule is about
+  kLimit,           // (FieldLimit) value
+  kLibraryCall,     // (LibraryCall, DataType) address and bytes of sharedTmpBuffer
+  kLibraryTensors,  // (DataType of each) address and count of that call's destination, and of a source
+  kReservedUb,      // A call follows that overwrites the last 8 KiB of UB on a card.
+  kTensorTaken,     // (TPosition) from a queue
+  kTensorFreed,     // (TPosition)
+  kPipeCreated,
+  kPipeDestroyed,
+  kMatmuls,  // how many objects are registered, whether a cube core serves them
 };
 
 }  // namespace pemsim

@@ -32,7 +32,7 @@ Route PaddedRoute(const Instruction& instruction, Space from, Space to) {
               AtMost(instruction, "dstStride", operands.dst_gap, UINT32_MAX))};
 }
 
-// Mode 1 takes the pad value from the operand rather than from the control register.
+// Mode 1 takes the pad value from the operand rather than from the control register, which starts as poison.
 void MovePadded(const Instruction& instruction, const Route& route, const Machine& machine) {
   const auto operands = instruction.As<PaddedCopyOperands>();
   const int64_t element = ElementBytes(instruction);

@@ -3,6 +3,7 @@
 
 #include "isa/cube.h"
 #include "isa/quantization.h"
+#include "isa/saturation.h"
 
 namespace pemsim {
 namespace {
@@ -67,6 +68,7 @@ void StoreRow(std::byte* to, const std::array<Dst, kFractalRows>& values, int64_
 template <class Dst, class Src>
 void Drain(const Instruction& instruction, const Route& route, const Machine& machine) {
   const auto operands = instruction.As<FixpipeOperands>();
+  const bool saturates = Saturates(instruction);
   const bool relu = Has(instruction, kFixpipeRelu);
   const bool row_major = Has(instruction, kFixpipeRowMajor);
   const int64_t width = row_major ? kFractalRows : ColumnWidth(instruction);
@@ -89,9 +91,8 @@ void Drain(const Instruction& instruction, const Route& route, const Machine& ma
         std::array<Dst, kFractalRows> narrowed;
         for (size_t i = 0; i < values.size(); ++i)
           narrowed[i] = Narrow<Dst, Src>(relu && values[i] < 0 ? 0 : values[i], scales[i]);
-        if constexpr (std::is_same_v<Dst, Half>) {
-          if (instruction.control[Control::kSaturates] != 0)
-            std::ranges::transform(narrowed, narrowed.begin(), Saturated);
+        if constexpr (sizeof(Dst) == 2) {
+          if (saturates) std::ranges::transform(narrowed, narrowed.begin(), Saturated<Dst>);
         }
         StoreRow(to, narrowed, column, n, width, column_pitch);
       }

@@ -4,6 +4,7 @@
 
 #include "isa/cube.h"
 #include "isa/numbers.h"
+#include "isa/saturation.h"
 #include "isa/tile_product.h"
 
 namespace pemsim {
@@ -140,11 +141,13 @@ void Accumulate(std::byte* to, const std::byte* from, const ResultRow& terms) {
 }
 
 // HF32 is float with 10 bits of fraction.
-void RoundToHf32(std::span<float> values, bool ties_to_zero) {
+void RoundToHf32(std::span<float> values, Hf32Ties ties) {
   constexpr int kDropped = 13;
   for (float& value : values) {
     const auto bits = std::bit_cast<uint32_t>(value);
-    const uint32_t bias = (1U << (kDropped - 1)) - (ties_to_zero ? 1 : (~bits >> kDropped) & 1);
+    const bool is_even = (bits >> kDropped & 1) == 0;
+    const bool tie_rounds_down = ties == Hf32Ties::kToZero || (ties == Hf32Ties::kToEven && is_even);
+    const uint32_t bias = (1U << (kDropped - 1)) - (tie_rounds_down ? 1 : 0);
     if (std::isfinite(value)) value = std::bit_cast<float>((bits + bias) >> kDropped << kDropped);
   }
 }
@@ -158,7 +161,7 @@ void Multiply(const Instruction& instruction, const Machine& machine) {
   const auto round = [&](const Unpacked& part) {
     if (std::is_same_v<T, float> && instruction.control[Control::kHf32] != 0)
       RoundToHf32({part.values.get(), static_cast<size_t>(part.rows * part.pitch)},
-                  instruction.control[Control::kHf32TiesToZero] != 0);
+                  static_cast<Hf32Ties>(instruction.control[Control::kHf32Ties]));
   };
   std::array<ResultRow, kExactDepth> panel;
   for (int64_t first = 0; first < shape.k; first += kExactDepth) {
@@ -183,6 +186,8 @@ void Multiply(const Instruction& instruction, const Machine& machine) {
                     });
     }
   }
+  if (Saturates(instruction))
+    Saturate<float>({machine.At(shape.result), static_cast<size_t>(shape.result.length.count())});
 }
 
 auto ChooseMultiply(const Instruction& instruction) {

@@ -77,6 +77,8 @@ PEMSIM_OPERANDS(MergeOperands, dst, src0, src1, src2, src3, lengths, valid, repe
 
 // The mode of a vector instruction whose operands are contiguous. Its stride registers are ignored.
 constexpr uint32_t kContiguous = 1;
+// Added to any mode: the instruction comes from an intrinsic, and not from a call on tensors or events.
+constexpr uint32_t kIntrinsic = 256;
 
 // State that the scalar unit holds and that an instruction captures when it issues.
 enum class Control : uint8_t {
@@ -93,11 +95,14 @@ enum class Control : uint8_t {
   kFeatureMap,    // 16 bits each of width and height, then 8 each of left, right, top and bottom padding.
   kLoadPadding,
   kLoadBoundary,  // Unless it is 0, reading a feature map wraps from here to the start of L1.
-  kSaturates,     // Arithmetic into half gives its largest number for an infinity, and 0 for NaN.
+  kSaturates,     // See isa/saturation.h.
   kHf32,
-  kHf32TiesToZero,
+  kHf32Ties,
+  kCastWraps,  // A cast to an integer keeps the low bits of what does not fit.
   kCount
 };
+
+enum class Hf32Ties : uint8_t { kToEven, kToZero, kAway };
 
 constexpr uint64_t kLoadOnce = 1 << 16;
 

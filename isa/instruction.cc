@@ -28,8 +28,9 @@ std::optional<EncodedInstruction> DecodeInstruction(std::span<const uint32_t> wo
     return std::nullopt;
   }
   const InstructionInfo& info = AllInstructions()[opcode];
+  const uint32_t mode = words[0] >> 23;
   EncodedInstruction encoded{{&info, static_cast<DataType>(dst_type), static_cast<DataType>(src_type),
-                              static_cast<uint16_t>(words[0] >> 23)}};
+                              static_cast<uint16_t>(mode & ~kIntrinsic), (mode & kIntrinsic) != 0}};
   encoded.words = 1 + static_cast<int>(DivideUp(info.operand_count, kOperandsPerWord));
   if (words.size() < static_cast<size_t>(encoded.words)) return std::nullopt;
   constexpr std::array kFieldShifts = {7, 15, 20, 27};

@@ -13,6 +13,7 @@
 #include "isa/encoding.h"
 #include "sim/footprint.h"
 #include "sim/names.h"
+#include "sim/poison.h"
 
 namespace pemsim {
 
@@ -50,7 +51,7 @@ enum class CostClass : uint8_t {
 };
 
 struct ControlState {
-  std::array<uint64_t, Index(Control::kCount)> values = {UINT64_MAX, UINT64_MAX, kLoadOnce};
+  std::array<uint64_t, Index(Control::kCount)> values = {UINT64_MAX, UINT64_MAX, kLoadOnce, 0, kPoison};
 
   uint64_t& operator[](Control control) { return values[Index(control)]; }
   uint64_t operator[](Control control) const { return values[Index(control)]; }
@@ -115,6 +116,7 @@ struct Operation {
   DataType dst_type = DataType::kNone;
   DataType src_type = DataType::kNone;
   uint16_t mode = 0;
+  bool is_intrinsic = false;  // See kIntrinsic, which `mode` lacks.
 
   // The pipe whose queue it enters.
   Pipe pipe() const;

@@ -4,6 +4,7 @@
 #include "isa/array_math.h"
 #include "isa/copies.h"
 #include "isa/cube.h"
+#include "isa/estimates.h"
 #include "isa/instruction.h"
 #include "isa/vector_compare.h"
 #include "isa/vector_convert.h"

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <type_traits>
 
 #include "isa/encoding.h"
@@ -100,12 +101,21 @@ T RoundToFloat(From value, Rounding rounding) {
   return std::bit_cast<T>(static_cast<BitsType<T>>(bits));
 }
 
-inline Half Saturated(Half value) {
-  const auto bits = std::bit_cast<uint16_t>(value);
-  const int magnitude = bits & 0x7FFF;
-  return std::bit_cast<Half>(static_cast<uint16_t>(magnitude > 0x7C00    ? 0
-                                                   : magnitude == 0x7C00 ? bits - 1
-                                                                         : bits));
+// The largest number for an infinity, and 0 for NaN.
+template <class T>
+T Saturated(T value) {
+  using Bits = BitsType<T>;
+  constexpr Bits kMagnitude = std::numeric_limits<Bits>::max() >> 1;
+  constexpr Bits kInfinity = kMagnitude >> kFormatOf<T>.fraction_bits << kFormatOf<T>.fraction_bits;
+  const auto bits = std::bit_cast<Bits>(value);
+  if ((bits & kMagnitude) > kInfinity) return std::bit_cast<T>(Bits{0});
+  return std::bit_cast<T>(static_cast<Bits>((bits & kMagnitude) == kInfinity ? bits - 1 : bits));
+}
+
+template <class T>
+void Saturate(std::span<std::byte> values) {
+  for (size_t at = 0; at < values.size(); at += sizeof(T))
+    Store(&values[at], Saturated(Load<T>(&values[at])));
 }
 
 template <class Float>

@@ -5,9 +5,10 @@
 namespace pemsim {
 namespace {
 
+// On this chip NaN is not even unequal to anything.
 template <class T>
 bool Holds(Comparison comparison, T a, T b) {
-  return std::array{(a < b), (a > b), a == b, a <= b, a >= b, a != b}[Index(comparison)];
+  return std::array{(a < b), (a > b), a == b, a <= b, a >= b, a < b || a > b}[Index(comparison)];
 }
 
 template <class T>

@@ -20,7 +20,7 @@ Dst ConvertLane(Src value, Rounding rounding) {
   } else if constexpr (std::is_integral_v<Dst>) {
     return RoundToInteger<Dst>(wide, rounding, Dst{0});
   } else if constexpr (std::is_same_v<Dst, Src>) {
-    return RoundToWhole(wide, rounding);
+    return wide == 0 ? 0 : RoundToWhole(wide, rounding);  // -0 loses its sign.
   } else if constexpr (sizeof(Dst) > sizeof(Src)) {
     return static_cast<Dst>(static_cast<float>(wide));
   } else {
@@ -28,6 +28,14 @@ Dst ConvertLane(Src value, Rounding rounding) {
     if (rounding == Rounding::kNearestEven) return static_cast<Dst>(static_cast<float>(wide));
     return RoundToFloat<Dst>(wide, rounding);
   }
+}
+
+template <class Dst, class Src>
+void ConvertWrapping(std::byte* dst, const std::byte* src, Rounding rounding) {
+  std::array<Dst, kLanes<Dst, Src>> result;
+  for (size_t i = 0; i < result.size(); ++i)
+    result[i] = static_cast<Dst>(ConvertLane<int64_t>(Load<Src>(src + i * sizeof(Src)), rounding));
+  Store(dst, result);
 }
 
 template <class Dst, class Src>
@@ -39,6 +47,10 @@ void ConvertKernel(std::byte* dst, const std::byte* src, const std::byte* /*src1
       result[i] = ConvertLane<Dst>(Load<Src>(src + i * sizeof(Src)), rounding);
     Store(dst, result);
   };
+  if constexpr (std::is_integral_v<Dst>) {
+    if (context.instruction.control[Control::kCastWraps] != 0)
+      return ConvertWrapping<Dst, Src>(dst, src, RoundingOf(context.instruction));
+  }
   // The common mode gets a loop of its own, which the compiler vectorises.
   const Rounding rounding = RoundingOf(context.instruction);
   if (rounding == Rounding::kDefault || rounding == Rounding::kNearestEven) {
@@ -63,7 +75,8 @@ void Int4FromHalf(std::byte* dst, const std::byte* src, const std::byte* /*src1*
                   const LaneContext& context) {
   const auto lanes = LoadLanes<Half, kLanes<Half>>(src);
   const auto nibble = [&](size_t i) {
-    return std::clamp(RoundToInteger(lanes[i], RoundingOf(context.instruction), 0), -8, 7) & 15;
+    const int whole = RoundToInteger(lanes[i], RoundingOf(context.instruction), 0);
+    return (context.instruction.control[Control::kCastWraps] != 0 ? whole : std::clamp(whole, -8, 7)) & 15;
   };
   for (size_t i = 0; i < lanes.size(); i += 2)
     dst[i / 2] = static_cast<std::byte>(nibble(i) | nibble(i + 1) << 4);

@@ -49,25 +49,52 @@ void StoreLanes(std::byte* to, const std::array<Lane, kCount>& lanes) {
   for (size_t i = 0; i < kCount; ++i) Store(to + i * sizeof(T), static_cast<T>(lanes[i]));
 }
 
-// `Function` takes (src0), (src0, src1) or (dst, src0, src1), as kArity says.
-template <class Dst, class Src, class Function, int kArity>
-void LaneKernel(std::byte* dst, const std::byte* src0, const std::byte* src1,
-                const LaneContext& /*context*/) {
+// A product that is too large for half overflows before anything is added to it.
+template <class Dst, bool kSaturates>
+float FitProduct(float product) {
+  if constexpr (std::is_same_v<Dst, Half>) {
+    const auto narrow = static_cast<Half>(product);
+    if (!std::isfinite(static_cast<float>(narrow)))
+      return static_cast<float>(kSaturates ? Saturated(narrow) : narrow);
+  }
+  return product;
+}
+
+template <class Dst, class Src, class Function, int kArity, bool kSaturates>
+void ComputeLanes(std::byte* dst, const std::byte* src0, const std::byte* src1) {
+  const auto narrowed = [](auto value) {
+    if constexpr (kSaturates && std::is_integral_v<Dst>) {
+      using Limits = std::numeric_limits<Dst>;
+      return static_cast<Dst>(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
+    } else {
+      return static_cast<Dst>(value);
+    }
+  };
   constexpr size_t kCount = kLanes<Dst, Src>;
   std::array<Dst, kCount> result;
   for (size_t i = 0; i < kCount; ++i) {
     const auto a = static_cast<Wide<Src>>(Load<Src>(src0 + i * sizeof(Src)));
     const auto b = static_cast<Wide<Src>>(Load<Src>(src1 + i * sizeof(Src)));
     if constexpr (kArity == 1) {
-      result[i] = static_cast<Dst>(Function()(a));
+      result[i] = narrowed(Function()(a));
     } else if constexpr (kArity == 2) {
-      result[i] = static_cast<Dst>(Function()(a, b));
+      result[i] = narrowed(Function()(a, b));
     } else {
+      const auto old = static_cast<Wide<Dst>>(Load<Dst>(dst + i * sizeof(Dst)));
       result[i] =
-          static_cast<Dst>(Function()(static_cast<Wide<Dst>>(Load<Dst>(dst + i * sizeof(Dst))), a, b));
+          narrowed(Function()(old, a, b, [](float product) { return FitProduct<Dst, kSaturates>(product); }));
     }
   }
   Store(dst, result);
+}
+
+// `Function` takes (src0), (src0, src1) or (dst, src0, src1, FitProduct), as kArity says.
+template <class Dst, class Src, class Function, int kArity>
+void LaneKernel(std::byte* dst, const std::byte* src0, const std::byte* src1, const LaneContext& context) {
+  if constexpr (std::is_integral_v<Dst> ? kArity == 2 : kArity == 3) {
+    if (context.saturates) return ComputeLanes<Dst, Src, Function, kArity, true>(dst, src0, src1);
+  }
+  ComputeLanes<Dst, Src, Function, kArity, false>(dst, src0, src1);
 }
 
 // Returns the kernel for an instruction's types, or null.

@@ -26,7 +26,7 @@ struct Fused {
     const float exact =
         kFusion == Fusion::kMultiply ? a * b : Rectified(kFusion == Fusion::kAddRelu ? a + b : a - b);
     if constexpr (std::is_integral_v<Dst>) return RoundToInteger<Dst>(exact, Rounding::kNearestEven, Dst{0});
-    return static_cast<Dst>(exact);
+    return static_cast<Dst>(std::isnan(exact) ? 0 : exact);
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "isa/numbers.h"
 #include "isa/operand_checks.h"
+#include "isa/saturation.h"
 
 namespace pemsim {
 namespace {
@@ -153,10 +154,11 @@ void RunRepeats(const Instruction& instruction, const Machine& machine, const Ve
   RepeatBuffer dst;
   RepeatBuffer src0;
   RepeatBuffer src1 = Broadcast(scalar, BitsOf(instruction.src_type));
-  const bool saturates = instruction.control[Control::kSaturates] != 0 &&
-                         instruction.dst_type == DataType::kF16 &&
-                         instruction.info->cost != CostClass::kLogic;
-  for (LaneContext context{instruction, machine, 0}; context.repeat < layout.repeats; ++context.repeat) {
+  LaneContext context{instruction, machine, 0, Saturates(instruction)};
+  // A kernel saturates integers itself.
+  const bool saturates = context.saturates && !IsInteger(instruction.dst_type);
+  const bool is_half = instruction.dst_type == DataType::kF16;
+  for (; context.repeat < layout.repeats; ++context.repeat) {
     const std::byte* first = ReadRepeat(machine, layout, layout.src0, context.repeat, src0);
     const std::byte* second = ReadRepeat(machine, layout, layout.src1, context.repeat, src1);
     if (!saturates && IsWhole(layout, layout.dst, context.repeat)) {
@@ -164,8 +166,7 @@ void RunRepeats(const Instruction& instruction, const Machine& machine, const Ve
     } else {
       ReadRepeat(machine, layout, layout.dst, context.repeat, dst);
       kernel(dst.bytes.data(), first, second, context);
-      for (size_t at = 0; saturates && at < dst.bytes.size(); at += sizeof(Half))
-        Store(&dst.bytes[at], Saturated(Load<Half>(&dst.bytes[at])));
+      if (saturates) (is_half ? Saturate<Half> : Saturate<Bfloat16>)(dst.bytes);
       WriteActiveLanes(machine, layout, context.repeat, dst);
     }
   }

@@ -83,6 +83,7 @@ struct LaneContext {
   const Instruction& instruction;
   const Machine& machine;
   int64_t repeat;
+  bool saturates = false;
 };
 
 // Computes all lanes of one repeat. `dst` holds the old values and may overlap the sources.

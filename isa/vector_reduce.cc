@@ -1,5 +1,6 @@
 #include "isa/vector_reduce.h"
 
+#include "isa/saturation.h"
 #include "isa/vector_elementwise.h"
 
 namespace pemsim {
@@ -27,9 +28,12 @@ void PlanReduction(const Instruction& instruction, Footprint& footprint) {
 }
 
 template <class T>
-auto LanesOf(const Machine& machine, const VectorLayout& layout, int64_t repeat) {
+auto LanesOf(const Machine& machine, const VectorLayout& layout, int64_t repeat, bool saturates) {
   RepeatBuffer buffer;
-  return LoadLanes<T, kLanes<T>>(ReadRepeat(machine, layout, layout.src0, repeat, buffer));
+  auto lanes = LoadLanes<T, kLanes<T>>(ReadRepeat(machine, layout, layout.src0, repeat, buffer));
+  for (size_t i = 0; saturates && i < lanes.size(); ++i)
+    lanes[i] = static_cast<float>(Saturated(static_cast<T>(lanes[i])));
+  return lanes;
 }
 
 bool SumsRepeats(const Instruction& instruction) { return instruction.As<VectorOperands>().argument != 0; }
@@ -41,17 +45,18 @@ Access SumResults(const Instruction& instruction, const VectorLayout& layout) {
 
 // Every addition rounds to T.
 template <class T>
-float Add(float a, float b) {
-  return static_cast<float>(static_cast<T>(a + b));
+float Add(float a, float b, bool saturates) {
+  const auto sum = static_cast<T>(a + b);
+  return static_cast<float>(std::is_same_v<T, Half> && saturates ? Saturated(sum) : sum);
 }
 
 template <class T>
-float TreeSum(std::array<float, kLanes<T>> lanes, LaneMask mask) {
+float TreeSum(std::array<float, kLanes<T>> lanes, LaneMask mask, bool saturates) {
   if (mask != FirstLanes(kLanes<T>)) {
     for (int64_t i = 0; i < std::ssize(lanes); ++i) lanes[i] = HasLane(mask, i) ? lanes[i] : 0;
   }
   for (size_t width = lanes.size() / 2; width > 0; width /= 2) {
-    for (size_t i = 0; i < width; ++i) lanes[i] = Add<T>(lanes[2 * i], lanes[2 * i + 1]);
+    for (size_t i = 0; i < width; ++i) lanes[i] = Add<T>(lanes[2 * i], lanes[2 * i + 1], saturates);
   }
   return lanes[0];
 }
@@ -60,10 +65,12 @@ template <class T>
 void ExecuteSum(const Instruction& instruction, const Machine& machine) {
   const VectorLayout layout = SourceLayout(instruction);
   const Access results = SumResults(instruction, layout);
+  const bool saturates = Saturates(instruction);
   float total = 0;
   for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
-    const float sum = TreeSum<T>(LanesOf<T>(machine, layout, repeat), layout.MaskOf(repeat));
-    total = Add<T>(total, sum);
+    const float sum =
+        TreeSum<T>(LanesOf<T>(machine, layout, repeat, saturates), layout.MaskOf(repeat), saturates);
+    total = Add<T>(total, sum, saturates);
     if (!SumsRepeats(instruction))
       Store(machine.At(results) + results.inner.pitch.count() * repeat, static_cast<T>(sum));
   }
@@ -99,9 +106,10 @@ void ExecuteExtreme(const Instruction& instruction, const Machine& machine) {
   const VectorLayout layout = SourceLayout(instruction);
   const Access results = ExtremeResults(instruction, layout);
   const ExtremeLayout order = OrderOf(instruction);
+  const bool saturates = Saturates(instruction);
   float best = 0;
   for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
-    const auto lanes = LanesOf<T>(machine, layout, repeat);
+    const auto lanes = LanesOf<T>(machine, layout, repeat, saturates);
     const int64_t lane = ExtremeLane<kLargest>(lanes, layout.MaskOf(repeat));
     const auto value = std::bit_cast<BitsType<T>>(static_cast<T>(lanes[lane]));
     const auto index = static_cast<BitsType<T>>(lane);
@@ -157,17 +165,18 @@ void ExecuteGroups(const Instruction& instruction, const Machine& machine) {
                                                                        : 0;
   const VectorLayout layout = SourceLayout(instruction);
   const Access results = GroupResults<kReduction>(instruction, layout);
+  const bool saturates = Saturates(instruction);
   const int64_t group = GroupLanes(kReduction, layout);
   for (int64_t repeat = 0; repeat < layout.repeats; ++repeat) {
     const LaneMask mask = layout.MaskOf(repeat);
-    auto lanes = LanesOf<T>(machine, layout, repeat);
+    auto lanes = LanesOf<T>(machine, layout, repeat, saturates);
     for (int64_t i = 0; i < layout.lanes && mask != FirstLanes(layout.lanes); ++i)
       lanes[i] = HasLane(mask, i) ? lanes[i] : kNeutral;
     for (int64_t width = layout.lanes / 2; width >= layout.lanes / group; width /= 2) {
       for (int64_t i = 0; i < width; ++i) {
         const float a = lanes[2 * i];
         const float b = lanes[2 * i + 1];
-        lanes[i] = kNeutral < 0 ? Larger()(a, b) : kNeutral > 0 ? Smaller()(a, b) : Add<T>(a, b);
+        lanes[i] = kNeutral < 0 ? Larger()(a, b) : kNeutral > 0 ? Smaller()(a, b) : Add<T>(a, b, saturates);
       }
     }
     for (int64_t i = 0; i < layout.lanes / group; ++i) {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "memory/zero_pages.h"
+#include "memory/host_pages.h"
 #include "sim/units.h"
 
 namespace pemsim {
@@ -31,7 +31,7 @@ class CacheTags {
       : sets_(sets),
         ways_(ways),
         line_bits_(std::countr_zero(static_cast<uint64_t>(line_size.count()))),
-        storage_(Bytes(sizeof(Line)) * sets * ways) {}
+        storage_(HostPages::Zeroed(Bytes(sizeof(Line)) * sets * ways)) {}
 
   Bytes line_size() const { return Bytes(int64_t{1} << line_bits_); }
   uint64_t NumberOf(Address address) const { return address.value() >> line_bits_; }
@@ -95,7 +95,7 @@ class CacheTags {
   int64_t sets_;
   int64_t ways_;
   int line_bits_;
-  ZeroPages storage_;
+  HostPages storage_;
 };
 
 }  // namespace pemsim

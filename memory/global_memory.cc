@@ -9,12 +9,12 @@
 
 namespace pemsim {
 
-std::optional<Address> GlobalMemory::Allocate(Bytes size) {
+std::optional<Address> GlobalMemory::Allocate(Bytes size, Bytes spare) {
   constexpr int64_t kSizeGranule = 32;
   if (size <= Bytes(0) || size > capacity_ - used_) return std::nullopt;
-  const Bytes rounded(RoundUp(size.count(), kSizeGranule));
+  const Bytes rounded = Bytes(RoundUp(size.count(), kSizeGranule)) + spare;
   const Address base = next_;
-  allocations_.emplace(base, Allocation{base, size, rounded, ZeroPages::Mapped(rounded)});
+  allocations_.emplace(base, Allocation{base, size, rounded, HostPages::Poisoned(rounded)});
   used_ += rounded;
   // The gap keeps an access just past the end from landing in the next allocation.
   next_ = base + Bytes(RoundUp(size.count(), kAlignment) + kAlignment);
@@ -70,8 +70,14 @@ std::string GlobalMemory::ExplainMiss(Address address, Bytes length) const {
   const Allocation* below = Below(address);
   const bool near_below =
       below != nullptr &&
-      address < below->base + Bytes(RoundUp(below->size.count(), kAlignment) + kAlignment);
+      address < below->base + Bytes(RoundUp(below->requested.count(), kAlignment) + kAlignment);
   if (Covers(address) && !near_below) return "which is in memory that has been freed";
+  // Adding a 32-bit offset that has gone negative lands at most 16 GiB below, for elements of 8 bytes.
+  constexpr Bytes kReachOfNegativeOffset(int64_t{16} << 30);
+  if (address < first_ && first_ - address <= kReachOfNegativeOffset)
+    return fmt::format(
+        "which is {} below the device's memory (a negative offset, or one that overflowed 32 bits?)",
+        Counted((first_ - address).count(), "byte"));
   if (below == nullptr || address > next_ + capacity_) {
     return "which is in no device allocation (a host pointer, or one that was never set?)";
   }

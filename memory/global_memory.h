@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/zero_pages.h"
+#include "memory/host_pages.h"
 #include "sim/footprint.h"
 #include "sim/units.h"
 
@@ -15,8 +15,8 @@ namespace pemsim {
 struct Allocation {
   Address base;
   Bytes requested;
-  Bytes size;  // Rounded up to whole 32-byte blocks, as on a card.
-  ZeroPages pages;
+  Bytes size;  // With what a card adds: it is rounded up to 32 bytes, and most have 32 more.
+  HostPages pages;
   mutable bool holds_input = false;  // The host has copied data into it.
 
   bool Holds(Address address, Bytes length) const {
@@ -28,6 +28,7 @@ struct Allocation {
 class GlobalMemory {
  public:
   static constexpr int64_t kAlignment = 512;
+  static constexpr Bytes kSpareBytes{32};
 
   struct Extent {
     Address base;
@@ -40,12 +41,12 @@ class GlobalMemory {
 
   // Empty if the device is full; throws std::bad_alloc if the host is. Addresses are never reused, so a stale
   // pointer always faults.
-  std::optional<Address> Allocate(Bytes size);
+  std::optional<Address> Allocate(Bytes size, Bytes spare = kSpareBytes);
   // False unless `base` is the start of a live allocation.
   bool Free(Address base);
 
   std::vector<Extent> Extents() const;
-  // Makes these the allocations, as they were in another process. New ones hold zeros.
+  // Makes these the allocations, as they were in another process. New ones hold poison.
   void Restore(const std::vector<Extent>& extents);
 
   Bytes capacity() const { return capacity_; }

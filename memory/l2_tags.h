@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "memory/zero_pages.h"
+#include "memory/host_pages.h"
 #include "sim/units.h"
 
 namespace pemsim {
@@ -42,8 +42,8 @@ class L2Tags {
         ways_(static_cast<uint32_t>(ways)),
         groups_(DivideUp(ways, kLanes)),
         set_size_((groups_ + 1) * static_cast<int64_t>(sizeof(Words))),
-        storage_(Bytes(set_size_ * sets)),
-        fills_(Bytes(sizeof(Cycles)) * sets * ways) {}
+        storage_(HostPages::Zeroed(Bytes(set_size_ * sets))),
+        fills_(HostPages::Zeroed(Bytes(sizeof(Cycles)) * sets * ways)) {}
 
   Place PlaceOf(Address address) const {
     const uint64_t number = address.value() >> line_bits_;
@@ -143,8 +143,8 @@ class L2Tags {
   uint32_t ways_;
   int64_t groups_;
   int64_t set_size_;
-  ZeroPages storage_;
-  ZeroPages fills_;
+  HostPages storage_;
+  HostPages fills_;
 };
 
 }  // namespace pemsim

@@ -18,7 +18,7 @@ LocalBuffers::LocalBuffers(const Chip& chip, CoreKind kind) : reserved_ub_(chip.
     offsets[space] = total;
     total += RoundUp(sizes_[space].count(), kPage);
   }
-  pages_ = ZeroPages(Bytes(total));
+  pages_ = HostPages::Poisoned(Bytes(total));
   for (size_t space = 0; space < kSpaceCount; ++space) {
     if (sizes_[space] > Bytes(0)) data_[space] = pages_.data() + offsets[space];
   }

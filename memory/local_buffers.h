@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "config/chip.h"
-#include "memory/zero_pages.h"
+#include "memory/host_pages.h"
 #include "sim/footprint.h"
 
 namespace pemsim {
@@ -30,7 +30,7 @@ class LocalBuffers {
   [[noreturn]] void ThrowOutside(const Access& access, std::string_view who) const;
 
   Bytes reserved_ub_;
-  ZeroPages pages_;
+  HostPages pages_;
   std::array<std::byte*, kSpaceCount> data_{};
   std::array<Bytes, kSpaceCount> sizes_{};
 };

@@ -83,9 +83,11 @@ SHARED_STATE = glob(
     exclude = ["streams/stream.cc"],
 ) + [
     "acl/device.cc",
+    "acl/init.cc",
     "acl/launch.cc",
     "acl/memory.cc",
     "acl/stream.cc",
+    "contexts.cc",
     "devices.cc",
     "host_limits.cc",
     "long_launch.cc",
@@ -95,6 +97,7 @@ SHARED_STATE = glob(
     "replay/replay_recorder.cc",
     "run.cc",
     "runtime.cc",
+    "unwritten_copies.cc",
 ]
 
 DEPS = [

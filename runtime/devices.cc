@@ -15,11 +15,6 @@ Bytes CheckedSize(size_t size) {
   return Bytes(static_cast<int64_t>(size));
 }
 
-int32_t& Runtime::CurrentDevice() {
-  thread_local int32_t device = 0;
-  return device;
-}
-
 Runtime::DeviceState& Runtime::DeviceAt(int64_t number) {
   if (number < 0 || number >= chip().devices) {
     throw AclFailure(

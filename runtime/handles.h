@@ -46,6 +46,10 @@ class Handles {
     Get(handle);
     objects_.erase(handle);
   }
+  template <class Predicate>
+  void DestroyIf(Predicate predicate) {
+    std::erase_if(objects_, [&](const auto& entry) { return predicate(*entry.second); });
+  }
 
  private:
   std::string kind_;

@@ -1,4 +1,4 @@
-// What the runtime tells a tool in its process. libmspti.so listens through this, so it needs no LD_PRELOAD.
+// What the runtime tells a tool in its process. libmspti.so listens through this.
 #pragma once
 
 #include <compare>

@@ -62,6 +62,7 @@ Report Run::ReportOf(const LaunchRecord& record) const {
     if (fingerprint == record.module || !record.places.empty()) builder.AddBundle(loaded.bytes);
   }
   builder.AddLaunch(record);
+  DropHints(builder.report());
   ApplyPolicy(settings.policy, builder.report());
   return std::move(builder.report());
 }

@@ -127,6 +127,7 @@ void Runtime::JoinRun(const std::filesystem::path& folder) {
   DrainForGood("another run is beginning");
   runs_.emplace_back(folder, modules_);
   reported_races_.clear();
+  reported_calls_.clear();
   if (session()) session()->host().StartAt(scheduler_->HostTime());
   RenewDevices();
 }
@@ -151,20 +152,22 @@ void Runtime::RefuseLaunch(const std::string& why) {
   EndProcess(ExitStatus::kKernelFault);
 }
 
-void Runtime::NoteFetch(const ByteRange& range) {
-  for (const std::shared_ptr<const SuspectStore>& store : written.Fetch(range)) {
-    LaunchRecord record{.module = store->module, .findings = {store->finding}, .profiled = false};
-    for (const auto& [site, origin] : store->origins) record.sites.push_back({site, origin});
-    Publish(record);
-  }
-}
-
 void Runtime::NoteSectionRead(const std::string& section) {
   if (runs_.back().replay) runs_.back().replay->NoteSectionRead(section);
 }
 
-void Runtime::AddFinding(FindingKind kind, Severity severity, const std::string& message) {
-  Publish({.findings = {{kind, severity, message}}});
+void Runtime::AddFinding(Finding finding, const HostStack& call, std::string_view kernel) {
+  if (!reported_calls_.emplace(call.Digest(), finding.kind).second) return;
+  finding.locations = {{Site{0}}};
+  LaunchRecord record{.findings = {std::move(finding)}, .profiled = false};
+  record.places = {call.Resolve(kernel)};
+  Publish(record);
+}
+
+void Runtime::Publish(const DeferredFinding& deferred) {
+  LaunchRecord record{.module = deferred.module, .findings = {deferred.finding}, .profiled = false};
+  for (const auto& [site, origin] : deferred.origins) record.sites.push_back({site, origin});
+  Publish(record);
 }
 
 void Runtime::Publish(const LaunchRecord& record) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "cores/dispatch/device.h"
-#include "memory/zero_pages.h"
+#include "memory/host_pages.h"
 #include "pemsim/embedding.h"
 #include "profiler/checks/written_memory.h"
 #include "runtime/handles.h"
@@ -56,6 +56,7 @@ class Runtime {
   };
   struct Stream {
     StreamPlace place;
+    aclrtContext context = nullptr;
     std::weak_ptr<Graph> capture;
   };
   // One place in a stream at which an event is recorded, or reset.
@@ -66,6 +67,10 @@ class Runtime {
     StreamClock known;
   };
   struct Event {
+    enum class Maker : uint8_t { kPlain, kWithFlag, kEx };
+
+    Maker maker = Maker::kPlain;
+    uint32_t flags = 0;
     std::shared_ptr<EventRecord> latest;
     std::weak_ptr<Graph> capture;  // That it was last recorded in.
   };
@@ -75,7 +80,7 @@ class Runtime {
   };
   struct HostBlock {
     size_t size;
-    ZeroPages pages;
+    HostPages pages;
     uint64_t copies_into = 0;
   };
   struct SharedBlock {
@@ -87,6 +92,7 @@ class Runtime {
     std::unique_ptr<Device> device;
     std::array<Cycles, kRouteNames.size()> links_free{};
     aclrtContext default_context = nullptr;
+    int64_t users = 0;  // Calls of aclrtSetDevice that no aclrtResetDevice has matched.
     void* hardware_sync_address = nullptr;
     std::optional<AclFailure> failure;  // Of queued work. The next synchronisation returns it.
     bool is_interrupted = false;  // By a signal. Launches are dropped until a synchronisation has said so.
@@ -111,6 +117,13 @@ class Runtime {
   // Of this thread's context.
   static int32_t& CurrentDevice();
 
+  // Both throw AclFailure if this thread has none. The second also reports the line of the call.
+  aclrtContext CurrentContext();
+  void RequireContext();
+  void MakeCurrent(aclrtContext context);
+  // Destroys it with its streams. A device gets a new default context, which no thread has yet.
+  void ReleaseContext(aclrtContext context);
+
   const Run& run() const { return runs_.back(); }
   const Chip& chip() const { return run().settings.chip; }
   // Null unless `pemsim run` started the process.
@@ -133,10 +146,10 @@ class Runtime {
   Period Shown(Cycles start, Cycles end) { return wall_clock.Show(chip(), start, end); }
 
   // Null is the default stream of the thread's device. Throws AclFailure.
-  StreamPlace PlaceOf(aclrtStream stream) const;
+  StreamPlace PlaceOf(aclrtStream stream);
   // Null unless the stream is being captured.
   std::shared_ptr<Graph> CaptureOf(aclrtStream stream) const;
-  void Submit(aclrtStream stream, const Command& command) const;
+  void Submit(aclrtStream stream, const Command& command);
   void Enqueue(StreamPlace place, std::unique_ptr<Task> task);
   bool IsIdle(const StreamChoice& choice) const { return scheduler_->IsIdle(choice); }
 
@@ -158,7 +171,7 @@ class Runtime {
   // Fails if the device's queued work has since the last time.
   void RequireNoFailure(int32_t device);
 
-  // Empty unless races between streams are checked.
+  // Empty if nothing is checked.
   HostStack CallerStack() const;
   // For a task that is finishing: whether its accesses are of any interest, and then what they were.
   bool MayRace(const Task& task) const;
@@ -172,14 +185,20 @@ class Runtime {
   [[noreturn]] void RefuseLaunch(const std::string& why);
 
   // The host copies these bytes out of device memory. Warns if a kernel made some of them from unwritten
-  // ones.
-  void NoteFetch(const ByteRange& range);
+  // ones and, for a `call` of the program's own, if nothing has written some.
+  void NoteFetch(const ByteRange& range, const std::optional<HostStack>& call);
+  // These bytes have gone from pinned memory to `to`. Those that the program never wrote stay unwritten.
+  void NoteUpload(const void* to, std::span<const std::byte> pinned, const HostStack& stack);
+  // An unwritten byte has come to matter. Warns of the copy that should have filled it, if there was one.
+  void BlameUpload(Address unwritten);
   // The host has learnt something that depends on this section of the config; "*" is all of them. Counts of
   // cores and sizes of memories need no note.
   void NoteSectionRead(const std::string& section);
   // A finding about the host's own calls. An error decides the exit status, but the program goes on.
-  void AddFinding(FindingKind kind, Severity severity, const std::string& message);
+  // It is on the line of `call`, and only once. `kernel` names a launch's stub, to be left out of the stack.
+  void AddFinding(Finding finding, const HostStack& call, std::string_view kernel = "");
   void Publish(const LaunchRecord& record);
+  void Publish(const DeferredFinding& deferred);
 
   // See pemsim/embedding.h.
   void JoinRun(const std::filesystem::path& folder);
@@ -195,6 +214,7 @@ class Runtime {
   Handles<Graph> graphs{"graph", ACL_ERROR_RT_PARAM_INVALID};
   Handles<std::string> binaries{"binary", ACL_ERROR_RT_PARAM_INVALID};
   Handles<Function> functions{"function", ACL_ERROR_RT_PARAM_INVALID};
+  std::optional<int32_t> default_device;  // For threads that set none.
   uint32_t last_stream = StreamPlace::kDefault;
   std::map<const std::byte*, HostBlock> host_blocks;
   std::map<const std::byte*, SharedBlock> shared_blocks;
@@ -224,6 +244,8 @@ class Runtime {
   std::optional<StreamChoice> awaited_;
   StreamRaces races_{[this](const StreamRace& race) { ReportRace(race); }};
   std::set<std::pair<std::pair<size_t, Site>, std::pair<size_t, Site>>> reported_races_;
+  std::set<std::pair<size_t, FindingKind>> reported_calls_;
+  std::map<Address, std::pair<Address, HostStack>> unwritten_uploads_;  // From start to end.
 };
 
 }  // namespace pemsim

@@ -28,8 +28,13 @@ enum class FindingKind : uint8_t {
   kAssertion,
   kIdleLaunch,
   kSkippedValue,
+  kOverlap,
+  kInvalidOperand,
+  kResource,
+  kStaleMode,
+  kPrecision,
 };
-inline constexpr std::array<std::string_view, 12> kFindingKindNames = {"race",
+inline constexpr std::array<std::string_view, 17> kFindingKindNames = {"race",
                                                                        "hang",
                                                                        "out_of_bounds",
                                                                        "misaligned",
@@ -40,7 +45,12 @@ inline constexpr std::array<std::string_view, 12> kFindingKindNames = {"race",
                                                                        "budget",
                                                                        "assertion",
                                                                        "idle_launch",
-                                                                       "skipped_value"};
+                                                                       "skipped_value",
+                                                                       "overlap",
+                                                                       "invalid_operand",
+                                                                       "resource",
+                                                                       "stale_mode",
+                                                                       "precision"};
 
 enum class Severity : uint8_t { kWarning, kError };
 inline constexpr std::array<std::string_view, 2> kSeverityNames = {"warning", "error"};

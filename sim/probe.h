@@ -21,6 +21,7 @@ namespace pemsim {
 struct Instruction;
 struct Operation;
 enum class NoteKind : uint8_t;
+enum class KernelType : uint8_t;
 
 // Numbers the pipe instructions of a launch from 1, in the order they were issued.
 enum class InstructionId : uint64_t { kNone };
@@ -37,6 +38,9 @@ struct LaunchEvent {
   std::string_view symbol;
   int64_t blocks;
   bool auto_sync;
+  KernelType type;
+  Bytes ub_size;
+  Bytes l1_size;
   std::span<const CorePlace> cores;  // The `core` of every other event is an index into these.
   // It fills as the launch runs, and its sites grow. Probes add their own counts to it.
   LaunchResult& result;
@@ -144,6 +148,7 @@ struct NoteEvent {
   Site site;
   Cycles time;
   std::array<uint64_t, 4> operands;
+  uint32_t detail = 0;  // A constant that some kinds have.
 };
 
 // A pipe waits with no instruction in progress, or the scalar unit stalls.

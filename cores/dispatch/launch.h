@@ -12,6 +12,7 @@
 #include "cores/scalar/program.h"
 #include "cores/sync/cross_core_flags.h"
 #include "cores/values/value_batch.h"
+#include "isa/rules.h"
 #include "memory/global_memory.h"
 #include "memory/memory_system.h"
 #include "sim/event_queue.h"
@@ -38,7 +39,8 @@ struct LaunchRequest {
   bool counts_by_core = false;
   // Pipes compute nothing at all, because a probe supplies whatever the scalar unit loads.
   bool replays = false;
-  int64_t threads = 1;  // For computing values. They change no result.
+  std::string module_name;  // For findings that outlast the launch.
+  int64_t threads = 1;      // For computing values. They change no result.
 };
 
 struct Launch {
@@ -68,6 +70,10 @@ struct Launch {
   // printf output, by block and core.
   std::map<std::pair<int64_t, int32_t>, std::string> printed;
   size_t printed_size = 0;
+
+  void Break(Rule rule, Site site, const std::string& values) {
+    pemsim::Break(result.findings, rule, site, [&] { return values; });
+  }
 
   // Keeps one warning of each kind for each site.
   void Warn(FindingKind kind, Site site, std::string message) {

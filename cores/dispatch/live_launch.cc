@@ -68,6 +68,9 @@ LaunchEvent LiveLaunch::Describe() {
       .symbol = request_.kernel->symbol,
       .blocks = request_.blocks,
       .auto_sync = request_.module->bundle().auto_sync,
+      .type = request_.kernel->type,
+      .ub_size = launch_.chip.ub_size,
+      .l1_size = launch_.chip.l1_size,
       .cores = places_,
       .result = launch_.result,
       .operation_at = [this](Site site) -> const Operation* {
@@ -137,13 +140,9 @@ void LiveLaunch::RunUntil(Cycles limit) {
 // No event is left.
 void LiveLaunch::Complete() {
   ThrowIfDeadlocked(launch_, cores_);
-  for (const auto& [id, site] : launch_.cross_core_flags.Leftovers()) {
-    launch_.Warn(
-        FindingKind::kUnconsumedFlag, site,
-        fmt::format(
-            "cross-core flag {} is still set when the launch ends; on a card it can upset the next kernel",
-            id));
-  }
+  for (const auto& [id, site] : launch_.cross_core_flags.Leftovers())
+    launch_.Break(Rule::kFlagLeftSet, site,
+                  fmt::format("cross-core flag {} is still set when the launch ends", id));
   End();
 }
 

@@ -30,7 +30,7 @@ void SetMask(ControlState& control, bool is_length, uint64_t low, uint64_t high)
 }  // namespace
 
 void ControlUnit::StartBlock(int64_t printed_index, int64_t printed_count) {
-  instruction_.control = {};
+  instruction_.control = core_.memory.modes.StartBlock();
   core_.plan.Clear();
   printed_index_ = printed_index;
   printed_count_ = printed_count;
@@ -54,12 +54,17 @@ Outcome ControlUnit::Execute(const EncodedInstruction& encoded, Address pc, Regi
       return issue_.AwaitConflicts(AccessAt(first < kGmBase ? Space::kUb : Space::kGm,
                                             mode == 1 ? Direction::kWrite : Direction::kRead, first,
                                             static_cast<uint32_t>(second)));
-    case Opcode::kSetControl:
-      instruction_.control.values[AtMost(instruction_, "the register", mode, Index(Control::kCount) - 1)] =
-          first;
+    case Opcode::kSetControl: {
+      const auto control =
+          static_cast<Control>(AtMost(instruction_, "the register", mode, Index(Control::kCount) - 1));
+      instruction_.control[control] = first;
+      core_.memory.modes.OnSet(control, clock_.site);
       break;
+    }
     case Opcode::kSetMask:
       SetMask(instruction_.control, mode == 1, first, second);
+      for (const Control word : {Control::kMaskLow, Control::kMaskHigh})
+        core_.memory.modes.OnSet(word, clock_.site);
       break;
     case Opcode::kGetCycle:
       ++core_.launch.side_effects;
@@ -116,7 +121,7 @@ void ControlUnit::TakeNote(Address pc, const Registers& registers) {
   const auto found = image_.notes().find(pc);
   if (found == image_.notes().end()) return;
   const Note& note = found->second;
-  NoteEvent event{note.kind, core_.id, clock_.site, clock_.Now()};
+  NoteEvent event{note.kind, core_.id, clock_.site, clock_.Now(), {}, note.detail};
   for (size_t i = 0; i < std::min(note.operands.size(), event.operands.size()); ++i)
     event.operands[i] = registers[note.operands[i].reg] + note.operands[i].constant;
   if (note.kind == NoteKind::kBuffer) {

@@ -15,6 +15,7 @@ class ControlUnit final : public InstructionPort {
       : core_(core), clock_(clock), memory_(memory), issue_(issue), image_(image) {}
 
   void StartBlock(int64_t printed_index, int64_t printed_count);
+  void FinishBlock() const { core_.memory.modes.EndBlock(instruction_.control, core_.launch); }
   Outcome Execute(const EncodedInstruction& encoded, Address pc, Registers& registers) override;
 
  private:

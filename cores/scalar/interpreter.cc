@@ -93,12 +93,14 @@ template <class T, Direction kDirection>
   return Outcome::kDone;
 }
 
-// Naming a region must not move code between cache lines. A program that names any comes here for each
-// instruction, which keeps that question off the path of the others.
+// Naming a region, or checking a rule, must not move code between cache lines.
 void Interpreter::Fetch(Address pc) {
-  const Address place = program_.WithoutRegions(pc);
-  uint64_t& last = program_.has_regions() ? piece_without_regions_ : fetched_piece_;
-  if (std::exchange(last, memory_.PieceOf(place)) != memory_.PieceOf(place)) memory_.Fetch(place);
+  const Address place = program_.FetchedAddress(pc);
+  const Address piece(place.value() / memory_.piece_size() * memory_.piece_size());
+  fetched_start_ = program_.FirstFetchedAt(piece).value();
+  fetched_size_ =
+      program_.FirstFetchedAt(Address(piece.value() + memory_.piece_size())).value() - fetched_start_;
+  memory_.Fetch(place);
 }
 
 Outcome Interpreter::Run() {
@@ -106,7 +108,7 @@ Outcome Interpreter::Run() {
   const Ticks horizon = ToTicks(std::min(clock_.events.now() + kQuantum, budget_) + Cycles(1));
   Cursor at = Restore();
   while (true) {
-    if (memory_.PieceOf(at.pc) != fetched_piece_) [[unlikely]] {
+    if (at.pc.value() - fetched_start_ >= fetched_size_) [[unlikely]] {
       Save(at);
       Fetch(at.pc);
       at.Resume(clock_.time);

@@ -96,8 +96,9 @@ class Interpreter {
   const Routine* routine_ = nullptr;
   int64_t position_ = 0;
   std::vector<const Routine*> callers_;
-  uint64_t fetched_piece_ = 0;
-  uint64_t piece_without_regions_ = 0;
+  // The code that the latest fetch has brought.
+  uint64_t fetched_start_ = 0;
+  uint64_t fetched_size_ = 0;
 };
 
 }  // namespace pemsim

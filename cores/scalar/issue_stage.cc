@@ -35,12 +35,23 @@ bool IssueStage::IsIdealised() const {
   return launch.request.idealises && launch.request.idealises(launch.result, clock_.site);
 }
 
-// Flags and barriers of pipes that this kind of core lacks do nothing, as in Ascend C.
+// In a mixed kernel, Ascend C leaves out the flags and barriers of the other kind of core. Its intrinsics do
+// not.
+Outcome IssueStage::PassOver(const Instruction& instruction, Pipe missing) const {
+  if (core_.kind() == CoreKind::kVector &&
+      (instruction.is_intrinsic || !IsMixed(core_.launch.request.kernel->type)))
+    core_.launch.Break(Rule::kMissingPipe, clock_.site,
+                       fmt::format("{} names the pipe {}", instruction.info->name, Name(missing)));
+  return Outcome::kDone;
+}
+
 Outcome IssueStage::Synchronise(const Instruction& instruction) {
   if (instruction.info->opcode != Opcode::kBarrier) {
     CheckFlag(architecture_, instruction);
     const Flag flag = FlagOf(instruction);
-    if (!HasPipe(flag.from) || !HasPipe(flag.to)) return Outcome::kDone;
+    for (const Pipe end : {flag.from, flag.to}) {
+      if (!HasPipe(end)) return PassOver(instruction, end);
+    }
     const Outcome outcome = SignalFlag(instruction, flag);
     if (outcome == Outcome::kDone) CountFlag(flag, instruction.info->opcode == Opcode::kSetFlag);
     return outcome;
@@ -49,7 +60,11 @@ Outcome IssueStage::Synchronise(const Instruction& instruction) {
   const Pipe pipe = instruction.pipe();
   if (IsIdealised()) return Outcome::kDone;
   if (pipe_of_[Index(pipe)] != nullptr) return Enqueue(instruction, pipe, {Sync::Kind::kBarrier});
-  if (instruction.From()) return Outcome::kDone;
+  if (pipe != Pipe::kScalar) return PassOver(instruction, pipe);
+  if (instruction.From()) {
+    core_.launch.Break(Rule::kScalarBarrier, clock_.site, "a barrier names the scalar unit");
+    return Outcome::kDone;
+  }
   if (Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
   clock_.released_by = ReportOnScalar(instruction, issued, {Sync::Kind::kBarrier});
   return Outcome::kDone;
@@ -75,11 +90,9 @@ Outcome IssueStage::SignalFlag(const Instruction& instruction, Flag flag) {
 
 void IssueStage::CountFlag(Flag flag, bool sets) {
   Flags::State& state = core_.flags.StateOf(flag);
-  if (sets && state.sets > state.waits) {
-    core_.launch.Warn(
-        FindingKind::kUnconsumedFlag, clock_.site,
-        fmt::format("flag {} is set again before any wait for its last set; a card may hang", flag.Text()));
-  }
+  if (sets && state.sets > state.waits)
+    core_.launch.Break(Rule::kFlagSetTwice, clock_.site,
+                       fmt::format("flag {} is set again before any wait for its last set", flag.Text()));
   ++(sets ? state.sets : state.waits);
   if (sets) state.last_set = clock_.site;
 }
@@ -99,17 +112,7 @@ Outcome IssueStage::SetCrossCore(const Instruction& instruction) {
 
 Outcome IssueStage::WaitCrossCore(const Instruction& instruction) {
   if (clock_.IsAhead()) return Outcome::kAhead;
-  const Cycles issued = clock_.Now();
-  const uint32_t id = instruction.operands[0] % kCrossCoreFlags;
-  const CrossCoreFlags& flags = core_.launch.cross_core_flags;
-  if (const int64_t count = flags.Count(core_.id, id, issued); count > kCrossCoreFlagLimit) {
-    core_.launch.Warn(
-        FindingKind::kUnconsumedFlag, clock_.site,
-        fmt::format("cross-core flag {} has been raised {} times before this wait; a card stops "
-                    "with an error beyond {}",
-                    id, count, kCrossCoreFlagLimit));
-  }
-  return LowerCrossCore(instruction, id);
+  return LowerCrossCore(instruction, instruction.operands[0] % kCrossCoreFlags);
 }
 
 Outcome IssueStage::WaitPeer(const Instruction& instruction, uint64_t& peer) {
@@ -171,7 +174,8 @@ Outcome IssueStage::Enqueue(const Instruction& instruction, Pipe pipe, Sync sync
   if (sync.kind == Sync::Kind::kNone) FindFootprint(entry);
   if (pipe == Pipe::kVector && core_.launch.request.module->bundle().auto_sync) {
     if (instruction.info->opcode == Opcode::kBarrier) since_vector_barrier_.clear();
-    entry.drains_first = DependsOnRecentVectorWork(entry.footprint);
+    // The vendor's compiler follows tensors, and not pointers.
+    entry.drains_first = !instruction.is_intrinsic && DependsOnRecentVectorWork(entry.footprint);
   }
   for (Probe* probe : core_.launch.probes.issues) {
     probe->OnIssue({entry.id, core_.id, pipe, entry.site, entry.issued.time, entry.instruction,
@@ -189,7 +193,7 @@ const Allocation& IssueStage::AllocationOf(const Access& access, std::string_vie
   if (access.base >= base && access.base < base + size && !access.writes()) {
     if (!constants_) {
       const Bytes whole_blocks(RoundUp(size.count(), 32));
-      constants_.emplace(base, size, whole_blocks, ZeroPages::Mapped(whole_blocks));
+      constants_.emplace(base, size, whole_blocks, HostPages::Zeroed(whole_blocks));
       std::copy_n(image_.statics().begin(), size.count(), constants_->At(base));
     }
     if (constants_->Holds(access.base, access.Span())) return *constants_;
@@ -198,9 +202,30 @@ const Allocation& IssueStage::AllocationOf(const Access& access, std::string_vie
 }
 
 void IssueStage::FindFootprint(QueueEntry& entry) {
-  const InstructionInfo& info = *entry.instruction.info;
+  const Instruction& instruction = entry.instruction;
+  KeptModes& modes = core_.memory.modes;
   core_.plan.Check();
-  info.semantics.footprint(entry.instruction, entry.footprint);
+  try {
+    instruction.info->semantics.footprint(instruction, entry.footprint);
+    modes.OnUse(instruction, entry.footprint, entry.site, core_.launch);
+    CheckAccesses(entry);
+  } catch (KernelFault& fault) {
+    const bool takes_count = instruction.info->semantics.layout != nullptr &&
+                             instruction.mode != kContiguous &&
+                             instruction.control[Control::kMaskCounts] != 0;
+    if (!takes_count || fault.finding().kind != FindingKind::kOutOfBounds) throw;
+    Finding& finding = fault.finding();
+    finding.message +=
+        ". The mask is in counter mode, so it is taken for a number of elements. Is a SetMaskNorm missing?";
+    finding.locations = {{entry.site}};
+    if (const Site set = modes.SetAt(Control::kMaskCounts); set != kNoSite)
+      finding.locations.push_back({set, "counter mode is turned on here"});
+    throw;
+  }
+}
+
+void IssueStage::CheckAccesses(QueueEntry& entry) {
+  const InstructionInfo& info = *entry.instruction.info;
   for (const Access& access : entry.footprint) {
     if (access.space == Space::kGm) {
       entry.allocation = &AllocationOf(access, info.name);
@@ -262,10 +287,8 @@ void IssueStage::FinishBlock() {
   core_.unit_flags.Clear();
   for (const Flags::State& state : core_.flags.states()) {
     if (state.raised.empty()) continue;
-    core_.launch.Warn(
-        FindingKind::kUnconsumedFlag, state.raised.back().site,
-        fmt::format("flag {} is still set when the block ends; on a card it can upset the next kernel",
-                    state.flag.Text()));
+    core_.launch.Break(Rule::kFlagLeftSet, state.raised.back().site,
+                       fmt::format("flag {} is still set when the block ends", state.flag.Text()));
   }
   core_.flags.Clear();
 }

@@ -59,6 +59,8 @@ class IssueStage {
   Outcome SignalFlag(const Instruction& instruction, Flag flag);
   void CountFlag(Flag flag, bool sets);
   bool HasPipe(Pipe pipe) const { return architecture_.core(core_.kind()).Has(pipe); }
+  Outcome PassOver(const Instruction& instruction, Pipe missing) const;
+  void CheckAccesses(QueueEntry& entry);
   bool IsIdealised() const;
   Outcome Enqueue(const Instruction& instruction, Pipe pipe, Sync sync = {});
   void FindFootprint(QueueEntry& entry);

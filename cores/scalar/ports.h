@@ -36,7 +36,7 @@ class MemoryPort {
   // bytes; `stored` only tells what a store is about to write.
   virtual Grant SlowPath(Address address, int64_t size, Direction direction, uint64_t stored) = 0;
 
-  uint64_t PieceOf(Address pc) const { return pc.value() >> piece_bits_; }
+  uint64_t piece_size() const { return uint64_t{1} << piece_bits_; }
   virtual void Fetch(Address pc) = 0;
 
  protected:

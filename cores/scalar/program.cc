@@ -9,6 +9,8 @@
 namespace pemsim {
 namespace {
 
+constexpr int64_t kWordsInNote = 2;
+
 ScalarOp DecodeWord(DecodedFunction& decoded, std::span<const uint32_t> words, Address pc) {
   if (const auto encoded = DecodeInstruction(words)) {
     decoded.pipe_instructions.push_back(*encoded);
@@ -31,15 +33,22 @@ ScalarOp DecodeWord(DecodedFunction& decoded, std::span<const uint32_t> words, A
 Program::Program(const std::string& elf) : image_(elf) {
   using enum NoteKind;
   for (const auto& [pc, note] : image_.notes()) {
-    if (note.kind == kRegionName || note.kind == kRegionBegin || note.kind == kRegionEnd)
-      region_notes_.push_back(pc);
+    const bool marks_region =
+        note.kind == kRegionName || note.kind == kRegionBegin || note.kind == kRegionEnd;
+    has_regions_ = has_regions_ || marks_region;
+    if (marks_region || note.kind >= kRule) unfetched_notes_.push_back(pc);
   }
+  for (const Address pc : unfetched_notes_) unfetched_places_.push_back(FetchedAddress(pc));
 }
 
-Address Program::WithoutRegions(Address pc) const {
-  constexpr int64_t kWordsInNote = 2;
-  const int64_t before = std::ranges::lower_bound(region_notes_, pc) - region_notes_.begin();
+Address Program::FetchedAddress(Address pc) const {
+  const int64_t before = std::ranges::lower_bound(unfetched_notes_, pc) - unfetched_notes_.begin();
   return pc + kWordSize * (-kWordsInNote * before);
+}
+
+Address Program::FirstFetchedAt(Address fetched) const {
+  const int64_t before = std::ranges::lower_bound(unfetched_places_, fetched) - unfetched_places_.begin();
+  return fetched + kWordSize * (kWordsInNote * before);
 }
 
 const DecodedFunction* Program::FunctionAt(Address pc) {

@@ -32,13 +32,17 @@ class Program {
   // Null unless `pc` is the address of a word in some function.
   const DecodedFunction* FunctionAt(Address pc);
 
-  bool has_regions() const { return !region_notes_.empty(); }
-  // Where the instruction would lie if regions took no room in the code.
-  Address WithoutRegions(Address pc) const;
+  bool has_regions() const { return has_regions_; }
+  // Where the instruction would lie if the notes of regions and rules took no room in the code.
+  Address FetchedAddress(Address pc) const;
+  // The inverse: the first instruction that would lie at or above `fetched`.
+  Address FirstFetchedAt(Address fetched) const;
 
  private:
   Image image_;
-  std::vector<Address> region_notes_;
+  bool has_regions_ = false;
+  std::vector<Address> unfetched_notes_;
+  std::vector<Address> unfetched_places_;  // Their fetched addresses.
   std::map<const Function*, DecodedFunction> decoded_;
 };
 

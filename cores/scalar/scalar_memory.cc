@@ -73,11 +73,18 @@ void ScalarMemory::StartBlock(int64_t group, int64_t sub_block) {
 void ScalarMemory::FinishBlock() {
   clock_.Stall(dcache_.FlushAll(clock_.Now()), Wait::kCacheMiss);
   for (const DataCache::LostUpdate& lost : dcache_.lost_updates()) {
-    core_.launch.Warn(
-        FindingKind::kRace, lost.store,
-        fmt::format("this store dirtied the data-cache line at {:#x}. Writing the whole line back undid what "
-                    "another core or a transfer had put in the rest of it",
-                    lost.line.value()));
+    std::vector<Finding>& findings = core_.launch.result.findings;
+    core_.launch.result.lost_lines.try_emplace(lost.line, lost.store, dcache_.tags().line_size());
+    if (CountAgain(findings, FindingKind::kRace, Severity::kWarning, lost.store) != nullptr) continue;
+    findings.push_back(
+        {FindingKind::kRace,
+         Severity::kWarning,
+         fmt::format(
+             "this store dirtied the data-cache line at {:#x}. Writing the whole line back undid what "
+             "another core or a transfer had put in the rest of it. Give each core a line of its own, or "
+             "store with DataCopyPad",
+             lost.line.value()),
+         {{lost.store}}});
   }
 }
 
@@ -141,9 +148,8 @@ inline void ScalarMemory::Report(ScalarEvent::Kind kind, const Access& access, s
   for (const Pipe pipe : {Pipe::kVector, Pipe::kMte2, Pipe::kMte3}) {
     if (core_.units[Index(pipe)]->next_event() <= clock_.Now()) return {Outcome::kAhead};
   }
-  NoteSkipped(access);
+  std::byte* bytes = UnlessSkipped(access, core_.memory.buffers.data(Space::kUb) + access.base.value());
   core_.FlushValues();
-  std::byte* bytes = core_.memory.buffers.data(Space::kUb) + access.base.value();
   Report(ScalarEvent::Kind::kCached, access, bytes);
   return {Outcome::kDone, bytes, core_.launch.chip.ub_load_latency};
 }
@@ -169,13 +175,14 @@ ScalarMemory::Grant ScalarMemory::AccessGlobal(const Access& access, uint64_t st
     clock_.Stall(dcache_.Fill(access, clock_.Now(), clock_.site), Wait::kCacheMiss);
     bytes = dcache_.Hit(access.base, access.direction, clock_.site);
   }
-  NoteSkipped(access);
+  bytes = UnlessSkipped(access, bytes);
   Report(ScalarEvent::Kind::kCached, access, bytes, stored);
   return {Outcome::kDone, bytes, core_.launch.chip.load_latency};
 }
 
-void ScalarMemory::NoteSkipped(const Access& access) {
-  if (core_.launch.skipped != nullptr) core_.launch.skipped->OnScalarAccess(core_, access, clock_.site);
+std::byte* ScalarMemory::UnlessSkipped(const Access& access, std::byte* bytes) {
+  SkippedValues* skipped = core_.launch.skipped;
+  return skipped != nullptr && skipped->OnScalarAccess(core_, access, clock_.site) ? zeros_.data() : bytes;
 }
 
 Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
@@ -184,7 +191,7 @@ Outcome ScalarMemory::Bypass(const Access& access, uint64_t& value) {
   RequireAligned(access);
   if (clock_.IsAhead()) return Outcome::kAhead;
   core_.launch.values.FlushFor(allocation, access);
-  NoteSkipped(access);
+  bytes = UnlessSkipped(access, bytes);
   Report(ScalarEvent::Kind::kUncached, access, bytes, value);
   if (access.writes()) {
     std::memcpy(bytes, &value, access.length.count());

@@ -1,6 +1,7 @@
 // Loads, stores and instruction fetch of the scalar unit.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -42,7 +43,8 @@ class ScalarMemory final : public MemoryPort {
   Grant AccessUb(const Access& access);
   Grant AccessForDebugging(const Access& access);
   Grant AccessGlobal(const Access& access, uint64_t stored);
-  void NoteSkipped(const Access& access);
+  // A value that --values=off skipped reads as 0, since poison would make a loop endless or an index fault.
+  std::byte* UnlessSkipped(const Access& access, std::byte* bytes);
 
   CoreState& core_;
   ScalarClock& clock_;
@@ -50,6 +52,7 @@ class ScalarMemory final : public MemoryPort {
   CacheTags icache_;
   DataCache dcache_;
   std::vector<std::byte> variable_bytes_;
+  std::array<std::byte, sizeof(uint64_t)> zeros_{};
 };
 
 }  // namespace pemsim

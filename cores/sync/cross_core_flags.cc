@@ -121,9 +121,4 @@ std::optional<uint32_t> CrossCoreFlags::FirstPeer(int32_t core, uint64_t peers) 
   return first;
 }
 
-int64_t CrossCoreFlags::Count(int32_t core, uint32_t id, Cycles time) const {
-  return std::ranges::count_if(members_[core].raised[id],
-                               [&](const ReadyTime& raised) { return raised.time <= time; });
-}
-
 }  // namespace pemsim

@@ -38,9 +38,6 @@ class CrossCoreFlags {
   std::optional<uint32_t> FirstPeer(int32_t core, uint64_t peers) const;
   static constexpr uint32_t FlagOfPeer(int64_t peer) { return kCrossCoreFlags + peer; }
 
-  // How many times the flag has been raised by `time` and not yet lowered.
-  int64_t Count(int32_t core, uint32_t id, Cycles time) const;
-
   // The party that has begun to raise the flag on `core`. If none has, only `last_set` is filled in.
   Party Awaited(int32_t core, uint32_t id) const;
 

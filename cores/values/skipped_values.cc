@@ -209,10 +209,11 @@ void SkippedValues::Take(CoreState& core, const QueueEntry& entry) {
   if (State::SetsMask(entry)) state.skipped_mask = !runs;
 }
 
-void SkippedValues::OnScalarAccess(CoreState& core, const Access& access, Site site) {
-  if (access.writes()) return state_->MarkReal(core, access);
-  if (!state_->IsReal(core, access))
-    WarnOfRead(core, access.space == Space::kUb ? "a value in UB" : "a value in global memory", site);
+bool SkippedValues::OnScalarAccess(CoreState& core, const Access& access, Site site) {
+  if (access.writes()) state_->MarkReal(core, access);
+  if (access.writes() || state_->IsReal(core, access)) return false;
+  WarnOfRead(core, access.space == Space::kUb ? "a value in UB" : "a value in global memory", site);
+  return true;
 }
 
 void SkippedValues::OnResultRead(CoreState& core, VectorResult result, Site site) {

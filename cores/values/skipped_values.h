@@ -31,8 +31,8 @@ class SkippedValues {
   // Computes the entry's values, or marks them as skipped. Its footprint must not be empty.
   void Take(CoreState& core, const QueueEntry& entry);
 
-  // These warn at `site` of a read of a skipped value.
-  void OnScalarAccess(CoreState& core, const Access& access, Site site);
+  // These warn at `site` of a read of a skipped value. The first returns whether it is one.
+  bool OnScalarAccess(CoreState& core, const Access& access, Site site);
   void OnResultRead(CoreState& core, VectorResult result, Site site);
 
   // For the host's copies and fills. `from` may be a host pointer.

@@ -138,6 +138,7 @@ class Attempt {
     };
     ReadSpool(SpoolIn(scratch()), {add_bundle, add_launch, [](const HostRecord&) {}});
     for (const auto& [kernel, bytes] : data) result_.data_bytes.push_back({kernel, bytes});
+    DropHints(builder.report());
     ApplyPolicy(trial_.policy, builder.report());
     result_.summary = Summarise(builder.report(), trial_.detailed, trial_.kernel);
     return std::move(builder.report());

@@ -103,7 +103,8 @@ void Image::AddSection(const Section& section) {
     constants_size_ = Bytes(static_cast<int64_t>(offset + header.sh_size));
 }
 
-// A record is the 8-byte PC of a NOTE instruction, then a string with its kind and operands.
+// A record is the 8-byte PC of a NOTE instruction, then a string with its kind and operands. The detail
+// lies above the kind's byte.
 void Image::AddNotes(std::string_view records) {
   while (records.size() > sizeof(uint64_t)) {
     uint64_t pc = 0;
@@ -115,7 +116,8 @@ void Image::AddNotes(std::string_view records) {
     if (fields.size() != 1 + kNoteOperands) Reject("a note is damaged");
     // The linker leaves the PC of discarded code near 0.
     if (pc < kVectorCodeBase) continue;
-    Note note{static_cast<NoteKind>(ParseNoteOperand(fields[0]).constant)};
+    const int64_t head = ParseNoteOperand(fields[0]).constant;
+    Note note{static_cast<NoteKind>(head & 0xFF), static_cast<uint32_t>(head >> 8)};
     for (size_t i = 1; i < fields.size(); ++i) note.operands.push_back(ParseNoteOperand(fields[i]));
     notes_.emplace(Address(pc), std::move(note));
   }

@@ -29,6 +29,7 @@ struct NoteOperand {
 
 struct Note {
   NoteKind kind;
+  uint32_t detail = 0;
   std::vector<NoteOperand> operands;
 };
 

@@ -8,6 +8,7 @@ pemsim_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//isa",
+        "//isa:binary",
         "//sim",
     ],
 )

@@ -18,6 +18,7 @@ struct LoggedAccess {
   bool has_unit_flag;
   const InstructionInfo* info;  // Null for a scalar load or store.
   Access access;
+  bool is_intrinsic = false;
   bool covered = false;  // A scalar store that automatic synchronisation orders.
 
   // "VADD on VECTOR", "the scalar unit".

@@ -62,6 +62,11 @@ std::optional<BufferBounds::Buffer> BufferBounds::BufferOf(const Access& access)
   return std::nullopt;
 }
 
+Site BufferBounds::SiteOfBuffer(Space space, Address address) const {
+  const std::optional<Buffer> buffer = BufferOf({.space = space, .base = address});
+  return buffer ? buffer->site : kNoSite;
+}
+
 bool BufferBounds::IsOverrun(const Access& access, Address address) const {
   const std::optional<Buffer> buffer = BufferOf(access);
   return buffer && address >= buffer->range.end;

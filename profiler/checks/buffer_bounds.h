@@ -19,6 +19,8 @@ class BufferBounds {
 
   // Whether `address` lies past the end of the buffer in which `access` starts.
   bool IsOverrun(const Access& access, Address address) const;
+  // Where the buffer that holds `address` was made, or kNoSite.
+  Site SiteOfBuffer(Space space, Address address) const;
 
  private:
   // Equal buffers, one after another.

@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "isa/abi.h"
+#include "profiler/checks/call_rules.h"
 #include "profiler/checks/core_races.h"
 #include "profiler/checks/idle_launch.h"
+#include "profiler/checks/operand_rules.h"
+#include "profiler/checks/overlap_rules.h"
 #include "profiler/checks/pipe_races.h"
+#include "profiler/checks/resource_rules.h"
 #include "profiler/checks/unwritten_reads.h"
 
 namespace pemsim {
@@ -18,8 +22,9 @@ struct Checker::State {
   std::optional<LaunchEvent> launch;
   std::vector<Finding> findings;
   bool keeps_findings = false;
+  ByteRange lent;
   SuspectStores suspects;
-  CrossCoreOrder across;
+  CrossCoreOrder across{findings};
   std::optional<CoreRaces> core_races;
   IdleLaunch idle;
   std::vector<std::unique_ptr<Core>> cores;
@@ -35,19 +40,25 @@ struct Checker::Core {
                 const Access* global = launch.core_races ? event.footprint.In(Space::kGm) : nullptr;
                 if (global != nullptr) launch.core_races->OnTransfer(event, epoch, *global);
               }),
-        unwritten(self, launch.memory, launch.suspects) {}
+        unwritten(self, launch.memory, launch.suspects),
+        resources(self, bounds, launch.lent) {}
 
   CheckedCore self;
   BufferBounds bounds{self};
   CoreOrder order;
   PipeRaces races{self, order, bounds};
   UnwrittenReads unwritten;
+  OverlapRules overlaps{self};
+  CallRules calls{self};
+  ResourceRules resources;
 };
 
 Checker::Checker(CheckLevel level, WrittenMemory& memory, std::string module)
     : state_(new State{level, memory, std::move(module)}) {}
 
 Checker::~Checker() = default;
+
+void Checker::WatchLent(const ByteRange& range) { state_->lent = range; }
 
 void Checker::KeepFindings() { state_->keeps_findings = true; }
 
@@ -67,8 +78,8 @@ void Checker::OnLaunchStart(const LaunchEvent& event) {
   state.launch.emplace(event);
   if (state.level == CheckLevel::kAll) state.core_races.emplace(*state.launch);
   for (const CorePlace& place : event.cores) {
-    state.cores.push_back(std::make_unique<Core>(state, CheckedCore{static_cast<int32_t>(state.cores.size()),
-                                                                    place, event.auto_sync, state.findings}));
+    state.cores.push_back(std::make_unique<Core>(
+        state, CheckedCore{static_cast<int32_t>(state.cores.size()), place, *state.launch, state.findings}));
     if (state.core_races) state.core_races->AddCore(state.cores.back()->self, state.cores.back()->order);
   }
 }
@@ -86,6 +97,7 @@ void Checker::OnBlockEnd(const BlockEvent& event) {
   if (state_->core_races) core.order.Publish(Pipe::kScalar).AddTo(state_->groups[core.self.place.group]);
   core.order.AwaitAll();
   core.bounds.Clear();
+  core.resources.Clear();
   core.races.Clear();
   core.unwritten.Clear();
 }
@@ -95,8 +107,11 @@ void Checker::OnIssue(const IssueEvent& event) {
   if (event.sync.kind == Sync::Kind::kNone) {
     core.bounds.OnIssue(event);
     core.unwritten.OnIssue(event);
+    core.overlaps.OnIssue(event);
+    CheckOperands(core.self, event);
     state_->idle.OnIssue(event);
   }
+  core.resources.OnIssue(event);
   const bool is_cross_core =
       event.sync.kind == Sync::Kind::kSetCrossCore || event.sync.kind == Sync::Kind::kWaitCrossCore;
   if (is_cross_core && state_->core_races) state_->core_races->OnCrossCoreFlag(event.core);
@@ -121,11 +136,32 @@ void Checker::OnStore(const StoreEvent& event) {
 }
 
 void Checker::OnNote(const NoteEvent& event) {
-  state_->cores[event.core]->bounds.OnNote(event);
+  Core& core = *state_->cores[event.core];
+  core.bounds.OnNote(event);
+  core.calls.OnNote(event);
+  core.resources.OnNote(event);
   if (event.kind != NoteKind::kSignal || !state_->core_races) return;
   const uint64_t address = event.operands[0] & ~kBypassL2Bit;
   state_->core_races->DeclareSignals(
       {Address(address), Address(address + static_cast<uint32_t>(event.operands[1]))});
+}
+
+// A lost store does no harm to a core that only reads its own back. It does once the host fetches the line.
+static void SuspectLostLines(const LaunchResult& launch, const std::string& module, WrittenMemory& memory) {
+  std::map<Site, std::shared_ptr<SuspectStore>> suspects;
+  for (const auto& [line, cause] : launch.lost_lines) {
+    const auto [store, size] = cause;
+    std::shared_ptr<SuspectStore>& suspect = suspects[store];
+    if (!suspect) {
+      suspect = std::make_shared<SuspectStore>();
+      suspect->finding = {FindingKind::kRace,
+                          Severity::kError,
+                          "the host fetches a data-cache line in which this store undid another core's write",
+                          {{store}}};
+      suspect->Detach(launch, module);
+    }
+    memory.AddSuspect({line, line + size}, suspect);
+  }
 }
 
 void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
@@ -136,15 +172,12 @@ void Checker::OnLaunchEnd(std::vector<Finding>& findings) {
   if (findings.empty() && !state.launch->result.interrupted && std::ranges::none_of(state.findings, is_error))
     state.idle.AddFindings(*state.launch, state.findings);
   for (const auto& [site, suspect] : state.suspects) {
-    suspect->module = state.module;
+    suspect->Detach(state.launch->result, state.module);
     suspect->reported = std::ranges::any_of(state.findings, [&, site = site](const Finding& finding) {
       return finding.kind == FindingKind::kUninitializedRead && finding.locations.front().site == site;
     });
-    for (const Location& location : suspect->finding.locations) {
-      for (Site at = location.site; at != kNoSite; at = suspect->origins[at].caller)
-        suspect->origins[at] = state.launch->result.origins[Index(at)];
-    }
   }
+  SuspectLostLines(state.launch->result, state.module, state.memory);
   if (!state.keeps_findings) findings.insert(findings.end(), state.findings.begin(), state.findings.end());
 }
 

@@ -35,6 +35,8 @@ class Checker : public Probe {
 
   // Leaves its findings out of the launch's, to be read here.
   void KeepFindings();
+  // Workspace that a card would not give the launch.
+  void WatchLent(const ByteRange& range);
   const std::vector<Finding>& findings() const;
 
   // With CheckLevel::kAll: whether cores touched the same bytes unordered, if only to poll them.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "isa/rules.h"
 #include "sim/probe.h"
 
 namespace pemsim {
@@ -17,11 +18,28 @@ inline std::string CoreLabel(int64_t block, const CorePlace& place) {
 struct CheckedCore {
   int32_t id;
   const CorePlace& place;
-  bool auto_sync;
+  const LaunchEvent& launch;
   std::vector<Finding>& findings;  // Of the whole launch.
   int64_t block = 0;
 
   std::string Label() const { return CoreLabel(block, place); }
+
+  // Returns the finding, if it is new. Only then is `values` called.
+  template <class Values>
+  Finding* Break(Rule rule, Site site, Values values) const {
+    Finding* finding = pemsim::Break(findings, rule, site, values);
+    if (finding != nullptr) finding->message += " (" + Label() + ")";
+    return finding;
+  }
+
+  void RequireWithin(FieldLimit limit, Site site, int64_t value) const {
+    const LimitInfo& info = AllLimits()[Index(limit)];
+    if (info.Allows(value) ||
+        CountAgain(findings, FindingKind::kInvalidOperand, info.severity, site) != nullptr)
+      return;
+    findings.push_back(FindingOf(limit, site, value));
+    findings.back().message += " (" + Label() + ")";
+  }
 };
 
 }  // namespace pemsim

@@ -4,13 +4,21 @@ namespace pemsim {
 
 void CrossCoreOrder::Raise(const CrossCoreEvent& event) {
   const auto ended = std::make_shared<ChipClock>();
+  Site site = kNoSite;
   for (const InstructionId id : event.sets) {
-    if (const auto set = sets_.extract(id)) set.mapped().AddTo(*ended);
+    const auto set = sets_.extract(id);
+    if (!set) continue;
+    set.mapped().AddTo(*ended);
+    site = set.mapped().own.last_flag.site;
   }
-  for (const int32_t core : event.receivers) raised_[{core, event.flag}].push_back(ended);
+  for (const int32_t core : event.receivers) {
+    raised_[{core, event.flag}].push_back(ended);
+    counts_.OnRaise(core, event.flag, *ended, site);
+  }
 }
 
-std::shared_ptr<const ChipClock> CrossCoreOrder::Wait(int32_t core, uint8_t flag) {
+std::shared_ptr<const ChipClock> CrossCoreOrder::Wait(int32_t core, uint8_t flag, Epoch epoch) {
+  counts_.OnWait(core, flag, epoch);
   auto& raised = raised_[{core, flag}];
   std::shared_ptr<const ChipClock> ended = std::move(raised.front());
   raised.pop_front();
@@ -118,7 +126,7 @@ bool CoreOrder::Apply(const IssueEvent& event, const PipeClock& scalar) {
       break;
     }
     case Sync::Kind::kWaitCrossCore:
-      Learn(*across_->Wait(core_, sync.id));
+      Learn(*across_->Wait(core_, sync.id, ScalarEpoch()));
       break;
     case Sync::Kind::kBarrier:
       break;

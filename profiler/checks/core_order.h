@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "profiler/checks/clocks.h"
+#include "profiler/checks/flag_counts.h"
 #include "sim/probe.h"
 
 namespace pemsim {
@@ -14,11 +15,14 @@ namespace pemsim {
 // The cross-core flags of a launch, each carrying what its setters had ended.
 class CrossCoreOrder {
  public:
+  explicit CrossCoreOrder(std::vector<Finding>& findings) : counts_(findings) {}
+
   void Set(InstructionId id, Message message) { sets_.emplace(id, std::move(message)); }
   void Raise(const CrossCoreEvent& event);
-  std::shared_ptr<const ChipClock> Wait(int32_t core, uint8_t flag);
+  std::shared_ptr<const ChipClock> Wait(int32_t core, uint8_t flag, Epoch epoch);
 
  private:
+  FlagCounts counts_;
   std::map<InstructionId, Message> sets_;
   std::map<std::pair<int32_t, uint8_t>, std::list<std::shared_ptr<const ChipClock>>> raised_;
 };

@@ -16,7 +16,8 @@ LoggedAccess Logged(const IssueEvent& event, Epoch epoch, const Access& access) 
           access.writes() && IsAtomic(event.instruction, access),
           event.has_unit_flag,
           event.instruction.info,
-          access};
+          access,
+          event.instruction.is_intrinsic};
 }
 
 LoggedAccess Logged(const ScalarEvent& event, Epoch epoch) {
@@ -48,7 +49,8 @@ AccessLog& PipeRaces::LogOf(Pipe pipe, const Access& access) {
 
 template <class Visit>
 void PipeRaces::ForEachConflicting(Pipe pipe, const Access& access, Visit visit) const {
-  const bool orders_itself = pipe == Pipe::kScalar || (pipe == Pipe::kVector && core_.auto_sync);
+  const bool orders_itself =
+      pipe == Pipe::kScalar || (pipe == Pipe::kVector && core_.launch.auto_sync && !has_vector_intrinsics_);
   for (const Logs& logs : logs_[Index(access.space)]) {
     if (logs.pipe == pipe && orders_itself) continue;
     const Epoch known = order_.Before(pipe)[logs.pipe];
@@ -60,6 +62,7 @@ void PipeRaces::ForEachConflicting(Pipe pipe, const Access& access, Visit visit)
 void PipeRaces::OnInstruction(const IssueEvent& event, Epoch epoch) {
   if (clear_[0].next + clear_[1].next > 0) clear_ = {};
   counted_ = nullptr;
+  if (event.pipe == Pipe::kVector && event.instruction.is_intrinsic) has_vector_intrinsics_ = true;
   if (event.has_unit_flag && !event.footprint.empty()) FollowUnitFlag(event);
   for (const Access& access : event.footprint) {
     const LoggedAccess logged = Logged(event, epoch, access);

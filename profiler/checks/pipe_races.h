@@ -50,6 +50,7 @@ class PipeRaces {
 
   const CheckedCore& core_;
   CoreOrder& order_;
+  bool has_vector_intrinsics_ = false;
   const BufferBounds& bounds_;
   std::array<std::vector<Logs>, kSpaceCount> logs_;
   AccessLog dirty_;  // Scalar stores to global memory that have not been flushed.

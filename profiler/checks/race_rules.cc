@@ -18,14 +18,20 @@ std::optional<Severity> SeverityOf(const CheckedCore& core, const LoggedAccess& 
                                    const LoggedAccess& later) {
   if (earlier.atomic && later.atomic) return std::nullopt;
   if (earlier.pipe == Pipe::kScalar)
-    return core.auto_sync && earlier.access.space == Space::kUb ? Severity::kWarning : Severity::kError;
+    return core.launch.auto_sync && earlier.access.space == Space::kUb ? Severity::kWarning
+                                                                       : Severity::kError;
   if (earlier.pipe != later.pipe) return Severity::kError;
+  if (later.pipe == Pipe::kVector && core.launch.auto_sync && !earlier.is_intrinsic && !later.is_intrinsic)
+    return std::nullopt;
   if (later.pipe == Pipe::kCube && (earlier.access.length >= kSmallResult || earlier.has_unit_flag))
     return std::nullopt;
   return later.pipe == Pipe::kVector && !later.access.writes() ? Severity::kError : Severity::kWarning;
 }
 
 std::string FixFor(const LoggedAccess& earlier, const LoggedAccess& later) {
+  if (later.pipe == Pipe::kVector && earlier.pipe == later.pipe &&
+      (earlier.is_intrinsic || later.is_intrinsic))
+    return "Automatic synchronisation does not follow pointers: put pipe_barrier(PIPE_V) between them";
   if (earlier.pipe == later.pipe)
     return fmt::format("Put PipeBarrier<PIPE_{}>() between them", ShortName(later.pipe));
   const std::string flags = fmt::format("SetFlag<HardEvent::{0}_{1}> and WaitFlag<HardEvent::{0}_{1}>",

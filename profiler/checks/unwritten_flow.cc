@@ -115,6 +115,31 @@ Spoilage TraceLanes(const IssueEvent& event, const VectorLayout& layout, const B
   return spoilage;
 }
 
+// By columns of fractals: one that nothing has written spoils its part of each row.
+Spoilage TraceFixpipe(const IssueEvent& event, const DefinedBytes& defined) {
+  const Access& from = *event.footprint.begin();
+  const Access& to = *std::prev(event.footprint.end());
+  const bool row_major = (event.instruction.As<FixpipeOperands>().flags & kFixpipeRowMajor) != 0;
+  const Bytes width(kFractalRows * BitsOf(event.instruction.dst_type) / 8);
+  Spoilage spoilage{};
+  for (int64_t column = 0; column < from.inner.count; ++column) {
+    const Address start = from.base + from.inner.pitch * column;
+    const ByteRange source{start, start + from.length};
+    if (defined.local[Index(Space::kL0C)].HasAny(source)) continue;
+    if (!row_major) {
+      const Address piece = to.base + to.inner.pitch * (column * to.inner.count / from.inner.count);
+      Add(spoilage, Space::kL0C, source, {piece, piece + to.length});
+      continue;
+    }
+    for (int64_t row = 0; row < to.inner.count; ++row) {
+      const Address piece = to.base + to.inner.pitch * row;
+      Add(spoilage, Space::kL0C, source,
+          {piece + width * column, piece + std::min(width * (column + 1), to.length)});
+    }
+  }
+  return spoilage;
+}
+
 Spoilage TraceWhole(const IssueEvent& event, const DefinedBytes& defined) {
   const Access* to = nullptr;
   const Access* undefined = nullptr;
@@ -145,6 +170,7 @@ Spoilage Trace(const IssueEvent& event, const DefinedBytes& defined) {
   const InstructionInfo& info = *event.instruction.info;
   if (IsOneOf(info.opcode, {kGmToUb, kUbToGm, kUbToUb, kGmToL1, kL1ToGm, kGmToUbPadded, kUbToGmPadded}))
     return TraceCopy(event, defined);
+  if (IsOneOf(info.opcode, {kL0CToGm, kL0CToL1})) return TraceFixpipe(event, defined);
   const bool copies_rows = info.opcode == kVcopy && event.instruction.control[Control::kMaskCounts] != 0;
   if (info.semantics.layout != nullptr && !copies_rows && info.opcode != kVconvDeq) {
     const VectorLayout layout = info.semantics.layout(event.instruction);

@@ -28,6 +28,7 @@ class UnwrittenReads {
     std::string_view who;
     Space space;
     ByteRange range;
+    bool is_padding = false;  // It did not read them, but wrote them with no value.
   };
 
   // Where the undefined values in a range came from.
@@ -39,10 +40,13 @@ class UnwrittenReads {
 
   bool ReadsOnlyDefined(const IssueEvent& event);
   void Define(const Access& access);
+  void SpoilPadding(const IssueEvent& event);
+  void Bequeath(const Heir& heir);
   void Spoil(const IssueEvent& event, const Spoilage& spoilage);
   FirstRead OriginOf(const FirstRead& read) const;
   Finding FindingFor(const FirstRead& origin, const Location& use) const;
   void Warn(const FirstRead& origin, const Location& use = {}) const;
+  void ReportAtomic(const FirstRead& read) const;
 
   const CheckedCore& core_;
   DefinedBytes defined_;

@@ -20,6 +20,17 @@ void WrittenMemory::Write(const ByteRange& range) {
   if (runs.size() > kMostRuns) runs = {{runs.begin()->first, runs.rbegin()->second}};
 }
 
+void WrittenMemory::Forget(const ByteRange& range) {
+  Allocation* allocation = Find(allocations_, range.begin);
+  if (allocation == nullptr) return;
+  std::map<Address, Address> kept;
+  for (const auto& [begin, end] : allocation->written) {
+    if (begin < range.begin) kept.emplace(begin, std::min(end, range.begin));
+    if (end > range.end) kept.emplace(std::max(begin, range.end), end);
+  }
+  allocation->written = std::move(kept);
+}
+
 Address WrittenMemory::EndOfAllocation(const ByteRange& range) const {
   const Allocation* allocation = Find(allocations_, range.begin);
   return allocation == nullptr ? range.end : allocation->end;
@@ -55,6 +66,12 @@ std::vector<std::shared_ptr<const SuspectStore>> WrittenMemory::Fetch(const Byte
     if (bytes.Meets(range) && !std::exchange(store->reported, true)) fetched.push_back(store);
   }
   return fetched;
+}
+
+std::optional<ByteRange> WrittenMemory::TakeFetchedGap(const ByteRange& range) {
+  const std::optional<ByteRange> gap = FirstGap(range);
+  if (!gap || std::exchange(Find(allocations_, range.begin)->gap_was_fetched, true)) return std::nullopt;
+  return gap;
 }
 
 }  // namespace pemsim

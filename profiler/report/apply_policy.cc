@@ -48,4 +48,9 @@ std::vector<Allowance> ApplyPolicy(const FindingPolicy& policy, Report& report) 
   return unused;
 }
 
+void DropHints(Report& report) {
+  std::erase_if(report.findings,
+                [](const ReportedFinding& one) { return one.finding.kind == FindingKind::kPrecision; });
+}
+
 }  // namespace pemsim

@@ -10,4 +10,7 @@ namespace pemsim {
 // launch cannot be allowed. Returns the allowances that fit no finding.
 std::vector<Allowance> ApplyPolicy(const FindingPolicy& policy, Report& report);
 
+// For a program that has succeeded: drops the findings that only say what may have made one fail.
+void DropHints(Report& report);
+
 }  // namespace pemsim

@@ -1,6 +1,7 @@
 // AscendCL: initialisation, the device and contexts.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -14,14 +15,15 @@ using pemsim::Runtime;
 
 namespace {
 
-thread_local aclrtContext current_context = nullptr;
-
-void MakeCurrent(Runtime& runtime, aclrtContext context) {
-  Runtime::CurrentDevice() = runtime.contexts.Get(context)->device;
-  current_context = context;
-}
-
 void AwaitDevice(Runtime& runtime, int32_t device) { runtime.Await(pemsim::StreamChoice{device}); }
+
+// The default context goes with the last of its users.
+void Reset(Runtime& runtime, int32_t number, int64_t users) {
+  Runtime::DeviceState& device = runtime.DeviceAt(number);
+  AwaitDevice(runtime, number);
+  device.users -= std::min(users, device.users);
+  if (device.users == 0) runtime.ReleaseContext(device.default_context);
+}
 
 int64_t Attribute(const pemsim::Chip& chip, aclrtDevAttr attribute) {
   switch (attribute) {
@@ -48,16 +50,6 @@ aclError RefusePeerAccess(const char* call) {
 
 }  // namespace
 
-aclError aclInit(const char* /*configPath*/) {
-  return Runtime::Call(__func__, [](Runtime& /*runtime*/) {});
-}
-
-aclError aclFinalize() {
-  return Runtime::Call(__func__, [](Runtime& runtime) {
-    for (int32_t device = 0; device < runtime.chip().devices; ++device) AwaitDevice(runtime, device);
-  });
-}
-
 const char* aclGetRecentErrMsg() { return Runtime::TakeErrorMessage(); }
 
 aclError aclrtGetSysParamOpt(aclSysParamOpt /*opt*/, int64_t* value) {
@@ -79,22 +71,26 @@ const char* aclrtGetSocName() {
 
 aclError aclrtSetDevice(int32_t deviceId) {
   return Runtime::Call(Parameters(deviceId).Of(__func__), [&](Runtime& runtime) {
-    MakeCurrent(runtime, runtime.DeviceAt(deviceId).default_context);
+    Runtime::DeviceState& device = runtime.DeviceAt(deviceId);
+    ++device.users;
+    runtime.MakeCurrent(device.default_context);
   });
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
-  return Runtime::Call(Parameters(deviceId).Of(__func__), [&](Runtime& runtime) {
-    AwaitDevice(runtime, runtime.DeviceAt(deviceId).number);
-    if (Runtime::CurrentDevice() == deviceId) current_context = nullptr;
-  });
+  return Runtime::Call(Parameters(deviceId).Of(__func__),
+                       [&](Runtime& runtime) { Reset(runtime, deviceId, 1); });
 }
 
-aclError aclrtResetDeviceForce(int32_t deviceId) { return aclrtResetDevice(deviceId); }
+aclError aclrtResetDeviceForce(int32_t deviceId) {
+  return Runtime::Call(Parameters(deviceId).Of(__func__),
+                       [&](Runtime& runtime) { Reset(runtime, deviceId, INT64_MAX); });
+}
 
 aclError aclrtGetDevice(int32_t* deviceId) {
-  return Runtime::Call(__func__,
-                       [&](Runtime& /*runtime*/) { Out(deviceId, "deviceId") = Runtime::CurrentDevice(); });
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    Out(deviceId, "deviceId") = runtime.contexts.Get(runtime.CurrentContext())->device;
+  });
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
@@ -133,6 +129,7 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 
 aclError aclrtSynchronizeDevice() {
   return Runtime::Call(__func__, [](Runtime& runtime) {
+    runtime.RequireContext();
     AwaitDevice(runtime, Runtime::CurrentDevice());
     runtime.RequireNoFailure(Runtime::CurrentDevice());
   });
@@ -150,7 +147,7 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
   return Runtime::Call(Parameters(context, deviceId).Of(__func__), [&](Runtime& runtime) {
     runtime.DeviceAt(deviceId);
     runtime.contexts.Get(Out(context, "context") = runtime.contexts.Create())->device = deviceId;
-    MakeCurrent(runtime, *context);
+    runtime.MakeCurrent(*context);
   });
 }
 
@@ -160,19 +157,15 @@ aclError aclrtDestroyContext(aclrtContext context) {
     runtime.Learn(pemsim::StreamChoice{runtime.contexts.Get(context)->device});
     if (context == runtime.DeviceAt(runtime.contexts.Get(context)->device).default_context)
       throw AclFailure(ACL_ERROR_RT_PARAM_INVALID, "the default context cannot be destroyed");
-    runtime.contexts.Destroy(context);
-    if (current_context == context) current_context = nullptr;
+    runtime.ReleaseContext(context);
   });
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) { MakeCurrent(runtime, context); });
+  return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.MakeCurrent(context); });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
-  return Runtime::Call(__func__, [&](Runtime& /*runtime*/) {
-    if (current_context == nullptr)
-      throw AclFailure(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no context; call aclrtSetDevice");
-    Out(context, "context") = current_context;
-  });
+  return Runtime::Call(__func__,
+                       [&](Runtime& runtime) { Out(context, "context") = runtime.CurrentContext(); });
 }

@@ -13,6 +13,7 @@ struct LaunchConfig {
   int64_t blocks;
   aclrtStream stream;
   const char* operation = nullptr;
+  pemsim::ByteRange lent;
 };
 
 // Never destroyed: the destructors of the user's own globals may launch kernels.
@@ -26,6 +27,10 @@ std::vector<LaunchConfig>& PendingConfigs() {
 void pemsimConfigureLaunch(long blocks, void* stream) { PendingConfigs().push_back({blocks, stream}); }
 
 void pemsimNameLaunch(const char* operation) { PendingConfigs().back().operation = operation; }
+
+void pemsimLendWorkspace(const void* start, unsigned long size) {
+  PendingConfigs().back().lent = pemsim::RangeOf(start, size);
+}
 
 void pemsimLaunchKernel(const void* bundle, const char* symbol, const void* arguments, unsigned long size) {
   const bool is_configured = !PendingConfigs().empty();
@@ -47,8 +52,9 @@ void pemsimLaunchKernel(const void* bundle, const char* symbol, const void* argu
     }
     const std::string bytes(static_cast<const char*>(arguments), size);
     runtime.Submit(config.stream, {name, [=, &runtime](pemsim::StreamPlace place) {
-                                     runtime.Enqueue(place, MakeLaunchTask(runtime, place, bundle, symbol,
-                                                                           config.blocks, bytes));
+                                     runtime.Enqueue(
+                                         place, MakeLaunchTask(runtime, place, bundle, symbol, config.blocks,
+                                                               bytes, config.lent));
                                    }});
   });
 }

@@ -38,7 +38,7 @@ pemsim::GlobalMemory& CurrentMemory(Runtime& runtime) {
   return runtime.DeviceAt(Runtime::CurrentDevice()).device->memory();
 }
 
-void* Allocate(Runtime& runtime, size_t size) {
+void* Allocate(Runtime& runtime, size_t size, Bytes spare = pemsim::GlobalMemory::kSpareBytes) {
   pemsim::GlobalMemory& memory = CurrentMemory(runtime);
   const Bytes wanted(static_cast<int64_t>(std::min(size, kLargestSize)));
   static const Bytes limit = pemsim::DeviceMemoryLimit();
@@ -52,7 +52,7 @@ void* Allocate(Runtime& runtime, size_t size) {
   }
   std::optional<Address> address;
   try {
-    address = memory.Allocate(wanted);
+    address = memory.Allocate(wanted, spare);
   } catch (const std::bad_alloc&) {
     throw AclFailure(
         ACL_ERROR_RT_MEMORY_ALLOCATION,
@@ -78,11 +78,13 @@ void ObserveMemory(Runtime& runtime, int32_t device, const void* pointer, Bytes 
       ToAddress(pointer), size, is_release);
 }
 
-aclError Malloc(const char* function, void** pointer, size_t size, aclrtMemMallocPolicy policy) {
+aclError Malloc(const char* function, void** pointer, size_t size, aclrtMemMallocPolicy policy,
+                Bytes spare = pemsim::GlobalMemory::kSpareBytes) {
   return Runtime::Call(Parameters(pointer, size, policy).Of(function), [&](Runtime& runtime) {
     void*& result = Out(pointer, "devPtr");
     if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
-    result = Allocate(runtime, size);
+    runtime.RequireContext();
+    result = Allocate(runtime, size, spare);
     runtime.written.Allocate(RangeOf(result, size));
     ObserveMemory(runtime, Runtime::CurrentDevice(), result, CheckedSize(size), false);
   });
@@ -115,6 +117,28 @@ Describe Copy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpy
   return [=] {
     RequireRoom(count, room);
     return Transfer{.dst = dst, .src = src, .width = count, .kind = kind};
+  };
+}
+
+// A blocking copy goes by where its pointers lie.
+Describe CopyEitherWay(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind) {
+  return [=] {
+    Transfer transfer = Copy(dst, room, src, count, kind)();
+    transfer.heeds_kind = false;
+    return transfer;
+  };
+}
+
+// Fails with `code` for these kinds of copy.
+Describe Without(std::vector<aclrtMemcpyKind> kinds, aclError code, Describe describe) {
+  return [kinds = std::move(kinds), code, describe = std::move(describe)] {
+    const Transfer transfer = describe();
+    if (std::ranges::count(kinds, transfer.kind) > 0)
+      throw AclFailure(code,
+                       fmt::format("a card does not have this call for copies {}",
+                                   transfer.kind == ACL_MEMCPY_HOST_TO_HOST ? "within the host"
+                                                                            : "between device addresses"));
+    return transfer;
   };
 }
 
@@ -153,7 +177,17 @@ aclError aclrtMemFlush(void* devPtr, size_t size) { return CheckRange(__func__, 
 aclError aclrtMemInvalidate(void* devPtr, size_t size) { return CheckRange(__func__, devPtr, size); }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return Malloc("aclrtMalloc", devPtr, size, policy, Bytes(0));
+}
+
+aclError aclrtMallocWithCfg(void** devPtr, size_t size, aclrtMemMallocPolicy policy,
+                            aclrtMallocConfig* /*cfg*/) {
   return aclrtMalloc(devPtr, size, policy);
+}
+
+aclError aclrtFreeWithDevSync(void* devPtr) {
+  const aclError waited = aclrtSynchronizeDevice();
+  return waited != ACL_SUCCESS ? waited : aclrtFree(devPtr);
 }
 
 aclError aclrtGetHardwareSyncAddr(void** addr) {
@@ -177,8 +211,9 @@ aclError aclrtFree(void* devPtr) {
     if (allocation == nullptr || allocation->base != address) {
       if (owner != nullptr)
         runtime.AddFinding(
-            pemsim::FindingKind::kOutOfBounds, pemsim::Severity::kWarning,
-            fmt::format("aclrtFree is given {}, which has been freed or lies inside an allocation", devPtr));
+            {pemsim::FindingKind::kOutOfBounds, pemsim::Severity::kWarning,
+             fmt::format("aclrtFree is given {}, which has been freed or lies inside an allocation", devPtr)},
+            runtime.CallerStack());
       throw AclFailure(ACL_ERROR_INVALID_PARAM,
                        fmt::format("{} is not the start of a live device allocation", devPtr));
     }
@@ -195,7 +230,7 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
     void*& result = Out(hostPtr, "hostPtr");
     if (size == 0) throw AclFailure(ACL_ERROR_INVALID_PARAM, "size is 0");
     try {
-      auto pages = pemsim::ZeroPages::Mapped(CheckedSize(size));
+      auto pages = pemsim::HostPages::Poisoned(CheckedSize(size));
       std::byte* start = pages.data();
       runtime.host_blocks.emplace(start, Runtime::HostBlock{size, std::move(pages)});
       result = start;
@@ -241,25 +276,29 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
   return Blocking(Parameters(dst, destMax, src, count, kind).Of(__func__),
-                  Copy(dst, destMax, src, count, kind));
+                  CopyEitherWay(dst, destMax, src, count, kind));
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream) {
   return Queued(Parameters(dst, destMax, src, count, kind, stream).Of(__func__), "copy", stream,
-                Copy(dst, destMax, src, count, kind));
+                Without({ACL_MEMCPY_HOST_TO_HOST}, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                        Copy(dst, destMax, src, count, kind)));
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind kind) {
   return Blocking(Parameters(dst, dpitch, src, spitch, width, height, kind).Of(__func__),
-                  CopyRows(dst, dpitch, src, spitch, width, height, kind));
+                  Without({ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE}, ACL_ERROR_INVALID_PARAM,
+                          CopyRows(dst, dpitch, src, spitch, width, height, kind)));
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
                             size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
   return Queued(Parameters(dst, dpitch, src, spitch, width, height, kind, stream).Of(__func__), "copy",
-                stream, CopyRows(dst, dpitch, src, spitch, width, height, kind));
+                stream,
+                Without({ACL_MEMCPY_HOST_TO_HOST}, ACL_ERROR_INVALID_PARAM,
+                        CopyRows(dst, dpitch, src, spitch, width, height, kind)));
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {

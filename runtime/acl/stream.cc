@@ -1,4 +1,6 @@
 // AscendCL: streams and events.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "acl/acl.h"
@@ -12,6 +14,7 @@ using pemsim::StreamPlace;
 
 namespace {
 
+using Maker = Runtime::Event::Maker;
 using EventRecord = std::shared_ptr<Runtime::EventRecord>;
 
 // Holds its stream until another has come to a record.
@@ -42,7 +45,22 @@ void SubmitRecord(Runtime& runtime, aclrtEvent handle, aclrtStream stream, bool 
   runtime.Submit(stream, {resets ? "reset event" : "record event", enqueue});
 }
 
+aclError CreateEvent(const char* function, aclrtEvent* event, Maker maker, uint32_t flags) {
+  return Runtime::Call(function, [&](Runtime& runtime) {
+    aclrtEvent& handle = Out(event, "event");
+    runtime.RequireContext();
+    handle = runtime.events.Create();
+    *runtime.events.Get(handle) = {maker, flags};
+  });
+}
+
+void RequireFlag(const Runtime::Event& event, uint32_t flag, std::string_view name, aclError code) {
+  if ((event.flags & flag) == 0)
+    throw AclFailure(code, fmt::format("the event was created without {}", name));
+}
+
 pemsim::Cycles TimeOf(const Runtime::Event& event) {
+  RequireFlag(event, ACL_EVENT_TIME_LINE, "ACL_EVENT_TIME_LINE", ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
   if (!event.latest || event.latest->resets)
     throw AclFailure(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "an event has not been recorded");
   if (!event.latest->time) {
@@ -57,8 +75,11 @@ pemsim::Cycles TimeOf(const Runtime::Event& event) {
 
 aclError aclrtCreateStream(aclrtStream* stream) {
   return Runtime::Call(Parameters(stream).Of(__func__), [&](Runtime& runtime) {
-    runtime.streams.Get(Out(stream, "stream") = runtime.streams.Create())->place = {Runtime::CurrentDevice(),
-                                                                                    ++runtime.last_stream};
+    aclrtStream& handle = Out(stream, "stream");
+    runtime.RequireContext();
+    handle = runtime.streams.Create();
+    *runtime.streams.Get(handle) = {{Runtime::CurrentDevice(), ++runtime.last_stream},
+                                    runtime.CurrentContext()};
   });
 }
 
@@ -97,6 +118,12 @@ aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t /*mode*/) {
   return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.PlaceOf(stream); });
 }
 
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* streamId) {
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    Out(streamId, "streamId") = static_cast<int32_t>(runtime.PlaceOf(stream).stream);
+  });
+}
+
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     const StreamPlace place = runtime.PlaceOf(stream);
@@ -111,6 +138,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     const StreamPlace place = runtime.PlaceOf(stream);
+    RequireFlag(*runtime.events.Get(event), ACL_EVENT_SYNC, "ACL_EVENT_SYNC",
+                ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
     const auto graph = runtime.events.Get(event)->capture.lock();
     if (graph && graph->capturing_stream != nullptr) {
       runtime.streams.Get(stream)->capture = graph;
@@ -121,11 +150,16 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) { Out(event, "event") = runtime.events.Create(); });
+  return CreateEvent(__func__, event, Maker::kPlain, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE);
 }
 
-aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return aclrtCreateEvent(event); }
-aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return aclrtCreateEvent(event); }
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
+  return CreateEvent(__func__, event, Maker::kWithFlag, flag);
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
+  return CreateEvent(__func__, event, Maker::kEx, flag);
+}
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
   return Runtime::Call(__func__, [&](Runtime& runtime) { runtime.events.Destroy(event); });
@@ -139,7 +173,20 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
-  return Runtime::Call(__func__, [&](Runtime& runtime) { SubmitRecord(runtime, event, stream, true); });
+  return Runtime::Call(__func__, [&](Runtime& runtime) {
+    const Runtime::Event& state = *runtime.events.Get(event);
+    if (state.maker == Maker::kEx)
+      throw AclFailure(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "an event of aclrtCreateEventExWithFlag cannot be reset; record it again");
+    RequireFlag(state, ACL_EVENT_SYNC, "ACL_EVENT_SYNC", ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+    if (state.maker == Maker::kPlain) {
+      runtime.AddFinding({pemsim::FindingKind::kUnsupported, pemsim::Severity::kWarning,
+                          "resetting an event of aclrtCreateEvent is undefined. Create it by "
+                          "aclrtCreateEventWithFlag, with ACL_EVENT_SYNC"},
+                         runtime.CallerStack());
+    }
+    SubmitRecord(runtime, event, stream, true);
+  });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
@@ -160,8 +207,10 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
   return Runtime::Call(__func__, [&](Runtime& runtime) {
     const EventRecord record = runtime.events.Get(event)->latest;
     const bool is_reached = record && runtime.Poll(record->device, [&] { return record->time.has_value(); });
-    Out(status, "status") = is_reached && !record->resets ? ACL_EVENT_RECORDED_STATUS_COMPLETE
-                                                          : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    const bool has_nothing = !record && runtime.events.Get(event)->maker == Maker::kEx;
+    Out(status, "status") = has_nothing || (is_reached && !record->resets)
+                                ? ACL_EVENT_RECORDED_STATUS_COMPLETE
+                                : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     if (is_reached) runtime.Learn(record->known, *record->time);
   });
 }

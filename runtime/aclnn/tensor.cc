@@ -63,9 +63,10 @@ void* pemsim::aclnn::DeviceConstant(const std::string& bytes) {
   std::map<std::string, void*>& constants = by_device[device];
   if (const auto known = constants.find(bytes); known != constants.end()) return known->second;
   void* address = nullptr;
-  RequireSuccess(aclrtMalloc(&address, bytes.size() + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),
+  const std::string padded = bytes + std::string(kSpareBytes, '\0');
+  RequireSuccess(aclrtMalloc(&address, padded.size(), ACL_MEM_MALLOC_HUGE_FIRST),
                  "allocate a kernel's argument");
-  RequireSuccess(pemsimCopyUntimed(address, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE),
+  RequireSuccess(pemsimCopyUntimed(address, padded.data(), padded.size(), ACL_MEMCPY_HOST_TO_DEVICE),
                  "copy a kernel's argument");
   return constants[bytes] = address;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "profiler/collect/spool.h"
 #include "support/text.h"
 
 namespace pemsim::hccl {
@@ -30,7 +31,7 @@ void Communicator::Join(uint32_t rank, int32_t device) {
 void Communicator::Fail(HcclResult code, const std::string& message) {
   if (failure_) return;
   failure_.emplace(code, message);
-  runtime_.AddFinding(FindingKind::kHang, Severity::kError, message);
+  runtime_.Publish(LaunchRecord{.findings = {{FindingKind::kHang, Severity::kError, message}}});
 }
 
 Communicator::Channel& Communicator::ChannelOf(const Part& part, bool is_collective) {

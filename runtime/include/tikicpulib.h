@@ -38,6 +38,7 @@ const T& AsKernelSeesIt(const T& value) {
 
 template <class Kernel, class... Arguments>
 void RunToCompletion(Kernel kernel, long blocks, Arguments... arguments) {
+  pemsimUseDefaultDevice();
   pemsimConfigureLaunch(blocks, nullptr);
   kernel(AsKernelSeesIt(arguments)...);
   aclrtSynchronizeDevice();

@@ -1,6 +1,9 @@
 // MSPTI's functions: they check their arguments, and hand them to the process's one collector.
 #include <pthread.h>
 
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "runtime/mspti/collector.h"
@@ -29,6 +32,20 @@ bool IsKind(msptiExternalCorrelationKind kind) {
   return kind > MSPTI_EXTERNAL_CORRELATION_KIND_INVALID && kind < MSPTI_EXTERNAL_CORRELATION_KIND_SIZE;
 }
 
+// The vendor's library sees calls only by standing in front of the runtime's functions.
+bool LacksPreload(const char* function) {
+  const char* libraries = std::getenv("LD_PRELOAD");
+  if (libraries != nullptr && std::strstr(libraries, "libmspti.so") != nullptr) return false;
+  std::fprintf(stderr, "pemsim: %s: as on a card, this needs libmspti.so in LD_PRELOAD (error 6)\n",
+               function);
+  return true;
+}
+
+bool NeedsPreload(msptiActivityKind kind) {
+  return kind == MSPTI_ACTIVITY_KIND_MEMORY || kind == MSPTI_ACTIVITY_KIND_MEMCPY ||
+         kind == MSPTI_ACTIVITY_KIND_MEMSET || kind == MSPTI_ACTIVITY_KIND_HCCL;
+}
+
 template <class Action>
 msptiResult If(bool is_valid, Action action) {
   if (!is_valid) return MSPTI_ERROR_INVALID_PARAMETER;
@@ -52,10 +69,12 @@ msptiResult msptiUnsubscribe(msptiSubscriberHandle subscriber) {
 
 msptiResult msptiEnableCallback(uint32_t enable, msptiSubscriberHandle subscriber, msptiCallbackDomain domain,
                                 msptiCallbackId cbid) {
+  if (LacksPreload(__func__)) return MSPTI_ERROR_WITHOUT_LD_PRELOAD;
   return TheCollector().EnableCallbacks(subscriber, domain, cbid < 64 ? uint64_t{1} << cbid : 0, enable != 0);
 }
 
 msptiResult msptiEnableDomain(uint32_t enable, msptiSubscriberHandle subscriber, msptiCallbackDomain domain) {
+  if (LacksPreload(__func__)) return MSPTI_ERROR_WITHOUT_LD_PRELOAD;
   return TheCollector().EnableCallbacks(subscriber, domain, UINT64_MAX, enable != 0);
 }
 
@@ -67,6 +86,7 @@ msptiResult msptiActivityRegisterCallbacks(msptiBuffersCallbackRequestFunc funcB
 }
 
 msptiResult msptiActivityEnable(msptiActivityKind kind) {
+  if (NeedsPreload(kind) && LacksPreload(__func__)) return MSPTI_ERROR_WITHOUT_LD_PRELOAD;
   return If(IsKind(kind), [&](Collector& collector) { collector.EnableKind(kind, true); });
 }
 

@@ -36,7 +36,7 @@ Buffer Locate(Runtime& runtime, const Transfer& transfer, Direction direction) {
   const bool must_be_device =
       transfer.kind == ACL_MEMCPY_DEVICE_TO_DEVICE ||
       transfer.kind == (writes ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST);
-  if (must_be_device || buffer.device != nullptr) {
+  if ((must_be_device && transfer.heeds_kind) || buffer.device != nullptr) {
     buffer.bytes = runtime.DeviceBytes(name, pointer, buffer.Span().size());
     buffer.allocation = buffer.device->device->memory().Find(buffer.tile.base)->base;
     return buffer;
@@ -55,7 +55,9 @@ struct Ends {
   std::optional<Buffer> from;
 };
 
-void Move(Runtime& runtime, const Transfer& transfer, const Ends& ends) {
+// `call` is empty for the runtime's own copies.
+void Move(Runtime& runtime, const Transfer& transfer, const Ends& ends,
+          const std::optional<HostStack>& call) {
   const auto& [to, from] = ends;
   if (to.pinned != nullptr) {
     HostGuard::Lift(to.Span());
@@ -71,8 +73,10 @@ void Move(Runtime& runtime, const Transfer& transfer, const Ends& ends) {
     }
     const void* src = static_cast<const std::byte*>(transfer.src) + row * transfer.src_pitch;
     std::memmove(to.bytes + row * transfer.dst_pitch, from->bytes + row * transfer.src_pitch, transfer.width);
-    if (transfer.kind != ACL_MEMCPY_DEVICE_TO_DEVICE) runtime.NoteFetch(RangeOf(src, transfer.width));
+    if (to.device == nullptr) runtime.NoteFetch(RangeOf(src, transfer.width), call);
     runtime.NoteWrite(dst, transfer.width, src);
+    if (call && to.device != nullptr && from->pinned != nullptr && transfer.height == 1)
+      runtime.NoteUpload(dst, from->Span(), *call);
   }
 }
 
@@ -131,7 +135,7 @@ class CopyTask : public Task {
     try {
       const Ends ends(runtime_, transfer_);
       CheckPinnedMemory(ends);
-      Move(runtime_, transfer_, ends);
+      Move(runtime_, transfer_, ends, stack_);
       CheckAgainstOtherStreams(ends);
     } catch (const AclFailure& failure) {
       runtime_.DeviceAt(place.device).failure = failure;
@@ -215,7 +219,8 @@ void EnqueueTransfer(Runtime& runtime, StreamPlace place, const Transfer& transf
 }
 
 void MoveBytes(Runtime& runtime, const Transfer& transfer) {
-  if (transfer.width > 0 && transfer.height > 0) Move(runtime, transfer, Ends(runtime, transfer));
+  if (transfer.width > 0 && transfer.height > 0)
+    Move(runtime, transfer, Ends(runtime, transfer), std::nullopt);
 }
 
 }  // namespace pemsim

@@ -14,6 +14,7 @@ struct Transfer {
   size_t src_pitch = 0;
   std::optional<aclrtMemcpyKind> kind;  // Empty for a fill.
   int32_t value = 0;
+  bool heeds_kind = true;
 };
 
 // Queues it for the present call. As on a card, the call waits for one that is on no stream, or that has an

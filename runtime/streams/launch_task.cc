@@ -24,14 +24,10 @@ std::string_view TaskType(KernelType type) {
       .at(Index(type));
 }
 
-void AddWithCallers(const LaunchResult& result, Site site, std::map<Site, SiteOrigin>& sites) {
-  while (site != kNoSite && sites.try_emplace(site, result.origins[Index(site)]).second)
-    site = result.origins[Index(site)].caller;
-}
-
 class LaunchTask : public Task {
  public:
-  LaunchTask(Runtime& runtime, StreamPlace stream, LoadedModule& loaded, LaunchRequest request);
+  LaunchTask(Runtime& runtime, StreamPlace stream, LoadedModule& loaded, LaunchRequest request,
+             ByteRange lent);
 
   bool NeedsCores() const override { return true; }
   bool CanStart() const override;
@@ -63,6 +59,7 @@ class LaunchTask : public Task {
   Runtime::DeviceState& state_;
   LoadedModule& loaded_;
   LaunchRequest request_;
+  ByteRange lent_;
   uint64_t correlation_ = Runtime::ThisCall().correlation;
   Cycles submitted_;  // On the session's clock.
   std::vector<RangeName> ranges_;
@@ -70,11 +67,13 @@ class LaunchTask : public Task {
   std::unique_ptr<Running> running_;
 };
 
-LaunchTask::LaunchTask(Runtime& runtime, StreamPlace stream, LoadedModule& loaded, LaunchRequest request)
+LaunchTask::LaunchTask(Runtime& runtime, StreamPlace stream, LoadedModule& loaded, LaunchRequest request,
+                       ByteRange lent)
     : runtime_(runtime),
       state_(runtime.DeviceAt(stream.device)),
       loaded_(loaded),
       request_(std::move(request)),
+      lent_(lent),
       ranges_(runtime.markers.Around(stream)) {
   const Run& run = runtime.run();
   ++runtime.launches.unfinished[stream];
@@ -101,7 +100,7 @@ DataExtent::Array LaunchTask::ArrayAt(Address address) const {
 
 std::string LaunchTask::ShortLineOf(const LaunchResult& result, Site site) const {
   std::map<Site, SiteOrigin> sites;
-  AddWithCallers(result, site, sites);
+  result.AddWithCallers(site, sites);
   const CodeSite code = runtime_.run().Locate(running_->record.module, sites, site);
   const SourceLine where = LineOf(code);
   return where.line == 0 ? "" : ShortLine(where);
@@ -136,7 +135,7 @@ void LaunchTask::Start() {
   const Run& run = runtime_.run();
   if (run.session) ++run.session->ledger().counts().started;
   if (run.settings.empty_caches) device().EmptyL2();
-  const std::string module(BundleFingerprint(loaded_.bytes));
+  const std::string& module = request_.module_name;
   running_.reset(new Running{.record = {.module = module,
                                         .symbol = request_.kernel->symbol,
                                         .blocks = request_.blocks,
@@ -148,6 +147,7 @@ void LaunchTask::Start() {
                              .data = DataExtent(std::bind_front(&LaunchTask::ArrayAt, this)),
                              .notes = LongLaunchNotes(std::bind_front(&LaunchTask::ShortLineOf, this),
                                                       std::bind_front(&Run::Note, &run))});
+  running_->checker.WatchLent(lent_);
   running_->launch = device().Start(request_, AttachProbes());
 }
 
@@ -177,6 +177,14 @@ void LaunchTask::Finish(Cycles end) {
     state_.is_interrupted = true;
     state_.failure.emplace(ACL_ERROR_RT_AICORE_TIMEOUT, "a signal interrupted the launch");
   }
+  // Only `pemsim run` learns whether the program fails.
+  if (!run.session)
+    std::erase_if(result.findings,
+                  [](const Finding& finding) { return finding.kind == FindingKind::kPrecision; });
+  for (const std::shared_ptr<DeferredFinding>& earlier : result.recalled) {
+    if (!std::exchange(earlier->reported, true)) runtime_.Publish(*earlier);
+  }
+  for (const Address unwritten : std::exchange(runtime_.written.blamed, {})) runtime_.BlameUpload(unwritten);
   if (run.session || !result.findings.empty()) Publish(result);
   CheckAgainstOtherStreams(result);
   if (!IsEmbedded()) Interruption::EndProcessIfSignalled();
@@ -196,7 +204,7 @@ void LaunchTask::CheckAgainstOtherStreams(const LaunchResult& result) {
   std::vector<StreamRaces::Access> accesses;
   running_->checker.ForEachAccess([&](const AccessIndex::Touch& touch, Site site, bool atomic) {
     accesses.push_back({touch, site, atomic});
-    AddWithCallers(result, site, origin.sites);
+    result.AddWithCallers(site, origin.sites);
   });
   runtime_.CheckForRaces(*this, std::move(origin), accesses);
 }
@@ -204,7 +212,8 @@ void LaunchTask::CheckAgainstOtherStreams(const LaunchResult& result) {
 }  // namespace
 
 std::unique_ptr<Task> MakeLaunchTask(Runtime& runtime, StreamPlace place, const void* bundle,
-                                     const char* symbol, int64_t blocks, std::string arguments) {
+                                     const char* symbol, int64_t blocks, std::string arguments,
+                                     ByteRange lent) {
   if (blocks < 1 || blocks > kMaxBlocks) {
     runtime.RefuseLaunch(fmt::format("{} is launched with {} blocks; the number must be from 1 to {}",
                                      DisplayName(symbol), Grouped(blocks), Grouped(kMaxBlocks)));
@@ -213,10 +222,18 @@ std::unique_ptr<Task> MakeLaunchTask(Runtime& runtime, StreamPlace place, const 
   const RunSettings& settings = runtime.run().settings;
   LaunchRequest request{&loaded.module,       &loaded.module.Kernel(symbol), blocks,
                         std::move(arguments), settings.max_cycles,           settings.computes_values};
+  request.module_name = BundleFingerprint(loaded.bytes);
+  if (IsMixed(request.kernel->type) && blocks > runtime.chip().ai_cores &&
+      settings.check != CheckLevel::kOff) {
+    const std::string name = DisplayName(symbol);
+    const std::string values =
+        fmt::format("{} is launched with {} blocks, on {} AI cores", name, blocks, runtime.chip().ai_cores);
+    runtime.AddFinding(FindingOf(Rule::kMixedBlocks, kNoSite, values), runtime.CallerStack(), name);
+  }
   static const int64_t threads = ValueThreads();
   request.threads = threads;
   request.counts_by_core = settings.profile.detail == Detail::kCores;
-  return std::make_unique<LaunchTask>(runtime, place, loaded, std::move(request));
+  return std::make_unique<LaunchTask>(runtime, place, loaded, std::move(request), lent);
 }
 
 }  // namespace pemsim

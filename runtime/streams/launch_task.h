@@ -5,8 +5,9 @@
 
 namespace pemsim {
 
-// For the present call.
+// For the present call. For `lent`, see pemsimLendWorkspace.
 std::unique_ptr<Task> MakeLaunchTask(Runtime& runtime, StreamPlace place, const void* bundle,
-                                     const char* symbol, int64_t blocks, std::string arguments);
+                                     const char* symbol, int64_t blocks, std::string arguments,
+                                     ByteRange lent = {});
 
 }  // namespace pemsim

@@ -6,8 +6,10 @@
 
 namespace pemsim {
 
-StreamPlace Runtime::PlaceOf(aclrtStream stream) const {
-  return stream == nullptr ? StreamPlace{CurrentDevice()} : streams.Get(stream)->place;
+StreamPlace Runtime::PlaceOf(aclrtStream stream) {
+  if (stream != nullptr) return streams.Get(stream)->place;
+  CurrentContext();
+  return {CurrentDevice()};
 }
 
 std::shared_ptr<Runtime::Graph> Runtime::CaptureOf(aclrtStream stream) const {
@@ -15,7 +17,7 @@ std::shared_ptr<Runtime::Graph> Runtime::CaptureOf(aclrtStream stream) const {
   return graph && graph->capturing_stream != nullptr ? graph : nullptr;
 }
 
-void Runtime::Submit(aclrtStream stream, const Command& command) const {
+void Runtime::Submit(aclrtStream stream, const Command& command) {
   if (const auto graph = CaptureOf(stream)) {
     graph->commands.push_back(command);
   } else {
@@ -92,7 +94,7 @@ void Runtime::RequireNoFailure(int32_t device) {
 }
 
 HostStack Runtime::CallerStack() const {
-  return run().settings.check == CheckLevel::kAll ? HostStack::OfCaller() : HostStack();
+  return run().settings.check != CheckLevel::kOff ? HostStack::OfCaller() : HostStack();
 }
 
 // The usual task is the only work, and the host is waiting for it. Nothing later can then race with it.

@@ -21,6 +21,7 @@ __global__ __vector__ void load(__gm__ float* x, uint32_t count) {
   }
 }
 int main(int argc, char** argv) {
+  aclrtSetDevice(0);
   void* x = nullptr;
   aclrtMalloc(&x, 1 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
   load<<<1, nullptr, nullptr>>>(static_cast<float*>(x), argc > 1 ? std::atoi(argv[1]) : 32768);

@@ -3,7 +3,10 @@ load("//tools/build:lint.bzl", "device_lint")
 
 pemsim_test(
     name = "checks",
-    srcs = glob(["*.cc"]),
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     data = glob(["programs/*"]) + [
         "//examples",
         "//tests/kernels:helpers.h",

@@ -1,67 +1,8 @@
 // Mistakes that kernel authors make, each beside its corrected twin, as `pemsim run` reports them.
-#include <algorithm>
-
-#include "support/text.h"
-#include "tests/support/workspace.h"
+#include "tests/checks/mistake.h"
 
 namespace pemsim {
 namespace {
-
-using Words = std::vector<std::string>;
-
-std::string Source() { return Workspace::Data("tests/checks/programs/mistakes.asc"); }
-
-// It holds the program, built with automatic synchronisation "on" and "off".
-const Workspace& Built() {
-  static const Workspace kWorkspace;
-  const std::string root = std::filesystem::path(Workspace::Data("examples/example.h")).parent_path() / "..";
-  for (const std::string mode : {"on", "off"}) {
-    if (!std::filesystem::exists(kWorkspace.Path(mode)))
-      kWorkspace.Expect(0, {"cc", "-g", "-I" + root, "--cce-auto-sync=" + mode, Source(), "-o", mode});
-  }
-  return kWorkspace;
-}
-
-// "mistakes.asc:12: ".
-std::string Place(const std::string& mark) {
-  const std::string text = ReadFile(Source());
-  const size_t at = text.find("// @" + mark + "\n");
-  REQUIRE(at != std::string::npos);
-  return "mistakes.asc:" + std::to_string(1 + std::ranges::count(text.substr(0, at), '\n')) + ": ";
-}
-
-struct Mistake {
-  std::string name;
-  std::string kind;
-  int status = 4;  // With 0 it is a warning.
-  int blocks = 1;
-  std::string auto_sync = "on";
-  Words options;
-
-  std::string Run(int expected, const std::string& version) const {
-    Command command{{"run"}};
-    command.Add(options).Add({"./" + auto_sync, name, version, std::to_string(blocks)});
-    return Built().Expect(expected, command.arguments);
-  }
-
-  void CheckSilent(const std::string& version) const {
-    const std::string output = Run(0, version);
-    for (const char* severity : {"error: ", "warning: "})
-      CHECK_MESSAGE(output.find(severity) == std::string::npos, output);
-  }
-
-  // Returns what the wrong version prints.
-  std::string Check() const {
-    CheckSilent("right");
-    std::string output = Run(status, "wrong");
-    const std::string head = Place(name) + (status == 0 ? "warning: " : "error: ");
-    const bool found = std::ranges::any_of(Split(output, '\n'), [&](std::string_view line) {
-      return line.find(head) != std::string::npos && line.find("[" + kind + "]") != std::string::npos;
-    });
-    CHECK_MESSAGE(found, head << "... [" << kind << "] is not in:\n" << output);
-    return output;
-  }
-};
 
 TEST_CASE("a poll that nothing answers is a hang, and any other endless loop meets its budget") {
   CHECK_CONTAINS((Mistake{"vain_poll", "hang", 4, 2}.Check()), "this loop polls GM at");
@@ -126,7 +67,7 @@ TEST_CASE("flags that the chip lacks") {
 }
 
 TEST_CASE("unbalanced flags") {
-  CHECK_CONTAINS((Mistake{"leftover", "unconsumed_flag", 0}.Check()), "MTE2->VECTOR id 1 is still set");
+  CHECK_CONTAINS((Mistake{"leftover", "unconsumed_flag"}.Check()), "MTE2->VECTOR id 1 is still set");
   CHECK_CONTAINS((Mistake{"surplus_wait", "hang"}.Check()), "MTE2->VECTOR id 0 was last set here");
 }
 

@@ -9,6 +9,8 @@ namespace {
 
 using cases::Fault;
 
+constexpr int32_t kPoisonWord = 0x7B5A7B5A;
+
 Ran Provoke(Fault fault) {
   Rig rig;
   rig.max_cycles = Cycles(4'000'000);
@@ -20,7 +22,7 @@ void CheckFault(Fault fault, const std::string& name, FindingKind kind, const st
   const Ran ran = Provoke(fault);
   const Finding& finding = ran.OnlyFinding();
   CHECK(Name(finding.kind) == Name(kind));
-  CHECK(finding.severity == (fault == Fault::kLeftoverFlag ? Severity::kWarning : Severity::kError));
+  CHECK(finding.severity == Severity::kError);
   CHECK_CONTAINS(finding.message, message);
   CHECK_CONTAINS(ran.TextOf(finding.locations.at(0)), "@" + name);
 }
@@ -91,7 +93,7 @@ TEST_CASE("a missing flag gives stale data") {
     Rig rig;
     const Address data = rig.Upload(std::vector<int32_t>(64, 10));
     rig.Run("sync/add_one", 1, data, waits);
-    CHECK(rig.Download<int32_t>(data, 1)[0] == (waits ? 11 : 1));
+    CHECK(rig.Download<int32_t>(data, 1)[0] == (waits ? 11 : kPoisonWord + 1));
   }
 }
 
@@ -100,7 +102,8 @@ TEST_CASE("automatic synchronisation covers accessors and not raw pointers") {
     Rig rig;
     const Address data = rig.Upload(std::vector<int32_t>(8, 10));
     rig.Run(automatic ? "sync/read_early" : "sync_off/read_early", 1, data);
-    CHECK(rig.Download<int32_t>(data, 3) == std::vector<int32_t>{10, automatic ? 10 : 0, 0});
+    CHECK(rig.Download<int32_t>(data, 3) ==
+          std::vector<int32_t>{10, automatic ? 10 : kPoisonWord, kPoisonWord});
   }
 }
 

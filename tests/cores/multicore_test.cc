@@ -56,8 +56,14 @@ TEST_CASE("a meeting of more blocks than there are cores is a hang at the wait")
 
 TEST_CASE("a cross-core flag counts to 15") {
   Rig rig;
-  rig.Run("multicore/outrun", 1, 15U);
-  CHECK(rig.Try("multicore/outrun", 1, 16U).OnlyFinding().kind == FindingKind::kUnconsumedFlag);
+  rig.check = CheckLevel::kCore;
+  const auto overflows = [&](uint32_t sets) {
+    const Ran ran = rig.Try("multicore/outrun", 1, sets);
+    return std::ranges::count(ran.report.findings, FindingKind::kUnconsumedFlag,
+                              [](const ReportedFinding& one) { return one.finding.kind; });
+  };
+  CHECK(overflows(15) == 0);
+  CHECK(overflows(16) == 1);
 }
 
 template <class T>

@@ -36,9 +36,10 @@ TEST_CASE("host and device code in several files, objects and libraries") {
   workspace.Write("one.asc", KernelFile("One", "1"));
   workspace.Write("two.cpp", KernelFile("Two", "Shared()"));
   workspace.Write("shared.cpp", "__aicore__ int Shared() { return 2; }\n");
-  workspace.Write("main.cpp",
-                  "#include \"acl/acl.h\"\nvoid LaunchOne();\nvoid LaunchTwo();\n"
-                  "int main() { LaunchOne(); LaunchTwo(); return aclrtSynchronizeDevice(); }\n");
+  workspace.Write(
+      "main.cpp",
+      "#include \"acl/acl.h\"\nvoid LaunchOne();\nvoid LaunchTwo();\n"
+      "int main() { aclrtSetDevice(0); LaunchOne(); LaunchTwo(); return aclrtSynchronizeDevice(); }\n");
   const std::string expected = "[AIV Block 0/1] value 1\n[AIV Block 0/1] value 2\n";
   workspace.Expect(0, {"cc", "-std=c++17", "one.asc", "two.cpp", "shared.cpp", "main.cpp", "-o", "whole"});
   CHECK(workspace.Run({"./whole"}).output == expected);
@@ -53,9 +54,10 @@ TEST_CASE("host and device code in several files, objects and libraries") {
 TEST_CASE("errors name the user's line and the cause") {
   const Workspace workspace;
   const auto error = [&](const std::string& globals, const std::string& body) {
-    workspace.Write("bad.asc", "#include \"kernel_operator.h\"\n" + globals +
-                                   "\n__global__ __vector__ void k(GM_ADDR x) {\n" + body +
-                                   "\n}\nint main() { k<<<1,\n 0, nullptr>>>(nullptr); }\n");
+    workspace.Write("bad.asc",
+                    "#include \"kernel_operator.h\"\n" + globals +
+                        "\n__global__ __vector__ void k(GM_ADDR x) {\n" + body +
+                        "\n}\nint main() { aclrtSetDevice(0); k<<<1,\n 0, nullptr>>>(nullptr); }\n");
     return workspace.Expect(2, {"cc", "-g", "bad.asc"});
   };
   CHECK_CONTAINS(error("", "AscendC::NotThereYet(x, 1);"),
@@ -78,7 +80,7 @@ TEST_CASE("a source is compiled again only when it or a header changes, whatever
       source,
       "\xEF\xBB\xBF#include \"value.h\"\r\n"
       "__global__ __vector__ void k() { printf(\"value %d\\n\", VALUE); }  // \xB2\xE2\xCA\xD4\r\n"
-      "int main() { k<<<1, 0, nullptr>>>(); }\r\n");
+      "int main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(); }\r\n");
   workspace.Write("我的 kernels/value.h", "#define VALUE 1\n");
   const std::string output = workspace.Expect(0, {"run", source});
   CHECK_CONTAINS(output, "value 1");

@@ -210,6 +210,7 @@ TEST_CASE("a launch may pass void pointers") {
 #include "acl/acl.h"
 __global__ __vector__ void k(GM_ADDR x, int n) { AscendC::printf("got %d %d\n", x != nullptr, n); }
 int main() {
+  aclrtSetDevice(0);
   void* memory = nullptr;
   aclrtMalloc(&memory, 32, ACL_MEM_MALLOC_HUGE_FIRST);
   k<<<1, nullptr, nullptr>>>(memory, 9);

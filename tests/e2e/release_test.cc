@@ -54,7 +54,7 @@ TEST_CASE("input beyond the stated limits is refused by name") {
   CHECK_CONTAINS(workspace.Expect(2, {"config", "huge.toml"}), "16 MiB");
 
   workspace.Write("greedy.cc", R"(#include "acl/acl.h"
-int main() { void* p; return aclrtMalloc(&p, 3ULL << 29, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS ? 0 : 7; })");
+int main() { aclrtSetDevice(0); void* p; return aclrtMalloc(&p, 3ULL << 29, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS ? 0 : 7; })");
   workspace.Expect(0, {"cc", "greedy.cc", "-o", "greedy"});
   CHECK(workspace.Run({"./greedy"}, {{"PEMSIM_MEMORY_GIB", "2"}}).ok());
   const Termination refused = workspace.Run({"./greedy"}, {{"PEMSIM_MEMORY_GIB", "1"}});

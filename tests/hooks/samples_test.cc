@@ -83,18 +83,21 @@ TEST_CASE("each installed sample gives its records") {
   CHECK(samples.empty());
 }
 
-void RunPythonTests(const std::string& module) {
+void RunPythonTests(const std::string& module, const std::string& preloaded = "") {
   const std::filesystem::path file = Workspace::Data("tests/hooks/python/" + module + ".py");
   const std::string output =
       Succeed({kPython, "-m", "unittest", module},
-              {{"PYTHONPATH", (Workspace::Home() / "python").string() + ":" + file.parent_path().string()}});
+              {{"PYTHONPATH", (Workspace::Home() / "python").string() + ":" + file.parent_path().string()},
+               {"LD_PRELOAD", preloaded}});
   CHECK_MESSAGE(output.find("Ran 0 tests") == std::string::npos, output);
 }
 
 TEST_CASE("Python compiles and launches kernels") { RunPythonTests("test_kernels"); }
 TEST_CASE("Python profiles, and reads reports") { RunPythonTests("test_reports"); }
 TEST_CASE("the built-in operators agree with NumPy") { RunPythonTests("test_operators"); }
-TEST_CASE("Python's monitors get their records") { RunPythonTests("test_monitors"); }
+TEST_CASE("Python's monitors get their records") {
+  RunPythonTests("test_monitors", Workspace::Home() / "lib64/libmspti.so");
+}
 
 TEST_CASE("pip installs the packages, with the toolkit inside") {
   const Workspace& workspace = Shared();

@@ -21,6 +21,7 @@ PEMSIM_INLINE void InForm(const cases::Vector& c, const Params& params, Make cal
   } else {
     if (c.form == Form::kCounterMode) SetMaskCount();
     call(std::true_type(), uint64_t{c.count}, c.repeats, params);
+    SetMaskNorm();
   }
 }
 

@@ -51,6 +51,8 @@ TEST_CASE("vector cores are served, and misuse is named") {
   CheckAllRight(workspace, program);
   CHECK_CONTAINS(workspace.Run({program, "no-tiling"}).output, "baseM, baseN and baseK must be 1 to 4095");
   CHECK_CONTAINS(workspace.Run({program, "cube"}).output, "define ASCENDC_CUBE_ONLY");
+  CHECK_CONTAINS(workspace.Expect(4, {"run", program, "many"}), "2000 blocks, on 24 AI cores");
+  workspace.Expect(0, {"run", "--allow", "resource", program, "many"});
 
   workspace.Expect(0, {"run", "--json", "out.json", program, "shared"});
   const boost::json::value report = boost::json::parse(workspace.Read("out.json"));

@@ -28,9 +28,9 @@ TEST_CASE("allocations are aligned, bounded, and never reuse an address") {
   const Address second = memory.Allocate(Bytes(3000)).value();
   CHECK(second.value() % 512 == 0);
   CHECK_FALSE(memory.Allocate(Bytes(100)));
-  CHECK(memory.Find(first + Bytes(1023)) != nullptr);
-  CHECK(memory.Find(first + Bytes(1024)) == nullptr);
-  CHECK_CONTAINS(memory.ExplainMiss(first, Bytes(1056)), "56 bytes past the 1,000-byte allocation");
+  CHECK(memory.Find(first + Bytes(1024 + 31)) != nullptr);
+  CHECK(memory.Find(first + Bytes(1024 + 32)) == nullptr);
+  CHECK_CONTAINS(memory.ExplainMiss(first, Bytes(1088)), "88 bytes past the 1,000-byte allocation");
   CHECK(memory.Free(second));
   CHECK_FALSE(memory.Free(second));
   CHECK(memory.Allocate(Bytes(3000)).value() > second);

@@ -75,7 +75,11 @@ const Finding& Ran::OnlyFinding() const {
 
 Rig::Rig(const std::vector<std::string>& settings) : owned_(std::make_unique<Device>(ChipWith(settings))) {}
 
-Address Rig::Allocate(int64_t bytes) { return device_.memory().Allocate(Bytes(bytes)).value(); }
+Address Rig::Allocate(int64_t bytes) {
+  const Address address = device_.memory().Allocate(Bytes(bytes), Bytes(0)).value();
+  std::memset(device_.memory().Find(address)->At(address), 0, bytes);
+  return address;
+}
 
 Ran Rig::Launch(const std::string& kernel, int64_t blocks, const std::string& arguments) {
   const size_t slash = kernel.find('/');

@@ -47,6 +47,7 @@ class Rig {
 
   Device& device() { return device_; }
 
+  // Zeros, with no spare bytes after them.
   Address Allocate(int64_t bytes);
 
   template <class T>

@@ -28,22 +28,24 @@ int64_t Bitwise(Fused call, int64_t x, int64_t y, int count) {
   }
 }
 
-template <class W>
+template <class T, class W>
 W Arithmetic(Fused call, W old, W x, W y, W index, float scale) {
   const auto relu = [](W value) { return value <= 0 ? W{0} : value; };
   switch (call) {
     case Fused::kAddRelu:
-    case Fused::kAddReluCast:
       return relu(x + y);
     case Fused::kSubRelu:
-    case Fused::kSubReluCast:
       return relu(x - y);
+    case Fused::kAddReluCast:
+      return std::isnan(x + y) ? 0 : relu(x + y);
+    case Fused::kSubReluCast:
+      return std::isnan(x - y) ? 0 : relu(x - y);
     case Fused::kMulAddDst:
-      return old + x * y;
+      return old + Product<T>(x, y);
     case Fused::kFusedMulAdd:
-      return old * x + y;
+      return Product<T>(old, x) + y;
     case Fused::kMulAddRelu:
-      return relu(old * x + y);
+      return relu(Product<T>(old, x) + y);
     case Fused::kMulCast:
       return x * y;
     case Fused::kAddDeqRelu:
@@ -92,7 +94,7 @@ void CheckFused(const std::string& types, std::initializer_list<Fused> calls) {
                 static_cast<T>(Bitwise<T>(call, static_cast<int64_t>(x), static_cast<int64_t>(y), c.mode)));
         } else {
           Expect(expected, actual, to,
-                 Stored<T>(Arithmetic<W>(
+                 Stored<T>(Arithmetic<T, W>(
                      call, static_cast<W>(Read<T>(expected, to)), static_cast<W>(x), static_cast<W>(y),
                      static_cast<W>(c.mode + lane.repeat * kLanes + lane.index), c.scalar)));
         }

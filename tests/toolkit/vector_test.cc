@@ -14,7 +14,7 @@ W Extreme(W a, W b, bool largest) {
   return (a > b) == largest ? a : b;
 }
 
-template <class W>
+template <class T, class W = Wide<T>>
 W Reference(Call call, W old, W x, W y, W scalar, bool bit) {
   switch (call) {
     case Call::kAdd:
@@ -44,7 +44,7 @@ W Reference(Call call, W old, W x, W y, W scalar, bool bit) {
     case Call::kLeakyRelu:
       return x >= 0 ? x : x * scalar;
     case Call::kAxpy:
-      return old + x * scalar;
+      return old + Product<T>(x, scalar);
     case Call::kAbs:
       return std::abs(x);
     case Call::kExp:
@@ -79,11 +79,14 @@ void CheckLanewise(const std::string& type, Call last) {
         return static_cast<Wide<T>>(Read<T>(expected, OffsetOf<T>(c, operand, lane, kLanes)));
       };
       const uint32_t bit = (c.call == Call::kSelectFirstBits ? 0 : lane.repeat * kLanes) + lane.index;
-      const auto result = Reference<Wide<T>>(c.call, value(0), value(1), value(2), static_cast<T>(c.scalar),
-                                             (expected[cases::kExtra + bit / 8] >> bit % 8 & 1) != 0);
+      const auto result =
+          Reference<T, Wide<T>>(c.call, value(0), value(1), value(2), static_cast<T>(c.scalar),
+                                (expected[cases::kExtra + bit / 8] >> bit % 8 & 1) != 0);
       const bool approximate = c.call == Call::kExp || c.call == Call::kLn;
+      const bool estimated = c.call == Call::kReciprocal || c.call == Call::kRsqrt;
       Expect(expected, actual, OffsetOf<T>(c, 0, lane, kLanes), static_cast<T>(result),
-             !approximate     ? 0
+             estimated        ? 5e-3
+             : !approximate   ? 0
              : sizeof(T) == 2 ? 1e-3
                               : 4e-7);
     }
@@ -110,7 +113,7 @@ To Converted(From value, Rounding rounding, float scale) {
                              : static_cast<To>(std::clamp<long double>(whole, std::numeric_limits<To>::min(),
                                                                        std::numeric_limits<To>::max()));
   } else if constexpr (std::is_same_v<To, From>) {
-    return RoundToWhole(value, rounding);
+    return value == 0 ? 0 : RoundToWhole(value, rounding);
   } else {
     return RoundToFloat<To>(static_cast<Wide<From>>(value), rounding);
   }
@@ -184,7 +187,7 @@ void CheckCompare(const std::string& type) {
     ByteImage expected = RandomImage<T>(random);
     const ByteImage actual = RunOnImage(rig, "vector/compare<" + type + ">", expected, c);
     const auto put = [&](size_t base, uint32_t bit, double a, double b) {
-      const bool holds = std::array{(a < b), (a > b), a == b, a <= b, a >= b, a != b}[mode];
+      const bool holds = std::array{(a < b), (a > b), a == b, a <= b, a >= b, a < b || a > b}[mode];
       expected[base + bit / 8] = (expected[base + bit / 8] & ~(1 << bit % 8)) | (holds ? 1 << bit % 8 : 0);
     };
     Write(expected, cases::kExtra, std::array<uint64_t, 2>{});

@@ -212,7 +212,7 @@ class Build {
   // Where the survey is unlikely to change the vector pass, that need not wait for it.
   std::future<DevicePass> StartVectorPass(const Unit& unit) const {
     const bool is_kernel_file = unit.source.ends_with(".asc") || options_.product == Product::kDeviceBundle;
-    const bool names_cube = unit.text.find(fmt::format("{}(1, 0)", kCoresMark)) != std::string::npos;
+    const bool names_cube = unit.text.find(fmt::format("{}(1, 0", kCoresMark)) != std::string::npos;
     if (!is_kernel_file || !unit.marks.names_kernels || names_cube) return {};
     return std::async(std::launch::async, [this, &unit] { return RunPass(unit, CoreKind::kVector, false); });
   }

@@ -15,12 +15,14 @@ struct Reach {
   bool own_computation = false;
   bool own_transfer = false;
   bool foreign_work = false;
+  bool cross_core_flags = false;
 
   // A copy whose position is only known at run time is compiled for both kinds, so it proves little.
   bool HasWork() const { return own_computation || (own_transfer && !foreign_work); }
 };
 
 void Record(const InstructionInfo& info, CoreKind kind, Reach& reach) {
+  if (info.opcode == Opcode::kSetCrossCore) reach.cross_core_flags = true;
   if (info.runs_on == RunsOn::kAny || info.cost == CostClass::kFree) return;
   if (!info.RunsOnKind(kind)) {
     reach.foreign_work = true;
@@ -54,8 +56,9 @@ void Explore(const Image& image, CoreKind kind, const Function& function, std::s
 
 KernelType TypeOf(const Reach& vector, const Reach& cube) {
   if (const auto declared = vector.declared ? vector.declared : cube.declared) return *declared;
-  if (!cube.HasWork()) return KernelType::kVectorOnly;
-  return vector.HasWork() ? KernelType::kMix1To2 : KernelType::kCubeOnly;
+  if (!cube.HasWork()) return vector.cross_core_flags ? KernelType::kMixVectorOnly : KernelType::kVectorOnly;
+  if (vector.HasWork()) return KernelType::kMix1To2;
+  return cube.cross_core_flags ? KernelType::kMixCubeOnly : KernelType::kCubeOnly;
 }
 
 }  // namespace

@@ -190,6 +190,7 @@ bool AutoSync(std::string_view flag) {
 }
 
 void ReadFlag(const std::string& flag, CompileOptions& options) {
+  if (flag == "--cce-disable-asc-reserved-ubuf") options.reserves_ub = false;
   if (HasNoEffect(flag) || ReadProduct(flag, options)) return;
   if (flag == "--enable-simt")
     throw UserError(

@@ -20,6 +20,7 @@ struct CompileOptions {
   std::string standard = "-std=c++17";
   bool debug = false;
   bool auto_sync = true;
+  bool reserves_ub = true;
   bool all_ascendc = false;  // -x asc
   bool relocatable = false;  // -dc: device code is linked with the program, not the object.
   bool silent = false;       // -w

@@ -118,6 +118,7 @@ Command Toolchain::Frontend(Pass pass) const {
   if (!pass) return command.Add({"-fPIC"}).Add(options_.host);
   command.Add({"@" + installation_.DeviceFlags().string()});
   if (options_.product == CompileOptions::Product::kDeviceBundle) command.Add({"-D__PEMSIM_NO_HOST__"});
+  if (!options_.reserves_ub) command.Add({"-D__PEMSIM_NO_RESERVED_UB__"});
   if (!options_.auto_sync) command.Add({"-D__PEMSIM_NO_AUTO_SYNC__"});
   for (const std::string_view macro : DefaultArchitecture().core(*pass).macros)
     command.Add({"-D" + std::string(macro)});

@@ -165,8 +165,9 @@ void AddEntry(Function& kernel, const KernelSignature& signature, const KernelCo
   Prologue code(kernel);
   code.CreateCall(Helper(code.module(), "note"));
   if (const CoreMix& cores = signature.cores; cores.is_declared())
-    code.CreateCall(
-        Helper(code.module(), "cores_" + std::to_string(cores.cubes) + "_" + std::to_string(cores.vectors)));
+    code.CreateCall(Helper(code.module(), "cores_" + std::to_string(cores.cubes) + "_" +
+                                              std::to_string(cores.vectors) +
+                                              (cores.has_flags ? "" : "_without_flags")));
   ReadArguments(code, signature, convention);
   if (convention.argument_records) AddArgumentRecord(code.module(), signature);
 }

@@ -19,7 +19,7 @@ constexpr const char* kMarks = R"(
 #define __pemsim_mark(...) __attribute__((swift_attr("pemsim " #__VA_ARGS__)))
 #define __pemsim_device __pemsim_mark(device)
 #define __pemsim_workspace __pemsim_mark(workspace)
-#define __pemsim_cores(cubes, vectors) __attribute__((annotate("pemsim cores", cubes, vectors)))
+#define __pemsim_cores(...) __attribute__((annotate("pemsim cores", __VA_ARGS__)))
 )";
 
 bool HasOwnMark(const clang::Decl& declaration, StringRef mark) {
@@ -46,8 +46,8 @@ CoreMix CoresOf(const FunctionDecl& kernel, const KernelConvention& convention) 
       counts.push_back(
           static_cast<int32_t>(argument->EvaluateKnownConstInt(kernel.getASTContext()).getExtValue()));
     }
-    if (counts.size() != 2) return {};
-    const CoreMix cores{counts[0], counts[1]};
+    if (counts.size() < 2) return {};
+    const CoreMix cores{counts[0], counts[1], counts.size() == 2};
     if (cores != kVectorOnly && (cores.cubes != 1 || cores.vectors < 0 || cores.vectors > 2))
       ReportError(kernel, "__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2)");
     return cores;

@@ -17,9 +17,10 @@ inline constexpr std::string_view kCoresMark = "__pemsim_cores";
 struct CoreMix {
   int32_t cubes = 0;
   int32_t vectors = 0;
+  bool has_flags = true;  // Between cores. `__vector__` and `__cube__` kernels have none.
 
   bool is_declared() const { return cubes + vectors > 0; }
-  bool operator==(const CoreMix&) const = default;
+  bool operator==(const CoreMix& other) const { return cubes == other.cubes && vectors == other.vectors; }
 };
 
 inline constexpr CoreMix kVectorOnly{0, 1};

@@ -4,6 +4,7 @@
 
 #include "config/describe.h"
 #include "isa/disassemble.h"
+#include "isa/rules.h"
 #include "profiler/views/catalogue.h"
 #include "sim/counters.h"
 #include "support/files.h"
@@ -54,11 +55,10 @@ std::string NoEffectMarkdown() {
 }  // namespace
 
 std::map<std::string, std::string> CurrentPages() {
-  std::map<std::string, std::string> pages = {{"docs/ascendc.md", NoEffectMarkdown()},
-                                              {"docs/config.md", KeyReferenceMarkdown()},
-                                              {"docs/isa.md", IsaReferenceMarkdown()},
-                                              {"docs/metrics.md", MetricReferenceMarkdown()},
-                                              {"docs/reports.md", CounterReferenceMarkdown()}};
+  std::map<std::string, std::string> pages = {
+      {"docs/ascendc.md", NoEffectMarkdown()},         {"docs/config.md", KeyReferenceMarkdown()},
+      {"docs/isa.md", IsaReferenceMarkdown()},         {"docs/metrics.md", MetricReferenceMarkdown()},
+      {"docs/reports.md", CounterReferenceMarkdown()}, {"docs/rules.md", RuleReferenceMarkdown()}};
   for (auto& [path, page] : pages) {
     const std::string written = ReadFile(path);
     page = fmt::format("{}{}\n\n{}", written.substr(0, written.find(kMark)), kMark, page);

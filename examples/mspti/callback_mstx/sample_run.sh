@@ -3,4 +3,4 @@
 source "$(dirname "$0")/../common/setup.sh"
 
 build
-"$work/sample"
+observed "$work/sample"

@@ -14,3 +14,8 @@ trap 'rm -rf "$work"' EXIT
 build() {
   pemsim cc "$here/$(basename "$here").cc" -o "$work/sample"
 }
+
+# Runs a command with MSPTI in front of the runtime, which callbacks and some kinds of record need.
+observed() {
+  LD_PRELOAD="$ASCEND_HOME_PATH/lib64/libmspti.so" "$@"
+}

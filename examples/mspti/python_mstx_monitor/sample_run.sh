@@ -2,4 +2,4 @@
 # shellcheck source=examples/mspti/common/setup.sh
 source "$(dirname "$0")/../common/setup.sh"
 
-"${PEMSIM_PYTHON:-python3}" "$here/python_mstx_monitor.py"
+observed "${PEMSIM_PYTHON:-python3}" "$here/python_mstx_monitor.py"

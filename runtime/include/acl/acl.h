@@ -7,5 +7,6 @@
 
 ACL_FUNC_VISIBILITY aclError aclInit(const char* configPath);
 ACL_FUNC_VISIBILITY aclError aclFinalize(void);
+ACL_FUNC_VISIBILITY aclError aclFinalizeReference(uint64_t* refCount);
 /* The message of this thread's last failed call, or null. Reading it clears it. */
 ACL_FUNC_VISIBILITY const char* aclGetRecentErrMsg(void);

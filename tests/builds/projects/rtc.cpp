@@ -15,6 +15,7 @@ __global__ __vector__ void Advance(int8_t scale, __gm__ T* total, int16_t amount
 })";
 
 int main(int /*argc*/, char** argv) {
+  aclrtSetDevice(0);
   const char* header = "#define STEP FACTOR";
   const char* header_name = "step.h";
   const char* options[] = {"--npu-arch=dav-2201", argv[1]};

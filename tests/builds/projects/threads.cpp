@@ -16,6 +16,7 @@ int main() {
   std::vector<std::thread> threads;
   for (int value = 1; value <= 4; ++value) {
     threads.emplace_back([=] {
+      Find<int(int)>(library, "aclrtSetDevice")(0);
       void* stream = nullptr;
       Find<int(void**)>(library, "aclrtCreateStream")(&stream);
       for (int i = 0; i < 25; ++i) Find<void(int, void*)>(library, "Launch")(value, stream);

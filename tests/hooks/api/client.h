@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -15,6 +16,9 @@
 #include "tests/support/checks.h"
 
 namespace pemsim {
+
+// MSPTI is linked into the tests, and only looks for its name.
+inline const int kPreloaded = setenv("LD_PRELOAD", "libmspti.so", 1);
 
 class Client {
  public:

@@ -280,7 +280,7 @@ TEST_CASE("bad arguments of a collective are refused by name") {
     CHECK(result == code);
     CHECK_CONTAINS(RecentError(), message);
   };
-  refused(HcclAllGather(r.in, r.out, kRanks, kInt, r.comm, r.stream), HCCL_E_PARA, "recvBuf is 16 bytes at");
+  refused(HcclAllGather(r.in, r.out, 8, kInt, r.comm, r.stream), HCCL_E_PARA, "recvBuf is 32 bytes at");
   refused(HcclAllReduce(nullptr, r.out, 1, kInt, kSum, r.comm, r.stream), HCCL_E_PTR, "sendBuf is null");
   refused(HcclAllReduce(r.in, r.out, 1, HCCL_DATA_TYPE_INT128, kSum, r.comm, r.stream), HCCL_E_NOT_SUPPORT,
           "int128");

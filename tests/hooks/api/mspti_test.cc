@@ -221,6 +221,7 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
   client.buffer_size = 1 << 16;
   msptiEnableDomain(1, client.handle, MSPTI_CB_DOMAIN_RUNTIME);
   const auto work = [](int32_t* counter) {
+    aclrtSetDevice(0);
     aclrtStream stream = nullptr;
     aclrtCreateStream(&stream);
     for (size_t round = 0; round < kRounds; ++round) {
@@ -240,7 +241,7 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
     for (size_t i = 0; i < kThreads; ++i) threads[i] = std::jthread(work, counters[i]);
   }
   constexpr size_t kLaunches = kThreads * kRounds / kRoundsToLaunch;
-  constexpr size_t kTraced = kThreads + 4 * kThreads * kRounds + kLaunches;
+  constexpr size_t kTraced = 2 * kThreads + 4 * kThreads * kRounds + kLaunches;
   CHECK(callbacks == 2 * kTraced);
   CHECK(client.Records<msptiActivityMarker>(kMarker).size() == 4 * kThreads * kRounds);
   CHECK(client.Records<msptiActivityMemory>(MSPTI_ACTIVITY_KIND_MEMORY).size() == 2 * kThreads * kRounds);
@@ -250,8 +251,8 @@ TEST_CASE("eight threads making 100,000 calls lose no record") {
   std::set<uint64_t> ids;
   for (const msptiActivityApi& call : calls) ids.insert(Value(call.correlationId));
   CHECK(calls.size() == kTraced);
-  // The streams' creations and synchronisations all have 0.
-  CHECK(ids.size() == kTraced - kThreads - kThreads * kRounds + 1);
+  // Setting the device, and the streams' creations and synchronisations, all have 0.
+  CHECK(ids.size() == kTraced - 2 * kThreads - kThreads * kRounds + 1);
   for (int32_t* counter : counters) CHECK(Download(counter, 1)[0] == kRounds / kRoundsToLaunch);
 }
 

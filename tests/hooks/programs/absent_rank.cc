@@ -12,6 +12,7 @@ int main() {
   if (HcclCommInitAll(2, devices, comms) != HCCL_SUCCESS) return 1;
   msptiActivityEnable(MSPTI_ACTIVITY_KIND_RUNTIME_API);
   std::thread([&] {
+    aclrtSetDevice(0);
     HcclBarrier(comms[0], nullptr);
     std::printf("the wait gave %d\n", aclrtSynchronizeStream(nullptr));
   }).join();

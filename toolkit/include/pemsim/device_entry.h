@@ -14,14 +14,14 @@ template <class... Unused>
 void Configure(const Unused&... /*unused*/) {}
 
 // Leaves a record for the simulator. Its operands stay where they are, so it adds no work.
-template <NoteKind kKind>
+template <NoteKind kKind, uint32_t kDetail = 0>
 PEMSIM_INLINE void Note(uint64_t a = 0, uint64_t b = 0, uint64_t c = 0, uint64_t d = 0) {
   asm volatile(
       "1: .word %0, %1\n"
       ".pushsection .pemsim.notes, \"\", @progbits; .quad 1b; .asciz \"%2 %3 %4 %5 %6\"; .popsection"
       :
       : "i"(HeaderWord(Opcode::kNote, DataType::kNone, DataType::kNone, 0)), "i"(kOperandsMajorOpcode),
-        "i"(static_cast<int>(kKind)), "ri"(a), "ri"(b), "ri"(c), "ri"(d));
+        "i"(static_cast<uint32_t>(kKind) | kDetail << 8), "ri"(a), "ri"(b), "ri"(c), "ri"(d));
 }
 
 // Nothing in the source calls these, so they are kept until the plug-in has had its turn.
@@ -32,8 +32,10 @@ PEMSIM_INLINE void Note(uint64_t a = 0, uint64_t b = 0, uint64_t c = 0, uint64_t
   }
 
 PEMSIM_ENTRY_HELPER void __pemsim_entry_note() { Note<NoteKind::kKernel>(); }
-PEMSIM_DECLARE_CORES(0_1, kVectorOnly)
-PEMSIM_DECLARE_CORES(1_0, kCubeOnly)
+PEMSIM_DECLARE_CORES(0_1_without_flags, kVectorOnly)
+PEMSIM_DECLARE_CORES(1_0_without_flags, kCubeOnly)
+PEMSIM_DECLARE_CORES(0_1, kMixVectorOnly)
+PEMSIM_DECLARE_CORES(1_0, kMixCubeOnly)
 PEMSIM_DECLARE_CORES(1_1, kMix1To1)
 PEMSIM_DECLARE_CORES(1_2, kMix1To2)
 

@@ -3,6 +3,7 @@
 
 #include "isa/abi.h"
 #include "isa/encoding.h"
+#include "isa/rule_ids.h"
 
 using half = _Float16;
 using bfloat16_t = __bf16;
@@ -80,6 +81,12 @@ PEMSIM_INLINE void Emit([[maybe_unused]] Operands... operands) {
 #endif
 }
 
+// For the intrinsics, whose operands are pointers.
+template <Opcode kOpcode, class Dst = void, class Src = Dst, class... Operands>
+PEMSIM_INLINE void EmitIntrinsic(Operands... operands) {
+  Emit<kOpcode, Dst, Src, kIntrinsic>(operands...);
+}
+
 // For an instruction that has a mode and no types.
 template <Opcode kOpcode, uint32_t kMode, class... Operands>
 PEMSIM_INLINE void EmitMode(Operands... operands) {
@@ -92,7 +99,7 @@ PEMSIM_INLINE void EmitMode(Operands... operands) {
 PEMSIM_INLINE void EmitForPipes([[maybe_unused]] Opcode opcode, [[maybe_unused]] uint32_t mode,
                                 [[maybe_unused]] uint64_t first = 0, [[maybe_unused]] uint64_t second = 0) {
 #ifdef __PEMSIM_DEVICE__
-  const uint32_t header = HeaderWord(opcode, DataType::kNone, DataType::kNone, mode);
+  const uint32_t header = HeaderWord(opcode, DataType::kNone, DataType::kNone, mode | kIntrinsic);
   if (!__builtin_constant_p(header)) return RequireConstantPipe();
   asm volatile(".word %0\n.insn r4 %1, 0, 0, %z2, %z3, zero, zero"
                :
@@ -157,7 +164,7 @@ template <TrapKind kKind>
 }
 
 #ifndef __PEMSIM_DEVICE__
-template <NoteKind kKind, class... Operands>
+template <NoteKind kKind, uint32_t kDetail = 0, class... Operands>
 void Note(Operands... /*operands*/) {}
 #endif
 

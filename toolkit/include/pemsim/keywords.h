@@ -12,8 +12,9 @@
 #define __aicore__ __pemsim_device
 #define __mix__(cube, vector) __pemsim_cores(cube, vector)
 #define __kfc_workspace__ __pemsim_workspace
-#define __vector__ __mix__(0, 1)
-#define __cube__ __mix__(1, 0)
+// The last number says that a card gives these no cross-core flags.
+#define __vector__ __pemsim_cores(0, 1, 0)
+#define __cube__ __pemsim_cores(1, 0, 0)
 
 // An instruction takes the space of an operand from its own kind, so pointers need not carry one. In a device
 // pass the words stay, for the plug-in to check and to drop.

@@ -53,8 +53,10 @@ Tiling RunTiling(const Operator& op, gert::ComputeNodeInfo& node) {
     tiling.workspace_bytes += context.GetWorkspaceSizes(0)[i];
   // Many tilings forget the system's part, and get away with it on a card.
   const uint64_t system_bytes = platform_ascendc::PlatformAscendC(&platform).GetLibApiWorkSpaceSize();
-  if (tiling.workspace_bytes > 0 && tiling.workspace_bytes < system_bytes)
+  if (tiling.workspace_bytes > 0 && tiling.workspace_bytes < system_bytes) {
+    tiling.lent_bytes = system_bytes;
     tiling.workspace_bytes += system_bytes;
+  }
   return tiling;
 }
 
@@ -165,8 +167,10 @@ std::optional<Tiling> AddLaunch(const Operator& op, const Call& call, aclOpExecu
     std::vector<void*> arguments;
     arguments.reserve(operands.size() + 1);
     for (const KernelOperand& operand : operands) arguments.push_back(operand.Address());
+    const char* workspace_end = static_cast<const char*>(arguments.back()) + tiling.workspace_bytes;
     arguments.push_back(DeviceConstant(tiling.data));
     pemsimConfigureLaunch(tiling.blocks, stream);
+    pemsimLendWorkspace(workspace_end - tiling.lent_bytes, tiling.lent_bytes);
     pemsimLaunchKernel(kernel.bundle.data(), kernel.symbol.c_str(),
                        static_cast<const void*>(arguments.data()), arguments.size() * sizeof(void*));
   });

@@ -55,6 +55,7 @@ struct Tiling {
   uint32_t blocks = 0;
   uint64_t workspace_bytes = 0;
   std::string data;
+  uint64_t lent_bytes = 0;  // The last of the workspace, which the tiling did not ask for.
 };
 
 // Adds the launch to the executor. Returns nothing if there is none, since the outputs are empty.

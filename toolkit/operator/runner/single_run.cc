@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 using Specs = std::vector<std::vector<TensorSpec>>;
 
 // On a card, kernels may read and write this much past a tensor's last block.
-constexpr uint64_t kSpareBytes = 32;
+constexpr uint64_t kSpareBytes = 32;  // aclrtMalloc adds them.
 
 // Frameworks round allocations up, and kernels read whole tiles on the strength of it.
 uint64_t InputRoom(uint64_t bytes) {
@@ -22,7 +22,7 @@ uint64_t InputRoom(uint64_t bytes) {
 
 void* Allocate(uint64_t bytes) {
   void* address = nullptr;
-  aclnn::RequireSuccess(aclrtMalloc(&address, bytes + kSpareBytes, ACL_MEM_MALLOC_HUGE_FIRST),
+  aclnn::RequireSuccess(aclrtMalloc(&address, std::max<uint64_t>(bytes, 1), ACL_MEM_MALLOC_HUGE_FIRST),
                         "allocate a tensor");
   return address;
 }
@@ -41,6 +41,7 @@ class SingleRun {
         request_(request),
         inputs_(AssignTensors(op.inputs, "input", request.inputs)),
         random_(request.seed) {
+    aclnn::RequireSuccess(aclrtSetDevice(0), "set the device");
     call_.attributes = AssignAttributes(op, request.attributes);
     RequireArguments();
     AddInputs();

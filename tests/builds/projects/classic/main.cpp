@@ -6,6 +6,7 @@
 #include "tiling.h"
 
 int main() {
+  aclrtSetDevice(0);
   int64_t words[2] = {};
   void* out = nullptr;
   void* workspace = nullptr;

@@ -22,7 +22,8 @@ constexpr uint64_t BitRange(int first, int last) { return (~uint64_t{0} >> (63 -
 PEMSIM_INLINE uint64_t get_ctrl() {
   using pemsim::Control, pemsim::GetControl;
   uint64_t bits = pemsim::other_control_bits | GetControl<Control::kHf32>() << pemsim::kHf32Bit |
-                  GetControl<Control::kHf32TiesToZero>() << pemsim::kHf32TiesBit |
+                  uint64_t{GetControl<Control::kHf32Ties>() != 0} << pemsim::kHf32TiesBit |
+                  GetControl<Control::kCastWraps>() << pemsim::kCastWrapsBit |
                   (GetControl<Control::kSaturates>() ^ 1) << pemsim::kKeepsInfinitiesBit |
                   GetControl<Control::kMaskCounts>() << pemsim::kMaskCountsBit;
   const uint64_t operation = GetControl<Control::kAtomicOperation>();
@@ -36,18 +37,18 @@ PEMSIM_INLINE uint64_t get_ctrl() {
 
 PEMSIM_INLINE void set_ctrl(uint64_t bits) {
   using pemsim::BitRange, pemsim::Control, pemsim::SetControl;
-  if ((bits >> pemsim::kCastWrapsBit & 1) != 0)
-    pemsim::Unsupported("casts that wrap instead of saturating are not supported");
+  SetControl<Control::kCastWraps>(bits >> pemsim::kCastWrapsBit & 1);
   const uint64_t type = bits >> pemsim::kAtomicTypeBit & 7;
   if (type != 0) SetControl<Control::kAtomicType>(static_cast<uint64_t>(pemsim::kAtomicTypes[type]));
   SetControl<Control::kAtomicOperation>(type == 0 ? 0 : (bits >> pemsim::kAtomicOperationBit & 3) % 3 + 1);
   SetControl<Control::kHf32>(bits >> pemsim::kHf32Bit & 1);
-  SetControl<Control::kHf32TiesToZero>(bits >> pemsim::kHf32TiesBit & 1);
+  SetControl<Control::kHf32Ties>(bits >> pemsim::kHf32TiesBit & 1);
   SetControl<Control::kSaturates>(~bits >> pemsim::kKeepsInfinitiesBit & 1);
   SetControl<Control::kMaskCounts>(bits >> pemsim::kMaskCountsBit & 1);
   pemsim::other_control_bits = bits & ~(BitRange(pemsim::kAtomicTypeBit, pemsim::kAtomicOperationBit + 1) |
                                         BitRange(pemsim::kHf32Bit, pemsim::kKeepsInfinitiesBit) |
-                                        BitRange(pemsim::kMaskCountsBit, pemsim::kMaskCountsBit));
+                                        BitRange(pemsim::kMaskCountsBit, pemsim::kMaskCountsBit) |
+                                        BitRange(pemsim::kCastWrapsBit, pemsim::kCastWrapsBit));
 }
 
 namespace AscendC {
@@ -63,6 +64,8 @@ PEMSIM_INLINE void SetCtrlSpr(int64_t value) {
   constexpr uint64_t kField = pemsim::BitRange(startBit, endBit);
   if constexpr (startBit == pemsim::kKeepsInfinitiesBit && endBit == startBit) {
     pemsim::SetControl<pemsim::Control::kSaturates>(~value & 1);
+  } else if constexpr (startBit == pemsim::kCastWrapsBit && endBit == startBit) {
+    pemsim::SetControl<pemsim::Control::kCastWraps>(value & 1);
   } else {
     set_ctrl((get_ctrl() & ~kField) | (static_cast<uint64_t>(value) << startBit & kField));
   }
@@ -78,7 +81,8 @@ PEMSIM_INLINE void SetSaturationFlag(bool enableSat) {
 
 template <SaturationMode mode>
 PEMSIM_INLINE bool GetSaturationFlag() {
-  return mode == SaturationMode::CAST || pemsim::GetControl<pemsim::Control::kSaturates>() != 0;
+  if constexpr (mode == SaturationMode::CAST) return pemsim::GetControl<pemsim::Control::kCastWraps>() == 0;
+  return pemsim::GetControl<pemsim::Control::kSaturates>() != 0;
 }
 
 }  // namespace AscendC

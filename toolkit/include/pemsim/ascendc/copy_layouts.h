@@ -72,6 +72,12 @@ struct Nz2NdParamsFull {
 template <class T>
 PEMSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                             const Nz2NdParamsFull& params) {
+  using pemsim::FieldLimit, pemsim::RequireWithin;
+  RequireWithin<FieldLimit::kNz2NdMatrices>(params.ndNum);
+  RequireWithin<FieldLimit::kNz2NdRows>(params.nValue);
+  RequireWithin<FieldLimit::kNz2NdColumns>(params.dValue);
+  RequireWithin<FieldLimit::kNz2NdColumnStride>(params.srcNStride);
+  if (params.ndNum > 1) RequireWithin<FieldLimit::kNz2NdMatrixStride>(params.srcNdMatrixStride);
   const DataCopyExtParams column(params.nValue, BLOCK_CUBE * sizeof(T), 0,
                                  (params.dstDStride - BLOCK_CUBE) * sizeof(T), 0);
   for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
@@ -120,11 +126,25 @@ PEMSIM_INLINE uint32_t RowOffset(const SliceInfo* slices, uint32_t dimensions, u
   return offset;
 }
 
+template <class T>
+PEMSIM_INLINE void CheckSlices(const SliceInfo* to, const SliceInfo* from, uint32_t dimensions) {
+  RequireWithin<FieldLimit::kSliceDimensions>(dimensions);
+  for (uint32_t i = 0; i < dimensions; ++i) {
+    for (const SliceInfo* slice : {&to[i], &from[i]}) {
+      const uint32_t burst = i == 0 ? ElementsIn<T>(slice->burstLen * kBlock) : 1;
+      Require<Rule::kSliceBursts>(slice->burstLen, i == 0 ? from[0].burstLen : 1);
+      Require<Rule::kSliceShape>(slice->endIndex - slice->startIndex + 1 + slice->stride,
+                                 burst + slice->stride, slice->endIndex, slice->shapeValue);
+    }
+  }
+}
+
 template <class T, bool kIntoUb, class CopyRow>
 PEMSIM_INLINE void CopySlice(const SliceInfo* to, const SliceInfo* from, uint32_t dimensions,
                              CopyRow copy_row) {
   if (dimensions > 1 && (from[0].shapeValue == 0 || to[0].shapeValue == 0))
     Unsupported("DataCopy of a slice needs each shapeValue");
+  CheckSlices<T>(to, from, dimensions);
   const uint32_t burst_bytes = from[0].burstLen * kBlock;
   const AscendC::DataCopyExtParams params(Picks(from[0], ElementsIn<T>(burst_bytes)), burst_bytes,
                                           BytesOf<T>(from[0].stride) / (kIntoUb ? 1 : kBlock),

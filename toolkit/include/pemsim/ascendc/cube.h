@@ -132,6 +132,9 @@ PEMSIM_INLINE void EmitMmad(const AscendC::LocalTensor<T>& dst, const AscendC::L
                             const AscendC::LocalTensor<S>& right, const AscendC::MmadParams& params,
                             bool from_bias, uint64_t bias, uint64_t flags = 0) {
   static_assert(__is_same(U, S), "Mmad: the two matrices must have the same type");
+  RequireIn<Hardware::L0C>(dst.hardware());
+  RequireIn<Hardware::L0A>(left.hardware());
+  RequireIn<Hardware::L0B>(right.hardware());
   const bool clears = params.cmatrixInitVal && !params.isBias;
   Emit<Opcode::kMmad, T, U>(
       dst.GetPhyAddr(), left.GetPhyAddr(), right.GetPhyAddr(), params.m, params.n, params.k,
@@ -199,7 +202,7 @@ enum class HF32TransMode : uint8_t { NEAREST_EVEN, NEAREST_ZERO };
 PEMSIM_INLINE void SetHF32Mode(bool hf32Mode) { pemsim::SetControl<pemsim::Control::kHf32>(hf32Mode); }
 PEMSIM_INLINE void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
 PEMSIM_INLINE void SetHF32TransMode(bool hf32TransMode) {
-  pemsim::SetControl<pemsim::Control::kHf32TiesToZero>(hf32TransMode);
+  pemsim::SetControl<pemsim::Control::kHf32Ties>(hf32TransMode);
 }
 PEMSIM_INLINE void SetHF32TransMode(HF32TransMode mode) {
   SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);

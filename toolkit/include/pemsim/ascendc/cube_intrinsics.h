@@ -13,7 +13,8 @@ enum pad_t : uint8_t { PAD_NONE };
 PEMSIM_INLINE void copy_gm_to_cbuf(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts,
                                    uint16_t blocks, uint16_t src_gap, uint16_t dst_gap,
                                    pad_t /*padding*/ = PAD_NONE) {
-  pemsim::Emit<pemsim::Opcode::kGmToL1>(pemsim::Raw(dst), pemsim::Raw(src), bursts, blocks, src_gap, dst_gap);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kGmToL1>(pemsim::Raw(dst), pemsim::Raw(src), bursts, blocks, src_gap,
+                                                 dst_gap);
 }
 
 #define PEMSIM_RAW_ND2NZ(suffix, T)                                                                    \

@@ -56,7 +56,7 @@ PEMSIM_INLINE void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
 PEMSIM_INLINE void set_mov_pad_val(uint64_t bits) { AscendC::SetPadValue(bits); }
 PEMSIM_INLINE void set_cmpmask(const void* src) { pemsim::LoadCompareMask(pemsim::Raw(src)); }
 PEMSIM_INLINE void get_cmpmask(void* dst) {
-  pemsim::Emit<pemsim::Opcode::kStoreCompareMask>(pemsim::Raw(dst));
+  pemsim::EmitIntrinsic<pemsim::Opcode::kStoreCompareMask>(pemsim::Raw(dst));
 }
 PEMSIM_INLINE void dc_preload(const uint64_t* address, int64_t offset) {
   AscendC::DataCachePreload(pemsim::RawGlobal<uint64_t>(address), offset);
@@ -84,8 +84,8 @@ PEMSIM_INLINE void wait_flag_dev(int64_t flag) { AscendC::CrossCoreWaitFlag(flag
 #define PEMSIM_RAW_COPY(name, opcode)                                                                    \
   PEMSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t blocks, \
                           uint16_t src_gap, uint16_t dst_gap) {                                          \
-    pemsim::Emit<pemsim::Opcode::opcode>(pemsim::Raw(dst), pemsim::Raw(src), bursts, blocks, src_gap,    \
-                                         dst_gap);                                                       \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode>(pemsim::Raw(dst), pemsim::Raw(src), bursts, blocks,    \
+                                                  src_gap, dst_gap);                                     \
   }
 PEMSIM_RAW_COPY(copy_gm_to_ubuf, kGmToUb)
 PEMSIM_RAW_COPY(copy_ubuf_to_gm, kUbToGm)
@@ -96,8 +96,8 @@ PEMSIM_RAW_COPY(copy_cbuf_to_gm, kL1ToGm)
 #define PEMSIM_RAW_ALIGN(name, opcode, T)                                                               \
   PEMSIM_INLINE void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint32_t bytes, \
                           uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {            \
-    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), bursts, bytes, src_gap, \
-                                            dst_gap, left, right);                                      \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), bursts, bytes, \
+                                                     src_gap, dst_gap, left, right);                    \
   }
 #define PEMSIM_RAW_ALIGNS(bits)                                                  \
   PEMSIM_RAW_ALIGN(copy_gm_to_ubuf_align_b##bits, kGmToUbPadded, uint##bits##_t) \
@@ -114,35 +114,35 @@ PEMSIM_RAW_ALIGNS(32)
   PEMSIM_INLINE void name(T* dst, const U* src0, const U* src1, uint8_t repeats, uint8_t dst_block,        \
                           uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, uint8_t src0_repeat, \
                           uint8_t src1_repeat) {                                                           \
-    pemsim::Emit<pemsim::Opcode::opcode, T, U>(pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1),     \
-                                               repeats,                                                    \
-                                               pemsim::PackStrides(dst_block, src0_block, src1_block),     \
-                                               pemsim::PackStrides(dst_repeat, src0_repeat, src1_repeat)); \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T, U>(                                                   \
+        pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1), repeats,                                   \
+        pemsim::PackStrides(dst_block, src0_block, src1_block),                                            \
+        pemsim::PackStrides(dst_repeat, src0_repeat, src1_repeat));                                        \
   }
-#define PEMSIM_RAW_WITH_SCALAR(name, opcode)                                                               \
-  template <class T, class U>                                                                              \
-  PEMSIM_INLINE void name(T* dst, const U* src, pemsim::Given<U> scalar, uint8_t repeats,                  \
-                          uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat,                     \
-                          uint16_t src_repeat) {                                                           \
-    pemsim::Emit<pemsim::Opcode::opcode, T, U>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf(scalar), \
-                                               repeats, pemsim::PackStrides(dst_block, src_block),         \
-                                               pemsim::PackStrides(dst_repeat, src_repeat));               \
+#define PEMSIM_RAW_WITH_SCALAR(name, opcode)                                                     \
+  template <class T, class U>                                                                    \
+  PEMSIM_INLINE void name(T* dst, const U* src, pemsim::Given<U> scalar, uint8_t repeats,        \
+                          uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat,           \
+                          uint16_t src_repeat) {                                                 \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T, U>(                                         \
+        pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf(scalar), repeats,                     \
+        pemsim::PackStrides(dst_block, src_block), pemsim::PackStrides(dst_repeat, src_repeat)); \
   }
 #define PEMSIM_RAW_UNARY(name, opcode, rounding)                                                         \
   template <class T, class U>                                                                            \
   PEMSIM_INLINE void name(T* dst, const U* src, uint8_t repeats, uint16_t dst_block, uint16_t src_block, \
                           uint16_t dst_repeat, uint16_t src_repeat) {                                    \
-    pemsim::Emit<pemsim::Opcode::opcode, T, U>(                                                          \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T, U>(                                                 \
         pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, pemsim::PackStrides(dst_block, src_block),       \
         pemsim::PackStrides(dst_repeat, src_repeat), pemsim::Rounding::rounding);                        \
   }
-#define PEMSIM_RAW_REDUCE(name, opcode)                                                                   \
-  template <class T, class Argument = int>                                                                \
-  PEMSIM_INLINE void name(T* dst, const T* src, uint8_t repeats, uint16_t dst_repeat, uint16_t src_block, \
-                          uint16_t src_repeat, Argument argument = {}) {                                  \
-    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,               \
-                                            pemsim::PackStrides(0, src_block),                            \
-                                            pemsim::PackStrides(dst_repeat, src_repeat), argument);       \
+#define PEMSIM_RAW_REDUCE(name, opcode)                                                                      \
+  template <class T, class Argument = int>                                                                   \
+  PEMSIM_INLINE void name(T* dst, const T* src, uint8_t repeats, uint16_t dst_repeat, uint16_t src_block,    \
+                          uint16_t src_repeat, Argument argument = {}) {                                     \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,         \
+                                                     pemsim::PackStrides(0, src_block),                      \
+                                                     pemsim::PackStrides(dst_repeat, src_repeat), argument); \
   }
 // The last letter of a conversion's name is its rounding.
 #define PEMSIM_RAW_CONVERT(name)                  \
@@ -218,29 +218,29 @@ PEMSIM_RAW_CONVERT(vconv_s322s16)
 template <class T>
 PEMSIM_INLINE void vector_dup(T* dst, pemsim::Given<T> scalar, uint8_t repeats, uint16_t dst_block,
                               uint16_t /*src_block*/, uint16_t dst_repeat, uint16_t /*src_repeat*/) {
-  pemsim::Emit<pemsim::Opcode::kVdup, T>(pemsim::Raw(dst), 0, pemsim::BitsOf(scalar), repeats, dst_block,
-                                         dst_repeat);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kVdup, T>(pemsim::Raw(dst), 0, pemsim::BitsOf(scalar), repeats,
+                                                  dst_block, dst_repeat);
 }
 
 template <class T>
 PEMSIM_INLINE void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeats) {
-  pemsim::Emit<pemsim::Opcode::kVbrcb, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, dst_block,
-                                          dst_repeat);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kVbrcb, T>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats, dst_block,
+                                                   dst_repeat);
 }
 
 template <class T>
 PEMSIM_INLINE void vgather(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat,
                            uint8_t repeats) {
-  pemsim::Emit<pemsim::Opcode::kVgather, T>(pemsim::Raw(dst), base, pemsim::Raw(offsets), repeats, 1,
-                                            dst_repeat);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kVgather, T>(pemsim::Raw(dst), base, pemsim::Raw(offsets), repeats, 1,
+                                                     dst_repeat);
 }
 
 template <class T>
 PEMSIM_INLINE void vreducev2(T* dst, const T* src, const void* bits, uint16_t repeats, uint8_t src_block,
                              uint8_t pattern, uint16_t src_repeat, uint8_t bits_repeat) {
-  pemsim::Emit<pemsim::Opcode::kVcompress, T>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::Raw(bits), repeats,
-                                              pemsim::PackStrides(0, src_block),
-                                              pemsim::PackStrides(0, src_repeat, bits_repeat), pattern);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kVcompress, T>(
+      pemsim::Raw(dst), pemsim::Raw(src), pemsim::Raw(bits), repeats, pemsim::PackStrides(0, src_block),
+      pemsim::PackStrides(0, src_repeat, bits_repeat), pattern);
 }
 
 #define PEMSIM_RAW_COMPARE(suffix, mode)                                                                     \

@@ -100,6 +100,8 @@ namespace AscendC {
 
 PEMSIM_INLINE void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE],
                               FmatrixMode fmatrixMode) {
+  pemsim::RequireWithin<pemsim::FieldLimit::kFeatureMapSide>(l1H);
+  pemsim::RequireWithin<pemsim::FieldLimit::kFeatureMapSide>(l1W);
   pemsim::feature_maps[static_cast<int>(fmatrixMode)] =
       pemsim::Pack<16>(l1W, l1H, pemsim::Pack<8>(padList[0], padList[1], padList[2], padList[3]));
 }
@@ -115,6 +117,7 @@ PEMSIM_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
 }
 
 PEMSIM_INLINE void SetLoadDataBoundary(uint32_t boundaryValue) {
+  if (boundaryValue != 0) pemsim::RequireWithin<pemsim::FieldLimit::kLoadBoundary>(boundaryValue);
   pemsim::SetControl<pemsim::Control::kLoadBoundary>(boundaryValue);
 }
 

@@ -38,10 +38,14 @@ namespace AscendC {
 
 class TPipe {
  public:
-  PEMSIM_INLINE TPipe() { Init(); }
+  PEMSIM_INLINE TPipe() {
+    pemsim::Note<pemsim::NoteKind::kPipeCreated>();
+    Init();
+  }
   TPipe(const TPipe&) = default;
   TPipe& operator=(const TPipe&) = default;
   PEMSIM_INLINE ~TPipe() {
+    pemsim::Note<pemsim::NoteKind::kPipeDestroyed>();
     EndQueues();
     PipeBarrier<PIPE_ALL>();
   }
@@ -73,6 +77,7 @@ class TPipe {
 
   template <class Pool, class... Shared>
   PEMSIM_INLINE bool InitBufPool(Pool& bufPool, uint32_t len, const Shared&... shareBuf) {
+    pemsim::RequireWithin<pemsim::FieldLimit::kPoolBuffers>(sizeof bufPool.pool_handles);
     return pemsim::BufferCarver::CarvePool(*this, bufPool.pool_state, len, shareBuf.pool_state...);
   }
 
@@ -118,6 +123,7 @@ class TPipe {
 
   // Another TPipe, even one that was made earlier, then has all of each buffer.
   PEMSIM_INLINE void DestroyWithoutPipeAll() {
+    pemsim::Note<pemsim::NoteKind::kPipeDestroyed>();
     EndQueues();
     ForgetBuffers();
   }
@@ -127,7 +133,11 @@ class TPipe {
     PipeBarrier<PIPE_ALL>();
   }
 
-  PEMSIM_INLINE void Reset() { Destroy(); }
+  PEMSIM_INLINE void Reset() {
+    EndQueues();
+    ForgetBuffers();
+    PipeBarrier<PIPE_ALL>();
+  }
 
  private:
   friend struct pemsim::BufferCarver;

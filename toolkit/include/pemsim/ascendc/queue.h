@@ -81,23 +81,14 @@ class TQueBind {
  public:
   template <class T>
   PEMSIM_INLINE LocalTensor<T> AllocTensor() {
-    if (unlikely(idle_ == 0)) {
-      pemsim::Trap<pemsim::TrapKind::kHang>(
-          "AllocTensor: every buffer of this queue is in use. Is a FreeTensor, or the queue's InitBuffer, "
-          "missing?");
-    }
-    // Going round gives the consumer of each buffer the longest time to finish.
-    const uint32_t ahead = idle_ & after_latest_;
-    const uint32_t slot = __builtin_ctz(ahead != 0 ? ahead : idle_);
-    idle_ &= ~(1U << slot);
-    after_latest_ = ~1U << slot;
-    AwaitRelease(slot);
-    return TensorOf<T>(slot);
+    RequireDepth<depth != 0>();
+    return Take<T>();
   }
 
   template <class T>
   PEMSIM_INLINE void AllocTensor(LocalTensor<T>& tensor) {
-    tensor = AllocTensor<T>();
+    RequireDepth<depth == 0>();
+    tensor = Take<T>();
   }
 
   template <class T>
@@ -105,6 +96,7 @@ class TQueBind {
     const uint32_t slot = tensor.place.slot % kMaxBuffers;
     if (unlikely((idle_ >> slot & 1) != 0))
       pemsim::Unsupported("FreeTensor: this buffer of the queue is already free");
+    pemsim::Note<pemsim::NoteKind::kTensorFreed, static_cast<uint32_t>(kPosition)>();
     idle_ |= 1U << slot;
     release_ids_ |= uint64_t{pemsim::Signal<kReleased>() + 1} << (4 * slot);
   }
@@ -143,6 +135,7 @@ class TQueBind {
 
   template <class T>
   PEMSIM_INLINE void DeQue(LocalTensor<T>& tensor) {
+    RequireDepth<depth == 0>();
     tensor = DeQue<T>();
   }
 
@@ -187,6 +180,28 @@ class TQueBind {
 
   static constexpr HardEvent Filled(TPosition from, TPosition to) {
     return pemsim::EventOf(pemsim::StagesOf(from, to).producer, pemsim::StagesOf(from, to).consumer);
+  }
+
+  template <bool kIsRight>
+  static PEMSIM_INLINE void RequireDepth() {
+    if constexpr (!kIsRight) pemsim::Require<pemsim::Rule::kQueueDepth>(depth);
+  }
+
+  template <class T>
+  PEMSIM_INLINE LocalTensor<T> Take() {
+    pemsim::Note<pemsim::NoteKind::kTensorTaken, static_cast<uint32_t>(kPosition)>();
+    if (unlikely(idle_ == 0)) {
+      pemsim::Trap<pemsim::TrapKind::kHang>(
+          "AllocTensor: every buffer of this queue is in use. Is a FreeTensor, or the queue's InitBuffer, "
+          "missing?");
+    }
+    // Going round gives the consumer of each buffer the longest time to finish.
+    const uint32_t ahead = idle_ & after_latest_;
+    const uint32_t slot = __builtin_ctz(ahead != 0 ? ahead : idle_);
+    idle_ &= ~(1U << slot);
+    after_latest_ = ~1U << slot;
+    AwaitRelease(slot);
+    return TensorOf<T>(slot);
   }
 
   PEMSIM_INLINE void Assign(uint32_t base, uint32_t buffers, uint32_t bytes) {
@@ -266,6 +281,10 @@ class TBuf {
 
   template <class T>
   PEMSIM_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const {
+    pemsim::Require<pemsim::Rule::kBeyondBuffer>(bufOffset, size, SizeOfBits<pemsim::Given<T>>::value,
+                                                 bytes_);
+    if (!__builtin_constant_p(bufOffset) || bufOffset != 0)
+      pemsim::RequireWithin<pemsim::FieldLimit::kBufferOffset>(bufOffset);
     return LocalTensor<T>(pos, base_ + bufOffset, size);
   }
 

@@ -48,13 +48,17 @@ PEMSIM_INLINE void WaitFlag(int32_t eventID) {
 
 template <pipe_t pipe>
 PEMSIM_INLINE void PipeBarrier() {
-  pipe_barrier(pipe);
+  pemsim::EmitMode<pemsim::Opcode::kBarrier, pipe>();
 }
 
 template <pipe_t src, pipe_t dst>
 struct TQueSync {
-  PEMSIM_INLINE void SetFlag(TEventID id) const { set_flag(src, dst, id); }
-  PEMSIM_INLINE void WaitFlag(TEventID id) const { wait_flag(src, dst, id); }
+  PEMSIM_INLINE void SetFlag(TEventID id) const {
+    pemsim::EmitMode<pemsim::Opcode::kSetFlag, pemsim::FlagMode(src, dst)>(id);
+  }
+  PEMSIM_INLINE void WaitFlag(TEventID id) const {
+    pemsim::EmitMode<pemsim::Opcode::kWaitFlag, pemsim::FlagMode(src, dst)>(id);
+  }
 };
 
 }  // namespace AscendC
@@ -111,7 +115,7 @@ PEMSIM_INLINE void Consume(uint32_t id) {
 // Library code's own wait of one pipe for another. It takes the id that the documents reserve.
 template <HardEvent kEvent>
 PEMSIM_INLINE void Handover() {
-  AscendC::SetFlag<kEvent>(EVENT_ID7);
+  EmitMode<Opcode::kSetFlag, static_cast<uint32_t>(kEvent) | kIntrinsic>(EVENT_ID7);
   AscendC::WaitFlag<kEvent>(EVENT_ID7);
 }
 

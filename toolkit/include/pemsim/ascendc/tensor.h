@@ -3,6 +3,7 @@
 
 #include "annotations.h"
 #include "common.h"
+#include "rules.h"
 
 namespace pemsim {
 
@@ -119,7 +120,12 @@ class LocalTensor {
   PEMSIM_INLINE void SetUserTag(TTagType tag) const { pemsim::annotations<TTagType>.Set(Key(), tag); }
   PEMSIM_INLINE TTagType GetUserTag() const { return pemsim::annotations<TTagType>.Get(Key()); }
 
-  // These two are not part of Ascend C.
+  // The rest are not part of Ascend C.
+  // As an operand of the vector unit.
+  PEMSIM_INLINE uint64_t UbAddress() const {
+    pemsim::RequireIn<Hardware::UB>(hardware());
+    return GetPhyAddr();
+  }
   PEMSIM_INLINE Hardware hardware() const { return pemsim::HardwareOf(place.position); }
   union {
     pemsim::Place place;
@@ -161,7 +167,10 @@ class GlobalTensor {
   PEMSIM_INLINE T* GetPhyAddr(uint64_t offset = 0) const {
     return reinterpret_cast<T*>(address + pemsim::BytesOf<T>(offset));  // NOLINT(performance-no-int-to-ptr)
   }
-  PEMSIM_INLINE uint64_t GetSize() const { return size_; }
+  PEMSIM_INLINE uint64_t GetSize() const {
+    pemsim::Require<pemsim::Rule::kUnsizedTensor>(size_);
+    return size_;
+  }
 
   PEMSIM_INLINE T GetValue(uint64_t offset) const {
     return *pemsim::Accessed<false, T>((*this)[offset].address);

@@ -27,19 +27,19 @@ namespace AscendC {
 
 #define PEMSIM_UNARY(Name, opcode)                                                                          \
   PEMSIM_VECTOR_CALL(Name, opcode, (class T), T, T, (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
-                     UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr())
+                     UnaryRepeatParams, dst.UbAddress(), src.UbAddress())
 
 #define PEMSIM_BINARY(Name, opcode)                                                                       \
   PEMSIM_VECTOR_CALL(Name, opcode, (class T), T, T,                                                       \
                      (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1), \
-                     BinaryRepeatParams, dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr())
+                     BinaryRepeatParams, dst.UbAddress(), src0.UbAddress(), src1.UbAddress())
 
 // Callers may name the scalar's type as a second template argument.
 #define PEMSIM_WITH_SCALAR_AS(Name, opcode, Types, Scalar)                                              \
   PEMSIM_VECTOR_CALL(                                                                                   \
       Name, opcode, Types, T, T,                                                                        \
       (const LocalTensor<T>& dst, const LocalTensor<T>& src, const pemsim::Given<Scalar>& scalarValue), \
-      UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf<T>(scalarValue))
+      UnaryRepeatParams, dst.UbAddress(), src.UbAddress(), pemsim::BitsOf<T>(scalarValue))
 #define PEMSIM_WITH_SCALAR(Name, opcode)            \
   PEMSIM_WITH_SCALAR_AS(Name, opcode, (class T), T) \
   PEMSIM_WITH_SCALAR_AS(Name, opcode, (class T, class U), U)
@@ -68,7 +68,7 @@ PEMSIM_UNARY(Sqrt, kVsqrt)
 PEMSIM_VECTOR_CALL(Axpy, kVaxpy, (class T, class U), T, U,
                    (const LocalTensor<T>& dst, const LocalTensor<U>& src,
                     const pemsim::Given<U>& scalarValue),
-                   UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf(scalarValue))
+                   UnaryRepeatParams, dst.UbAddress(), src.UbAddress(), pemsim::BitsOf(scalarValue))
 
 enum class RoundMode : uint8_t {
   CAST_NONE,
@@ -82,7 +82,7 @@ enum class RoundMode : uint8_t {
 
 PEMSIM_VECTOR_CALL(Cast, kVconv, (class T, class U), T, U,
                    (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode),
-                   UnaryRepeatParams, dst.GetPhyAddr(), src.GetPhyAddr(), 0, static_cast<uint64_t>(roundMode))
+                   UnaryRepeatParams, dst.UbAddress(), src.UbAddress(), 0, static_cast<uint64_t>(roundMode))
 
 // The factor that a Cast from int32_t to half applies.
 PEMSIM_INLINE void SetDeqScale(half scale) {
@@ -91,16 +91,15 @@ PEMSIM_INLINE void SetDeqScale(half scale) {
 
 template <class T, bool isSetMask = true>
 PEMSIM_INLINE void Duplicate(const LocalTensor<T>& dst, pemsim::Given<T> scalarValue, int32_t count) {
-  pemsim::OverCount<pemsim::Opcode::kVdup, T, T, isSetMask>(
-      {dst.GetPhyAddr(), 0, pemsim::BitsOf(scalarValue)}, count);
+  pemsim::OverCount<pemsim::Opcode::kVdup, T, T, isSetMask>({dst.UbAddress(), 0, pemsim::BitsOf(scalarValue)},
+                                                            count);
 }
 
 template <class T, bool isSetMask = true>
 PEMSIM_INLINE void Duplicate(const LocalTensor<T>& dst, pemsim::Given<T> scalarValue, pemsim::Mask mask,
                              uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride) {
   pemsim::OverRepeats<pemsim::Opcode::kVdup, T, T, isSetMask>(
-      {dst.GetPhyAddr(), 0, pemsim::BitsOf(scalarValue)}, mask, repeatTime,
-      {dstBlockStride, dstRepeatStride});
+      {dst.UbAddress(), 0, pemsim::BitsOf(scalarValue)}, mask, repeatTime, {dstBlockStride, dstRepeatStride});
 }
 
 // `dst = src0 + src1` covers the whole of dst.

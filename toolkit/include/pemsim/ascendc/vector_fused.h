@@ -9,7 +9,7 @@ namespace AscendC {
 #define PEMSIM_MIXED_BINARY(Name, opcode)                                                                 \
   PEMSIM_VECTOR_CALL(Name, opcode, (class T, class U), T, U,                                              \
                      (const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1), \
-                     BinaryRepeatParams, dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr())
+                     BinaryRepeatParams, dst.UbAddress(), src0.UbAddress(), src1.UbAddress())
 
 PEMSIM_BINARY(AddRelu, kVaddRelu)
 PEMSIM_BINARY(SubRelu, kVsubRelu)
@@ -20,8 +20,12 @@ PEMSIM_MIXED_BINARY(MulAddDst, kVmla)
 PEMSIM_MIXED_BINARY(AddReluCast, kVaddReluConv)
 PEMSIM_MIXED_BINARY(SubReluCast, kVsubReluConv)
 PEMSIM_MIXED_BINARY(MulCast, kVmulConv)
-PEMSIM_MIXED_BINARY(AddDeqRelu, kVaddDeqRelu)
 #undef PEMSIM_MIXED_BINARY
+
+PEMSIM_VECTOR_CALL(AddDeqRelu, kVaddDeqRelu, (class T, class U), T, U,
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1),
+                   BinaryRepeatParams, pemsim::UsingReservedUb(dst.UbAddress()), src0.UbAddress(),
+                   src1.UbAddress())
 
 constexpr int32_t VDEQ_TENSOR_SIZE = 16;
 
@@ -71,18 +75,18 @@ PEMSIM_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info)
   pemsim::SetControl<pemsim::Control::kDeqScale>(vdeq.GetPhyAddr());
 }
 
-#define PEMSIM_DEQUANTIZE(Name)                                                                              \
-  template <class T, class U, bool isVecDeq = true, bool halfBlock = true>                                   \
-  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count) {            \
-    pemsim::OverCount<pemsim::kDequantize<T>, T, U>(                                                         \
-        {dst.GetPhyAddr(), src.GetPhyAddr(), 0, pemsim::DequantizeArgument<T>(isVecDeq, halfBlock)}, count); \
-  }                                                                                                          \
-  template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>            \
-  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Mask mask,           \
-                          uint8_t repeatTime, const UnaryRepeatParams& repeatParams) {                       \
-    pemsim::OverRepeats<pemsim::kDequantize<T>, T, U, isSetMask>(                                            \
-        {dst.GetPhyAddr(), src.GetPhyAddr(), 0, pemsim::DequantizeArgument<T>(isVecDeq, halfBlock)}, mask,   \
-        repeatTime, pemsim::StridesOf(repeatParams));                                                        \
+#define PEMSIM_DEQUANTIZE(Name)                                                                            \
+  template <class T, class U, bool isVecDeq = true, bool halfBlock = true>                                 \
+  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count) {          \
+    pemsim::OverCount<pemsim::kDequantize<T>, T, U>(                                                       \
+        {dst.UbAddress(), src.UbAddress(), 0, pemsim::DequantizeArgument<T>(isVecDeq, halfBlock)}, count); \
+  }                                                                                                        \
+  template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>          \
+  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Mask mask,         \
+                          uint8_t repeatTime, const UnaryRepeatParams& repeatParams) {                     \
+    pemsim::OverRepeats<pemsim::kDequantize<T>, T, U, isSetMask>(                                          \
+        {dst.UbAddress(), src.UbAddress(), 0, pemsim::DequantizeArgument<T>(isVecDeq, halfBlock)}, mask,   \
+        repeatTime, pemsim::StridesOf(repeatParams));                                                      \
   }
 PEMSIM_DEQUANTIZE(CastDequant)
 PEMSIM_DEQUANTIZE(CastDeq)

@@ -80,35 +80,35 @@ template <class T, bool isSetMask = true>
 PEMSIM_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, pemsim::Mask mask,
                         uint8_t repeatTime, const CopyRepeatParams& params) {
   pemsim::OverRepeats<pemsim::Opcode::kVcopy, T, T, isSetMask>(
-      {dst.GetPhyAddr(), src.GetPhyAddr()}, mask, repeatTime,
+      {dst.UbAddress(), src.UbAddress()}, mask, repeatTime,
       {pemsim::PackStrides(params.dstStride, params.srcStride),
        pemsim::PackStrides(params.dstRepeatSize, params.srcRepeatSize)});
 }
 
 template <class T>
 PEMSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, pemsim::Given<T> firstValue, uint32_t count) {
-  pemsim::OverCount<pemsim::Opcode::kVci, T, T>({dst.GetPhyAddr(), 0, pemsim::BitsOf(firstValue)}, count);
+  pemsim::OverCount<pemsim::Opcode::kVci, T, T>({dst.UbAddress(), 0, pemsim::BitsOf(firstValue)}, count);
 }
 
 template <class T>
 PEMSIM_INLINE void CreateVecIndex(const LocalTensor<T>& dst, pemsim::Given<T> firstValue, pemsim::Mask mask,
                                   uint8_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride) {
-  pemsim::OverRepeats<pemsim::Opcode::kVci, T, T>({dst.GetPhyAddr(), 0, pemsim::BitsOf(firstValue)}, mask,
+  pemsim::OverRepeats<pemsim::Opcode::kVci, T, T>({dst.UbAddress(), 0, pemsim::BitsOf(firstValue)}, mask,
                                                   repeatTime, {dstBlkStride, dstRepStride});
 }
 
 template <class T>
 PEMSIM_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t repeatTime,
                         const BrcbRepeatParams& params) {
-  pemsim::Emit<pemsim::Opcode::kVbrcb, T>(dst.GetPhyAddr(), src0.GetPhyAddr(), 0, repeatTime,
-                                          max(params.dstBlkStride, 1), params.dstRepStride);
+  pemsim::Emit<pemsim::Opcode::kVbrcb, T>(dst.UbAddress(), src0.UbAddress(), 0, repeatTime,
+                                          params.dstBlkStride, params.dstRepStride);
 }
 
 template <class T>
 PEMSIM_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                           const LocalTensor<uint32_t>& srcOffset, uint32_t srcBaseAddr, uint32_t count) {
   pemsim::OverCount<pemsim::Opcode::kVgather, T, T>(
-      {dst.GetPhyAddr(), src.GetPhyAddr() + srcBaseAddr, srcOffset.GetPhyAddr(),
+      {dst.UbAddress(), src.UbAddress() + srcBaseAddr, srcOffset.GetPhyAddr(),
        pemsim::KnownLength(src, srcBaseAddr)},
       count);
 }
@@ -118,7 +118,7 @@ PEMSIM_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                           const LocalTensor<uint32_t>& srcOffset, uint32_t srcBaseAddr, pemsim::Mask mask,
                           uint8_t repeatTime, uint16_t dstRepStride) {
   pemsim::OverRepeats<pemsim::Opcode::kVgather, T, T>(
-      {dst.GetPhyAddr(), src.GetPhyAddr() + srcBaseAddr, srcOffset.GetPhyAddr(),
+      {dst.UbAddress(), src.UbAddress() + srcBaseAddr, srcOffset.GetPhyAddr(),
        pemsim::KnownLength(src, srcBaseAddr)},
       mask, repeatTime, {1, dstRepStride});
 }
@@ -127,18 +127,18 @@ template <class T>
 PEMSIM_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                            const LocalTensor<uint32_t>& offset, uint8_t repeatTime,
                            const GatherRepeatParams& params) {
-  pemsim::Emit<pemsim::Opcode::kVgatherBlocks, T>(dst.GetPhyAddr(), src0.GetPhyAddr(), offset.GetPhyAddr(),
-                                                  repeatTime, params.dstBlkStride, params.dstRepStride,
-                                                  pemsim::KnownLength(src0));
+  pemsim::Emit<pemsim::Opcode::kVgatherBlocks, T>(dst.UbAddress(), src0.UbAddress(), offset.GetPhyAddr(),
+                                                  repeatTime, max(params.dstBlkStride, 1),
+                                                  params.dstRepStride, pemsim::KnownLength(src0));
 }
 
 template <class T, class U, GatherMaskMode mode = defaultGatherMaskMode>
 PEMSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                               const LocalTensor<U>& src1Pattern, bool reduceMode, uint32_t mask,
                               const GatherMaskParams& params, uint64_t& rsvdCnt) {
-  rsvdCnt = pemsim::Compress<T>({dst.GetPhyAddr(), src0.GetPhyAddr(), src1Pattern.GetPhyAddr(),
-                                 uint64_t{pemsim::KnownLength(dst)} << 8},
-                                reduceMode, mask, params);
+  rsvdCnt = pemsim::Compress<T>(
+      {dst.UbAddress(), src0.UbAddress(), src1Pattern.GetPhyAddr(), uint64_t{pemsim::KnownLength(dst)} << 8},
+      reduceMode, mask, params);
 }
 
 template <class T, GatherMaskMode mode = defaultGatherMaskMode>
@@ -147,7 +147,7 @@ PEMSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& s
                               uint64_t& rsvdCnt) {
   if (src1Pattern == 0) pemsim::Unsupported("GatherMask: the built-in patterns are 1 to 7");
   rsvdCnt =
-      pemsim::Compress<T>({dst.GetPhyAddr(), src0.GetPhyAddr(), 0, src1Pattern}, reduceMode, mask, params);
+      pemsim::Compress<T>({dst.UbAddress(), src0.UbAddress(), 0, src1Pattern}, reduceMode, mask, params);
 }
 
 }  // namespace AscendC

@@ -21,7 +21,7 @@ PEMSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& s
   if (!roundEn || !__is_signed(T))
     return ShiftRight<T, isSetMask>(dst, src, scalarValue, mask, repeatTime, repeatParams);
   pemsim::OverRepeats<pemsim::Opcode::kVshrRounding, T, T, isSetMask>(
-      {dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf(scalarValue)}, mask, repeatTime,
+      {dst.UbAddress(), src.UbAddress(), pemsim::BitsOf(scalarValue)}, mask, repeatTime,
       pemsim::StridesOf(repeatParams));
 }
 

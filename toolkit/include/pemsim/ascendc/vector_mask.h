@@ -121,14 +121,14 @@ struct VectorCall {
 };
 
 // On the first `count` elements. It leaves the mask in its default state.
-template <Opcode kOpcode, class Dst, class Src, bool kSetsMask = true>
+template <Opcode kOpcode, class Dst, class Src, bool kSetsMask = true, uint32_t kMode = 0>
 PEMSIM_INLINE void OverCount(const VectorCall& call, int64_t count) {
   if constexpr (kSetsMask) {
     AscendC::SetMaskCount();
     Emit<Opcode::kSetMask>(count);
   }
-  Emit<kOpcode, Dst, Src, kContiguous>(call.dst, call.src0, call.src1, kSetsMask ? 0 : 1, 0, 0,
-                                       call.argument);
+  Emit<kOpcode, Dst, Src, kContiguous | kMode>(call.dst, call.src0, call.src1, kSetsMask ? 0 : 1, 0, 0,
+                                               call.argument);
   if constexpr (kSetsMask) {
     AscendC::SetMaskNorm();
     AscendC::ResetMask();

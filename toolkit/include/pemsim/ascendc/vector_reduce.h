@@ -18,6 +18,19 @@ PEMSIM_INLINE constexpr Strides ReduceStrides(int32_t dst_repeat, int32_t src_bl
   return {PackStrides(0, src_block), PackStrides(dst_repeat, src_repeat)};
 }
 
+// Reduces any number of repeats to `result_bytes` each, though an instruction takes only 255.
+template <Opcode kOpcode, class T>
+PEMSIM_INLINE void ReduceRepeats(VectorCall call, const Mask& mask, int32_t repeats, int32_t src_stride,
+                                 uint32_t result_bytes) {
+  constexpr int32_t kMost = AscendC::MAX_REPEAT_TIMES;
+  for (; unlikely(repeats > kMost); repeats -= kMost) {
+    OverRepeats<kOpcode, T, T>(call, mask, kMost, ReduceStrides(1, 1, src_stride));
+    call.dst += uint64_t{result_bytes} * kMost;
+    call.src0 += uint64_t{kBlock} * kMost * src_stride;
+  }
+  OverRepeats<kOpcode, T, T>(call, mask, repeats, ReduceStrides(1, 1, src_stride));
+}
+
 // Folds `count` contiguous values in `work` to one in `dst`, a repeat's worth at a time.
 template <Opcode kOpcode, class T>
 PEMSIM_INLINE void FoldValues(uint64_t dst, uint64_t work, int32_t count) {
@@ -83,12 +96,12 @@ template <Opcode kOpcode, class T, class FirstLevel>
 PEMSIM_INLINE void ReduceExtreme(const LocalTensor<T>& dst, const LocalTensor<T>& work, int32_t repeats,
                                  int32_t elements_per_repeat, bool with_index, FirstLevel first_level) {
   const ExtremeLayout layout = with_index ? ExtremeLayout::kValueIndex : ExtremeLayout::kValue;
-  first_level(repeats <= 1 ? dst.GetPhyAddr() : work.GetPhyAddr(), static_cast<uint64_t>(layout));
+  first_level(repeats <= 1 ? dst.UbAddress() : work.GetPhyAddr(), static_cast<uint64_t>(layout));
   if (repeats <= 1) return;
   if (with_index) {
-    FoldWithIndex<kOpcode, T>(dst.GetPhyAddr(), work.GetPhyAddr(), repeats, elements_per_repeat);
+    FoldWithIndex<kOpcode, T>(dst.UbAddress(), work.GetPhyAddr(), repeats, elements_per_repeat);
   } else {
-    FoldValues<kOpcode, T>(dst.GetPhyAddr(), work.GetPhyAddr(), repeats);
+    FoldValues<kOpcode, T>(dst.UbAddress(), work.GetPhyAddr(), repeats);
   }
 }
 
@@ -103,7 +116,7 @@ PEMSIM_INLINE void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T
                                   int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride,
                                   int32_t srcRepStride) {
   pemsim::OverRepeats<pemsim::Opcode::kVcadd, T, T, isSetMask>(
-      {dst.GetPhyAddr(), src.GetPhyAddr()}, mask, repeatTime,
+      {dst.UbAddress(), src.UbAddress()}, mask, repeatTime,
       pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));
 }
 
@@ -111,8 +124,7 @@ PEMSIM_INLINE void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T
 template <class T, bool isSetMask = true>
 PEMSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                              const LocalTensor<T>& /*sharedTmpBuffer*/, int32_t count) {
-  pemsim::OverCount<pemsim::Opcode::kVcadd, T, T, isSetMask>({dst.GetPhyAddr(), src.GetPhyAddr(), 0, 1},
-                                                             count);
+  pemsim::OverCount<pemsim::Opcode::kVcadd, T, T, isSetMask>({dst.UbAddress(), src.UbAddress(), 0, 1}, count);
   pemsim::Handover<HardEvent::V_S>();
 }
 
@@ -121,9 +133,11 @@ template <class T>
 PEMSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                              const LocalTensor<T>& sharedTmpBuffer, pemsim::Mask mask, int32_t repeatTime,
                              int32_t srcRepStride) {
-  WholeReduceSum(repeatTime <= 1 ? dst : sharedTmpBuffer, src, mask, repeatTime, 1, 1, srcRepStride);
+  const LocalTensor<T>& sums = repeatTime <= 1 ? dst : sharedTmpBuffer;
+  pemsim::ReduceRepeats<pemsim::Opcode::kVcadd, T>({sums.UbAddress(), src.UbAddress()}, mask, repeatTime,
+                                                   srcRepStride, sizeof(T));
   if (repeatTime > 1)
-    pemsim::FoldValues<pemsim::Opcode::kVcadd, T>(dst.GetPhyAddr(), sharedTmpBuffer.GetPhyAddr(), repeatTime);
+    pemsim::FoldValues<pemsim::Opcode::kVcadd, T>(dst.UbAddress(), sharedTmpBuffer.GetPhyAddr(), repeatTime);
 }
 
 #define PEMSIM_EXTREME(Which, opcode)                                                                     \
@@ -133,7 +147,7 @@ PEMSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                                         int32_t srcBlkStride, int32_t srcRepStride,                       \
                                         ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {             \
     pemsim::OverRepeats<pemsim::Opcode::opcode, T, T, isSetMask>(                                         \
-        {dst.GetPhyAddr(), src.GetPhyAddr(), 0, static_cast<uint64_t>(order)}, mask, repeatTime,          \
+        {dst.UbAddress(), src.UbAddress(), 0, static_cast<uint64_t>(order)}, mask, repeatTime,            \
         pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                                 \
   }                                                                                                       \
   template <class T>                                                                                      \
@@ -144,7 +158,7 @@ PEMSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
     pemsim::ReduceExtreme<pemsim::Opcode::opcode>(                                                        \
         dst, sharedTmpBuffer, (count + kLanes - 1) / kLanes, kLanes, calIndex,                            \
         [&](uint64_t to, uint64_t layout) __attribute__((always_inline)) {                                \
-          pemsim::OverCount<pemsim::Opcode::opcode, T, T>({to, src.GetPhyAddr(), 0, layout}, count);      \
+          pemsim::OverCount<pemsim::Opcode::opcode, T, T>({to, src.UbAddress(), 0, layout}, count);       \
         });                                                                                               \
   }                                                                                                       \
   template <class T>                                                                                      \
@@ -154,9 +168,9 @@ PEMSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
     pemsim::ReduceExtreme<pemsim::Opcode::opcode>(                                                        \
         dst, sharedTmpBuffer, repeatTime, srcRepStride * pemsim::ElementsIn<T>(pemsim::kBlock), calIndex, \
         [&](uint64_t to, uint64_t layout) __attribute__((always_inline)) {                                \
-          pemsim::OverRepeats<pemsim::Opcode::opcode, T, T>({to, src.GetPhyAddr(), 0, layout}, mask,      \
-                                                            repeatTime,                                   \
-                                                            pemsim::ReduceStrides(1, 1, srcRepStride));   \
+          pemsim::ReduceRepeats<pemsim::Opcode::opcode, T>({to, src.UbAddress(), 0, layout}, mask,        \
+                                                           repeatTime, srcRepStride,                      \
+                                                           sizeof(T) * (calIndex ? 2 : 1));               \
         });                                                                                               \
   }
 PEMSIM_EXTREME(Max, kVcmax)
@@ -170,7 +184,7 @@ PEMSIM_EXTREME(Min, kVcmin)
                           pemsim::Mask mask, int32_t dstRepStride, int32_t srcBlkStride,            \
                           int32_t srcRepStride) {                                                   \
     pemsim::OverRepeats<pemsim::Opcode::opcode, T, T, isSetMask>(                                   \
-        {dst.GetPhyAddr(), src.GetPhyAddr()}, mask, repeatTime,                                     \
+        {dst.UbAddress(), src.UbAddress()}, mask, repeatTime,                                       \
         pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                           \
   }
 PEMSIM_GROUP_REDUCE(BlockReduceSum, kVcgadd)
@@ -188,21 +202,21 @@ PEMSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<
 
 enum class ReduceType : uint8_t { NONE, SUM, MAX, MIN };
 
-#define PEMSIM_TYPED_REDUCE(Name, sum, largest, smallest)                                                    \
-  template <ReduceType reduceType, class T, class U, bool isSetMask = true>                                  \
-  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Mask mask,           \
-                          int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride,                    \
-                          int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {        \
-    using pemsim::Opcode;                                                                                    \
-    constexpr bool kSums = reduceType == ReduceType::SUM;                                                    \
-    static_assert(kSums || (reduceType != ReduceType::NONE && Opcode::sum != Opcode::largest),               \
-                  #Name " lacks this reduceType");                                                           \
-    pemsim::OverRepeats<kSums                           ? Opcode::sum                                        \
-                        : reduceType == ReduceType::MAX ? Opcode::largest                                    \
-                                                        : Opcode::smallest,                                  \
-                        T, U, isSetMask>(                                                                    \
-        {dst.GetPhyAddr(), src.GetPhyAddr(), 0, kSums ? 0 : static_cast<uint64_t>(order)}, mask, repeatTime, \
-        pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                                    \
+#define PEMSIM_TYPED_REDUCE(Name, sum, largest, smallest)                                                  \
+  template <ReduceType reduceType, class T, class U, bool isSetMask = true>                                \
+  PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Mask mask,         \
+                          int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride,                  \
+                          int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {      \
+    using pemsim::Opcode;                                                                                  \
+    constexpr bool kSums = reduceType == ReduceType::SUM;                                                  \
+    static_assert(kSums || (reduceType != ReduceType::NONE && Opcode::sum != Opcode::largest),             \
+                  #Name " lacks this reduceType");                                                         \
+    pemsim::OverRepeats<kSums                           ? Opcode::sum                                      \
+                        : reduceType == ReduceType::MAX ? Opcode::largest                                  \
+                                                        : Opcode::smallest,                                \
+                        T, U, isSetMask>(                                                                  \
+        {dst.UbAddress(), src.UbAddress(), 0, kSums ? 0 : static_cast<uint64_t>(order)}, mask, repeatTime, \
+        pemsim::ReduceStrides(dstRepStride, srcBlkStride, srcRepStride));                                  \
   }
 // NOLINTBEGIN(misc-redundant-expression, bugprone-branch-clone): pairs can only be summed.
 PEMSIM_TYPED_REDUCE(ReduceRepeat, kVcadd, kVcmax, kVcmin)

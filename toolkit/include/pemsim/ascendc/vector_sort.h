@@ -39,14 +39,14 @@ struct MrgSort4Info {
 template <class T>
 PEMSIM_INLINE void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                           const LocalTensor<uint32_t>& src1, int32_t repeatTime) {
-  pemsim::Emit<pemsim::Opcode::kVsort, T>(dst.GetPhyAddr(), src0.GetPhyAddr(), src1.GetPhyAddr(), repeatTime);
+  pemsim::Emit<pemsim::Opcode::kVsort, T>(dst.UbAddress(), src0.UbAddress(), src1.UbAddress(), repeatTime);
 }
 
 template <class T>
 PEMSIM_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src,
                            const MrgSort4Info& params) {
   const uint16_t* lengths = params.elementLengths;
-  pemsim::Emit<pemsim::Opcode::kVmerge, T>(dst.GetPhyAddr(), src.src1.GetPhyAddr(), src.src2.GetPhyAddr(),
+  pemsim::Emit<pemsim::Opcode::kVmerge, T>(dst.UbAddress(), src.src1.UbAddress(), src.src2.GetPhyAddr(),
                                            src.src3.GetPhyAddr(), src.src4.GetPhyAddr(),
                                            pemsim::Pack<16>(lengths[0], lengths[1], lengths[2], lengths[3]),
                                            params.validBit, params.repeatTimes, params.ifExhaustedSuspension);

@@ -50,6 +50,9 @@ PEMSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& sr
     pemsim::Unsupported("Transpose: this chip lacks that transposeType");
   const bool channels_first = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
   const uint32_t pixels = params.hSize * params.wSize;
+  pemsim::RequireWithin<pemsim::FieldLimit::kTransposeChannels>(params.cSize);
+  pemsim::RequireWithin<pemsim::FieldLimit::kTransposePixels>(pixels);
+  pemsim::RequireWithin<pemsim::FieldLimit::kTransposePlaneBytes>(pemsim::BytesOf<T>(pixels));
   pemsim::Emit<pemsim::Opcode::kVtranspose, T>(dst.GetPhyAddr(), src.GetPhyAddr(), params.nSize,
                                                channels_first ? params.cSize : pixels,
                                                channels_first ? pixels : params.cSize);

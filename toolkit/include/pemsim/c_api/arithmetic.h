@@ -5,20 +5,21 @@
 #include "control.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define PEMSIM_BINARY(name, opcode)                                                                          \
-  template <class T>                                                                                         \
-  PEMSIM_INLINE void name(T* dst, const T* src0, const T* src1, uint32_t count) {                            \
-    pemsim::OverCount<pemsim::Opcode::opcode, T, T>(                                                         \
-        {pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1), 0}, count);                                 \
-  }                                                                                                          \
-  template <class T>                                                                                         \
-  PEMSIM_INLINE void name(T* dst, const T* src0, const T* src1, uint8_t repeats, uint8_t dst_block,          \
-                          uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, uint8_t src0_repeat,   \
-                          uint8_t src1_repeat) {                                                             \
-    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1), repeats, \
-                                            pemsim::PackStrides(dst_block, src0_block, src1_block),          \
-                                            pemsim::PackStrides(dst_repeat, src0_repeat, src1_repeat));      \
-  }                                                                                                          \
+#define PEMSIM_BINARY(name, opcode)                                                                        \
+  template <class T>                                                                                       \
+  PEMSIM_INLINE void name(T* dst, const T* src0, const T* src1, uint32_t count) {                          \
+    pemsim::OverCount<pemsim::Opcode::opcode, T, T, true, pemsim::kIntrinsic>(                             \
+        {pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1), 0}, count);                               \
+  }                                                                                                        \
+  template <class T>                                                                                       \
+  PEMSIM_INLINE void name(T* dst, const T* src0, const T* src1, uint8_t repeats, uint8_t dst_block,        \
+                          uint8_t src0_block, uint8_t src1_block, uint8_t dst_repeat, uint8_t src0_repeat, \
+                          uint8_t src1_repeat) {                                                           \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T>(                                                      \
+        pemsim::Raw(dst), pemsim::Raw(src0), pemsim::Raw(src1), repeats,                                   \
+        pemsim::PackStrides(dst_block, src0_block, src1_block),                                            \
+        pemsim::PackStrides(dst_repeat, src0_repeat, src1_repeat));                                        \
+  }                                                                                                        \
   PEMSIM_WITH_SYNC(name)
 PEMSIM_BINARY(asc_add, kVadd)
 PEMSIM_BINARY(asc_sub, kVsub)
@@ -38,15 +39,15 @@ PEMSIM_BINARY(asc_sub_relu, kVsubRelu)
 #define PEMSIM_WITH_SCALAR(name, opcode, operand)                                                            \
   template <class T>                                                                                         \
   PEMSIM_INLINE void name(T* dst, const T* src, pemsim::Given<T> value, uint32_t count) {                    \
-    pemsim::OverCount<pemsim::Opcode::opcode, T, T>(                                                         \
+    pemsim::OverCount<pemsim::Opcode::opcode, T, T, true, pemsim::kIntrinsic>(                               \
         {pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf<T>(operand), 0}, count);                         \
   }                                                                                                          \
   template <class T>                                                                                         \
   PEMSIM_INLINE void name(T* dst, const T* src, pemsim::Given<T> value, uint8_t repeats, uint16_t dst_block, \
                           uint16_t src_block, uint16_t dst_repeat, uint16_t src_repeat) {                    \
-    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf<T>(operand),  \
-                                            repeats, pemsim::PackStrides(dst_block, src_block),              \
-                                            pemsim::PackStrides(dst_repeat, src_repeat));                    \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T>(                                                        \
+        pemsim::Raw(dst), pemsim::Raw(src), pemsim::BitsOf<T>(operand), repeats,                             \
+        pemsim::PackStrides(dst_block, src_block), pemsim::PackStrides(dst_repeat, src_repeat));             \
   }                                                                                                          \
   PEMSIM_WITH_SYNC(name)
 PEMSIM_WITH_SCALAR(asc_add_scalar, kVadds, value)
@@ -65,15 +66,15 @@ PEMSIM_WITH_SCALAR(asc_shiftright_round, kVshrRounding, value)
 #define PEMSIM_ONE_SOURCE(name, opcode, Dst, Src, argument)                                                  \
   template <class T = void>                                                                                  \
   PEMSIM_INLINE void name(Dst* dst, const Src* src, uint32_t count) {                                        \
-    pemsim::OverCount<opcode, Dst, Src>(                                                                     \
+    pemsim::OverCount<opcode, Dst, Src, true, pemsim::kIntrinsic>(                                           \
         {pemsim::Raw(dst), pemsim::Raw(src), 0, static_cast<uint64_t>(argument)}, count);                    \
   }                                                                                                          \
   template <class T = void>                                                                                  \
   PEMSIM_INLINE void name(Dst* dst, const Src* src, uint8_t repeats, uint16_t dst_block, uint16_t src_block, \
                           uint16_t dst_repeat, uint16_t src_repeat) {                                        \
-    pemsim::Emit<opcode, Dst, Src>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,                           \
-                                   pemsim::PackStrides(dst_block, src_block),                                \
-                                   pemsim::PackStrides(dst_repeat, src_repeat), argument);                   \
+    pemsim::EmitIntrinsic<opcode, Dst, Src>(pemsim::Raw(dst), pemsim::Raw(src), 0, repeats,                  \
+                                            pemsim::PackStrides(dst_block, src_block),                       \
+                                            pemsim::PackStrides(dst_repeat, src_repeat), argument);          \
   }                                                                                                          \
   PEMSIM_WITH_SYNC(name)
 #define PEMSIM_UNARY(name, opcode) PEMSIM_ONE_SOURCE(name, pemsim::Opcode::opcode, T, T, 0)
@@ -159,7 +160,8 @@ PEMSIM_EXTREME(asc_repeat_reduce_min, vcmin)
 
 template <class T>
 PEMSIM_INLINE void asc_duplicate(T* dst, pemsim::Given<T> value, uint32_t count) {
-  pemsim::OverCount<pemsim::Opcode::kVdup, T, T>({pemsim::Raw(dst), 0, pemsim::BitsOf(value), 0}, count);
+  pemsim::OverCount<pemsim::Opcode::kVdup, T, T, true, pemsim::kIntrinsic>(
+      {pemsim::Raw(dst), 0, pemsim::BitsOf(value), 0}, count);
 }
 template <class T>
 PEMSIM_INLINE void asc_duplicate(T* dst, pemsim::Given<T> value, uint8_t repeats, uint16_t dst_block,

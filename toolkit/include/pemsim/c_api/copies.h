@@ -26,8 +26,8 @@ PEMSIM_COPY(asc_copy_ub2ub, copy_ubuf_to_ubuf)
                           uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                          \
     if (bursts > 1 && (global_gap) != 0)                                                                \
       pemsim::Unsupported(#name ": a gap in global memory is not supported");                           \
-    pemsim::Emit<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), bursts, bytes, src_gap, \
-                                            dst_gap, left, right);                                      \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, T>(pemsim::Raw(dst), pemsim::Raw(src), bursts, bytes, \
+                                                     src_gap, dst_gap, left, right);                    \
   }                                                                                                     \
   template <class T>                                                                                    \
   PEMSIM_INLINE void name(T* dst, const T* src, uint32_t size) {                                        \

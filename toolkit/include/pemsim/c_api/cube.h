@@ -45,12 +45,12 @@ union asc_fill_value_config {
 };
 
 // `value` is a half, or the bits of 4 bytes.
-#define PEMSIM_FILL(name, opcode)                                                                       \
-  template <class T, class Value>                                                                       \
-  PEMSIM_INLINE void name(T* dst, Value value, const asc_fill_value_config& config) {                   \
-    pemsim::Emit<pemsim::Opcode::opcode, Value>(pemsim::Raw(dst), pemsim::BitsOf(value), config.repeat, \
-                                                config.blk_num, config.dst_gap);                        \
-  }                                                                                                     \
+#define PEMSIM_FILL(name, opcode)                                                                        \
+  template <class T, class Value>                                                                        \
+  PEMSIM_INLINE void name(T* dst, Value value, const asc_fill_value_config& config) {                    \
+    pemsim::EmitIntrinsic<pemsim::Opcode::opcode, Value>(pemsim::Raw(dst), pemsim::BitsOf(value),        \
+                                                         config.repeat, config.blk_num, config.dst_gap); \
+  }                                                                                                      \
   PEMSIM_WITH_SYNC(name)
 PEMSIM_FILL(asc_fill_l1, kFillL1)
 PEMSIM_FILL(asc_fill_l0a, kFillL0A)

@@ -55,8 +55,8 @@ PEMSIM_WITH_SYNC(asc_gather)
 template <class T>
 PEMSIM_INLINE void asc_gather_datablock(T* dst, const T* src, const uint32_t* offsets, uint16_t dst_repeat,
                                         uint8_t dst_block, uint8_t repeats) {
-  pemsim::Emit<pemsim::Opcode::kVgatherBlocks, T>(pemsim::Raw(dst), pemsim::Raw(src), pemsim::Raw(offsets),
-                                                  repeats, dst_block, dst_repeat);
+  pemsim::EmitIntrinsic<pemsim::Opcode::kVgatherBlocks, T>(
+      pemsim::Raw(dst), pemsim::Raw(src), pemsim::Raw(offsets), repeats, dst_block, dst_repeat);
 }
 PEMSIM_WITH_SYNC(asc_gather_datablock)
 

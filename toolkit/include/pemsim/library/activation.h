@@ -28,6 +28,15 @@ PEMSIM_INLINE void Logistic(const Scratch& scratch, const LocalTensor<T>& dst, c
   });
 }
 
+// It takes no buffer, so dst holds the intermediate values. In place, it is as wrong as on a card.
+template <class T>
+PEMSIM_INLINE void SelfGated(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
+                             Given<T> beta) {
+  CheckLanes(count, dst, src);
+  OnePlusExp(dst, src, -beta, count);
+  Run<Opcode::kVdiv, T>({dst.GetPhyAddr(), src.GetPhyAddr(), dst.GetPhyAddr()}, count);
+}
+
 }  // namespace pemsim::library
 
 // NOLINTBEGIN(performance-unnecessary-value-param)
@@ -35,6 +44,7 @@ namespace AscendC {
 
 PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), Sigmoid,
                     (const LocalTensor<T>& dst, const LocalTensor<T>& src), src,
+                    library::CheckLanes(count, dst, src);
                     library::Logistic(scratch, dst, src, count))
 PEMSIM_BINARY_CALL(GeGLU, LocalTensor<T>, LocalTensor<T>, src0, library::formula::Gelu(y) * x)
 PEMSIM_BINARY_CALL(ReGlu, LocalTensor<T>, LocalTensor<T>, src0, Max(Last(y), 0.0F) * x)
@@ -42,7 +52,7 @@ PEMSIM_BINARY_CALL(ReGlu, LocalTensor<T>, LocalTensor<T>, src0, Max(Last(y), 0.0
 PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), SwiGLU,
                     (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                      float scalarValue),
-                    src0,
+                    src0, library::CheckLanes(count, dst, src0, src1);
                     library::Map(library::kSwiGLU, scratch, dst, count,
                                  PEMSIM_OF_XY(library::formula::Gated(y, y * -scalarValue) * x), src0, src1))
 
@@ -50,35 +60,21 @@ PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), SwiGLU,
   PEMSIM_LIBRARY_CALL(                                                             \
       (class T, bool highPrecision = false, bool highPerformance = false), Name,   \
       (const LocalTensor<T>& dst, const LocalTensor<T>& src), (uint32_t dataSize), \
+      library::CheckLanes(dataSize, dst, src);                                     \
       library::Map(library::kGelu, scratch, dst, dataSize, PEMSIM_OF_X(library::formula::__VA_ARGS__), src))
 PEMSIM_GELU_CALL(Gelu, Gelu(x))
 PEMSIM_GELU_CALL(FasterGelu, Gated(x, x * -1.702F))
 PEMSIM_GELU_CALL(FasterGeluV2, FasterGeluV2(x))
 #undef PEMSIM_GELU_CALL
 
-// Neither call takes a buffer, and a program need leave no UB free for them: dst holds the intermediate
-// values.
 template <class T, bool isReuseSource = false>
 PEMSIM_INLINE void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t dataSize,
-                         pemsim::Given<T> scalarValue) {
-  if ASCEND_IS_AIV {
-    namespace library = pemsim::library;
-    using pemsim::Opcode;
-    const uint64_t out = dst.GetPhyAddr();
-    if (out == src.GetPhyAddr()) {
-      library::Map(library::kSwish, {}, dst, dataSize,
-                   PEMSIM_OF_X(library::formula::Gated(x, x * -static_cast<float>(scalarValue))), src);
-      return;
-    }
-    library::OnePlusExp(dst, src, -scalarValue, dataSize);
-    library::Run<Opcode::kVdiv, T>({out, src.GetPhyAddr(), out}, dataSize);
-  }
-}
+                         pemsim::Given<T> scalarValue)
+    PEMSIM_CHECKED_BODY(Swish, , library::SelfGated<T>(dst, src, dataSize, scalarValue))
 
-template <class T, bool isReuseSource = false>
-PEMSIM_INLINE void Silu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t dataSize) {
-  Swish(dst, src, dataSize, 1);
-}
+        template <class T, bool isReuseSource = false>
+        PEMSIM_INLINE void Silu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t dataSize)
+            PEMSIM_CHECKED_BODY(Silu, , library::SelfGated<T>(dst, src, dataSize, 1))
 
 }  // namespace AscendC
 // NOLINTEND(performance-unnecessary-value-param)

@@ -73,6 +73,7 @@ PEMSIM_INLINE void BroadcastAlong(const Scratch& scratch, const LocalTensor<T>& 
   const uint32_t count = kRank == 1 ? to[0] : to[0] * to[kRank - 1];
   const uint32_t given = kRank == 1 ? from[0] : from[0] * from[kRank - 1];
   if (count == 0) return;
+  CheckTensors(dst, count, src, given);
   if (given == 0 || count % given != 0 || (given != count && from[kAxis] != 1))
     Unsupported(
         "Broadcast: the source must have length 1 along the axis, and the destination's along any other");
@@ -94,7 +95,7 @@ namespace AscendC {
       const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],     \
       const uint32_t srcShape[],                                                           \
       const LocalTensor<uint8_t>& sharedTmpBuffer = LocalTensor<uint8_t>(pemsim::Place{})) \
-      PEMSIM_LIBRARY_BODY(sharedTmpBuffer,                                                 \
+      PEMSIM_CHECKED_BODY(Broadcast, sharedTmpBuffer,                                      \
                           library::BroadcastAlong<dim, axis>(scratch, dst, src, dstShape, srcShape))
 PEMSIM_BROADCAST(Broadcast)
 PEMSIM_BROADCAST(BroadCast)

@@ -76,7 +76,7 @@ PEMSIM_LIBRARY_CALL((class T, bool isInitBitMode = false, uint32_t dropOutMode =
   PEMSIM_INLINE void Name(const LocalTensor<T>& dst, const Src0& src0, const Src1& src1,           \
                           const LocalTensor<U>& mask, const LocalTensor<uint8_t>& sharedTmpBuffer, \
                           const SelectWithBytesMaskShapeInfo& info)                                \
-      PEMSIM_LIBRARY_BODY(sharedTmpBuffer,                                                         \
+      PEMSIM_CHECKED_BODY(SelectWithBytesMask, sharedTmpBuffer,                                    \
                           library::FilterByElements(scratch, dst, tensor, mask, info,              \
                                                     [&](auto&& clear, auto&& x) PEMSIM_LAMBDA {    \
                                                       return Where(Last(clear), chosen, other);    \

@@ -14,6 +14,9 @@ PEMSIM_INLINE void BilinearInterpolation(const LocalTensor<T>& dst, const LocalT
                                          pemsim::Mask mask, uint8_t hRepeat, bool repeatMode,
                                          uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat,
                                          const LocalTensor<uint8_t>& sharedTmpBuffer) {
+  pemsim::RequireWithin<pemsim::FieldLimit::kInterpolationRepeats>(hRepeat);
+  pemsim::RequireWithin<pemsim::FieldLimit::kInterpolationRepeats>(vRepeat);
+  if (vRepeat > 1) pemsim::RequireWithin<pemsim::FieldLimit::kInterpolationOffset>(vROffset);
   constexpr uint32_t kLanes = pemsim::ElementsIn<T>(ONE_REPEAT_BYTE_SIZE);
   constexpr uint32_t kBlocks = DEFAULT_BLK_NUM;
   const uint32_t weight_blocks = repeatMode ? kBlocks : 1;

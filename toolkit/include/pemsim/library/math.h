@@ -10,12 +10,14 @@
 #define PEMSIM_UNARY_CALL(Name, ...)                                               \
   PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), Name,                 \
                       (const LocalTensor<T>& dst, const LocalTensor<T>& src), src, \
+                      library::CheckLanes(count, dst, src);                        \
                       library::Map(library::k##Name, scratch, dst, count, PEMSIM_OF_X(__VA_ARGS__), src))
 
 #define PEMSIM_BINARY_CALL(Name, Src0, Src1, whole, ...)                      \
   PEMSIM_COUNTED_CALL(                                                        \
       (class T, bool isReuseSource = false), Name,                            \
       (const LocalTensor<T>& dst, const Src0& src0, const Src1& src1), whole, \
+      library::CheckLanes(count, dst, src0, src1);                            \
       library::Map(library::k##Name, scratch, dst, count, PEMSIM_OF_XY(__VA_ARGS__), src0, src1))
 
 namespace pemsim::library {
@@ -62,11 +64,13 @@ PEMSIM_UNARY_CALL(Log2, Ln(Last(x)) * 1.44269504088896F)
 PEMSIM_UNARY_CALL(Log10, Ln(Last(x)) * 0.434294481903252F)
 PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), Log,
                     (const LocalTensor<T>& dst, const LocalTensor<T>& src), src,
+                    library::CheckLanes(count, dst, src);
                     library::Run<pemsim::Opcode::kVln, T>({dst.GetPhyAddr(), src.GetPhyAddr()}, count))
 
 #define PEMSIM_ROUNDING_CALL(Name, mode)                                           \
   PEMSIM_COUNTED_CALL((class T, bool isReuseSource = false), Name,                 \
                       (const LocalTensor<T>& dst, const LocalTensor<T>& src), src, \
+                      library::CheckLanes(count, dst, src);                        \
                       library::RoundToWhole<RoundMode::mode>(scratch, dst, src, count))
 PEMSIM_ROUNDING_CALL(Floor, CAST_FLOOR)
 PEMSIM_ROUNDING_CALL(Ceil, CAST_CEIL)
@@ -80,11 +84,11 @@ PEMSIM_BINARY_CALL(Power, LocalTensor<T>, LocalTensor<T>, src0, library::formula
 PEMSIM_BINARY_CALL(Power, LocalTensor<T>, pemsim::Given<T>, src0, library::formula::Power(x, y))
 PEMSIM_BINARY_CALL(Power, pemsim::Given<T>, LocalTensor<T>, src1, library::formula::Power(x, y))
 
-#define PEMSIM_CLAMP_CALL(Name, opcode)                                       \
-  PEMSIM_LIBRARY_CALL((class T, bool isReuseSource = false), Name,            \
-                      (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
-                      (pemsim::Given<T> scalar, uint32_t calCount),           \
-                      library::Run<pemsim::Opcode::opcode, T>(                \
+#define PEMSIM_CLAMP_CALL(Name, opcode)                                                                      \
+  PEMSIM_LIBRARY_CALL((class T, bool isReuseSource = false), Name,                                           \
+                      (const LocalTensor<T>& dst, const LocalTensor<T>& src),                                \
+                      (pemsim::Given<T> scalar, uint32_t calCount), library::CheckLanes(calCount, dst, src); \
+                      library::Run<pemsim::Opcode::opcode, T>(                                               \
                           {dst.GetPhyAddr(), src.GetPhyAddr(), pemsim::BitsOf(scalar)}, calCount))
 PEMSIM_CLAMP_CALL(ClampMax, kVmins)
 PEMSIM_CLAMP_CALL(ClampMin, kVmaxs)
@@ -94,12 +98,13 @@ PEMSIM_CLAMP_CALL(ClampMin, kVmaxs)
 PEMSIM_LIBRARY_CALL((class T, auto taylorExpandLevel, bool isReuseSource = false,
                      pemsim::If<!__is_same(decltype(taylorExpandLevel), bool)> = 0),
                     Exp, (const LocalTensor<T>& dst, const LocalTensor<T>& src), (uint32_t calCount),
+                    library::CheckLanes(calCount, dst, src);
                     library::Map(library::kExp, scratch, dst, calCount, PEMSIM_OF_X(Exp(Last(x))), src))
 
 template <class T, class U, bool isReuseSource = false>
 PEMSIM_INLINE void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, pemsim::Given<U> scalarValue,
                         const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t calCount)
-    PEMSIM_LIBRARY_BODY(sharedTmpBuffer,
+    PEMSIM_CHECKED_BODY(Axpy, sharedTmpBuffer, library::CheckLanes(calCount, dst, src);
                         library::Map(library::kAxpy, scratch, dst, calCount,
                                      PEMSIM_OF_XY(Last(x) * static_cast<float>(scalarValue) + y), src, dst))
 

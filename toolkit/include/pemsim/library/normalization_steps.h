@@ -129,14 +129,14 @@ PEMSIM_LIBRARY_CALL((class T, class U, bool isReuseSource = false,
                     library::WelfordStep<config.isInplace, T, U>(scratch, {outputMean, outputVariance},
                                                                  {inputMean, inputVariance}, inputX, para))
 
-PEMSIM_LIBRARY_CALL((bool isReuseSource = false, class U), WelfordFinalize, (PEMSIM_MOMENTS),
+PEMSIM_LIBRARY_CALL((bool isReuseSource = false, class U, class T = U), WelfordFinalize, (PEMSIM_MOMENTS),
                     (const WelfordFinalizePara& para),
                     library::WelfordMerge<U>(scratch, {outputMean, outputVariance},
                                              {inputMean, inputVariance}, para, [&](auto& pool) PEMSIM_LAMBDA {
                                                return library::HeadAndTailCounts<U>(pool, para);
                                              }))
 
-PEMSIM_LIBRARY_CALL((bool isReuseSource = false, class U), WelfordFinalize,
+PEMSIM_LIBRARY_CALL((bool isReuseSource = false, class U, class T = U), WelfordFinalize,
                     (PEMSIM_MOMENTS, const LocalTensor<int32_t>& counts), (const WelfordFinalizePara& para),
                     library::WelfordMerge<U>(scratch, {outputMean, outputVariance},
                                              {inputMean, inputVariance}, para, [&](auto& pool) PEMSIM_LAMBDA {

@@ -155,17 +155,19 @@ PEMSIM_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_
 PEMSIM_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset), scale.GetSize(), src.GetSize())
 #undef PEMSIM_QUANT
 
-#define PEMSIM_DEQUANT_TYPES class dstT, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW
-#define PEMSIM_DEQUANT_TENSORS const LocalTensor<dstT>&dst, const LocalTensor<int32_t>&src
+#define PEMSIM_DEQUANT_TYPES class T, class scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW
+#define PEMSIM_DEQUANT_TENSORS const LocalTensor<T>&dst, const LocalTensor<int32_t>&src
 PEMSIM_LIBRARY_CALL((PEMSIM_DEQUANT_TYPES), AscendDequant,
                     (PEMSIM_DEQUANT_TENSORS, const LocalTensor<scaleT>& deqScale),
-                    (const DequantParams& params),
+                    (const DequantParams& params), library::CheckTensors(dst, 1, src, 1);
                     library::Dequantize<mode>(scratch, dst, src, deqScale, params))
 PEMSIM_LIBRARY_CALL((PEMSIM_DEQUANT_TYPES, pemsim::If<!__is_class(scaleT)> = 0), AscendDequant,
                     (PEMSIM_DEQUANT_TENSORS, scaleT deqScale), (const DequantParams& params),
+                    library::CheckTensors(dst, 1, src, 1);
                     library::Dequantize<mode>(scratch, dst, src, deqScale, params))
 PEMSIM_COUNTED_CALL((PEMSIM_DEQUANT_TYPES), AscendDequant,
                     (PEMSIM_DEQUANT_TENSORS, const LocalTensor<scaleT>& deqScale), deqScale,
+                    library::CheckTensors(dst, 1, src, 1);
                     library::Dequantize<mode>(scratch, dst, src, deqScale, {1, src.GetSize(), count}))
 #undef PEMSIM_DEQUANT_TYPES
 #undef PEMSIM_DEQUANT_TENSORS
@@ -175,6 +177,7 @@ PEMSIM_COUNTED_CALL((PEMSIM_DEQUANT_TYPES), AscendDequant,
       (class Source, class T, bool isTranspose), AscendAntiQuant,                               \
       (const LocalTensor<T>& dst, const LocalTensor<Source>& src, PEMSIM_UNPAREN Factors),      \
       ([[maybe_unused]] uint32_t k, [[maybe_unused]] const AntiQuantShapeInfo& shapeInfo = {}), \
+      library::CheckTensors(dst, 1, src, 1);                                                    \
       library::__VA_ARGS__)
 PEMSIM_ANTIQUANT((const LocalTensor<T>& offset, const LocalTensor<T>& scale),
                  AntiQuantizeGroups<isTranspose>(scratch, dst, src, &offset, scale, k, shapeInfo))

@@ -94,7 +94,9 @@ PEMSIM_INLINE void ReduceByPattern(const Scratch& scratch, const LocalTensor<T>&
   const Matrix matrix{shape[0], RoundUp(shape[1], ElementsIn<T>(kBlock)), shape[1]};
   if (!padded && matrix.pitch != matrix.columns && matrix.rows > 1)
     Unsupported("reducing by a pattern needs rows that are padded to 32 bytes (srcInnerPad)");
-  if constexpr (__is_same(Pattern, AscendC::Pattern::Reduce::AR)) {
+  constexpr bool kEachRow = __is_same(Pattern, AscendC::Pattern::Reduce::AR);
+  CheckTensors(dst, kEachRow ? matrix.rows : matrix.columns, src, matrix.rows * matrix.pitch);
+  if constexpr (kEachRow) {
     ReduceEachRow<kOpcode, kMean>(scratch, dst, src, matrix);
   } else {
     static_assert(__is_same(Pattern, AscendC::Pattern::Reduce::RA), "the pattern must be AR or RA");
@@ -143,6 +145,7 @@ PEMSIM_PATTERN_CALL(ReduceAll, kVmin, false)
 
 PEMSIM_LIBRARY_CALL((class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false),
                     Sum, (const LocalTensor<T>& dst, const LocalTensor<T>& src), (const SumParams& params),
+                    library::CheckTensors(dst, params.outter, src, params.outter* params.inner);
                     library::ReduceEachRow<pemsim::Opcode::kVadd, false>(scratch, dst, src,
                                                                          {params.outter, params.inner,
                                                                           params.n}))
@@ -150,12 +153,15 @@ PEMSIM_LIBRARY_CALL((class T, int32_t reduceDim = -1, bool isReuseSource = false
 PEMSIM_LIBRARY_CALL((class T, class accType = T, bool isReuseSource = false, bool isBasicBlock = false,
                      int32_t reduceDim = -1),
                     Mean, (const LocalTensor<T>& dst, const LocalTensor<T>& src), (const MeanParams& params),
+                    library::CheckTensors(dst, params.outter, src, params.outter* params.inner);
                     library::ReduceEachRow<pemsim::Opcode::kVadd, true>(scratch, dst, src,
                                                                         {params.outter, params.inner,
                                                                          params.n}))
 
 PEMSIM_LIBRARY_CALL((class T, bool isReuseSource = false), ReduceXorSum,
                     (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1),
-                    (uint32_t calCount), library::SumOfXor(scratch, dst, src0, src1, calCount))
+                    (uint32_t calCount), library::CheckTensors(dst, 1, src0, calCount);
+                    library::CheckTensors(dst, 1, src1, calCount);
+                    library::SumOfXor(scratch, dst, src0, src1, calCount))
 
 }  // namespace AscendC

@@ -20,14 +20,18 @@
     }                                                          \
   }
 
+// The same for a call that isa/rules.def lists under `Name`. Its elements are of type T.
+#define PEMSIM_CHECKED_BODY(Name, buffer, ...) \
+  PEMSIM_LIBRARY_BODY(buffer, library::BeginCall<pemsim::LibraryCall::k##Name, T>(scratch); __VA_ARGS__)
+
 // Defines a call without sharedTmpBuffer, and with it between the parameters `Before` and `After`.
 #define PEMSIM_LIBRARY_CALL(Types, Name, Before, After, ...)                                  \
   template <PEMSIM_UNPAREN Types>                                                             \
   PEMSIM_INLINE void Name(PEMSIM_UNPAREN Before, const LocalTensor<uint8_t>& sharedTmpBuffer, \
                           PEMSIM_UNPAREN After)                                               \
-      PEMSIM_LIBRARY_BODY(sharedTmpBuffer, __VA_ARGS__) template <PEMSIM_UNPAREN Types>       \
+      PEMSIM_CHECKED_BODY(Name, sharedTmpBuffer, __VA_ARGS__) template <PEMSIM_UNPAREN Types> \
       PEMSIM_INLINE void Name(PEMSIM_UNPAREN Before, PEMSIM_UNPAREN After)                    \
-          PEMSIM_LIBRARY_BODY(, __VA_ARGS__)
+          PEMSIM_CHECKED_BODY(Name, , __VA_ARGS__)
 
 // The same where the last parameter, `count`, may be left out to mean all of the tensor `whole`.
 #define PEMSIM_COUNTED_CALL(Types, Name, Operands, whole, ...)                         \
@@ -67,6 +71,7 @@ class Scratch {
   // Programs size their buffers for another implementation, which may need less.
   PEMSIM_INLINE Scratch Claim(uint32_t least, uint32_t wanted) const {
     if (bytes >= least) return *this;
+    Require<Rule::kSmallScratch>(least);
     if (!CanClaim(least)) RefuseForLackOfScratch();
     const uint32_t used = next_address[static_cast<int>(Hardware::UB)];
     // Without InitBuffer, nothing tells which part of UB is free.
@@ -77,6 +82,30 @@ class Scratch {
   uint32_t address = 0;
   uint32_t bytes = 0;
 };
+
+template <LibraryCall kCall, class T>
+PEMSIM_INLINE void BeginCall(const Scratch& scratch) {
+  constexpr auto kRow = static_cast<uint32_t>(kCall);
+  Note<NoteKind::kLibraryCall, Pack<8>(kRow, TypeOf<T>())>(scratch.address, scratch.bytes);
+  if constexpr ((kLibraryTraits[kRow] & kUsesReservedUb) != 0) UseReservedUb();
+}
+
+// Has the overlap of a call's destination and a source checked. A scalar is no source.
+template <class T, class U>
+PEMSIM_INLINE void CheckTensors(const LocalTensor<T>& dst, uint32_t dst_count, const LocalTensor<U>& src,
+                                uint32_t src_count) {
+  Note<NoteKind::kLibraryTensors, Pack<8>(TypeOf<T>(), TypeOf<U>())>(dst.place.address, dst_count,
+                                                                     src.place.address, src_count);
+}
+template <class T, class Scalar, If<!__is_class(Scalar)> = 0>
+PEMSIM_INLINE void CheckTensors(const LocalTensor<T>& /*dst*/, uint32_t /*dst_count*/, Scalar /*src*/,
+                                uint32_t /*src_count*/) {}
+
+// For a call that works lane by lane.
+template <class T, class... Sources>
+PEMSIM_INLINE void CheckLanes(uint32_t count, const LocalTensor<T>& dst, const Sources&... sources) {
+  (CheckTensors(dst, count, sources, count), ...);
+}
 
 // Equal pieces of scratch space, each for a value of `rows` rows. Once inlined, the compiler does the
 // allocating.

@@ -171,6 +171,7 @@ PEMSIM_LIBRARY_CALL((PEMSIM_SOFTMAX_TYPES), SimpleSoftMax, (PEMSIM_SOFTMAX_OPERA
 PEMSIM_LIBRARY_CALL((class T, bool isReuseSource = false, bool isDataFormatNZ = false, class U), LogSoftMax,
                     (PEMSIM_SOFTMAX_OPERANDS),
                     (const LogSoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}),
+                    library::CheckTensors(dst, 1, src, 1);
                     library::Softmax<true>(scratch, dst, sum, max, src, PEMSIM_SOFTMAX_LAYOUT(shape)))
 
 PEMSIM_LIBRARY_CALL((class T, bool isReuseSource = false, bool isDataFormatNZ = false), SoftmaxGrad,

@@ -116,10 +116,11 @@ PEMSIM_LIBRARY_CALL((class T, bool isInitIndex = false, bool isHasfinish = false
                      const LocalTensor<bool>& finish),
                     (int32_t k, const TopkTiling& /*tiling*/, const TopKInfo& topKInfo,
                      bool isLargest = true),
-                    library::TopOfRows<topkMode == TopKMode::TOPK_NSMALL, T>(
-                        scratch,
-                        {dstValue, dstIndex, src, isInitIndex ? &srcIndex : nullptr, static_cast<uint32_t>(k),
-                         isLargest ? 1.0F : -1.0F},
-                        topKInfo, isHasfinish ? &finish : nullptr))
+                    library::CheckTensors(dstValue, k, src, topKInfo.outter* topKInfo.inner);
+                    library::TopOfRows < topkMode == TopKMode::TOPK_NSMALL,
+                    T > (scratch,
+                         {dstValue, dstIndex, src, isInitIndex ? &srcIndex : nullptr,
+                          static_cast<uint32_t>(k), isLargest ? 1.0F : -1.0F},
+                         topKInfo, isHasfinish ? &finish : nullptr))
 
 }  // namespace AscendC

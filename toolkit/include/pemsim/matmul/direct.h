@@ -83,7 +83,8 @@ class Direct : public Settings<Traits> {
     if ASCEND_IS_AIC {
       if (!fakeMsg)
         engine_.IterateAll(job_, this->GlobalTarget(gm.address, enAtomic, enSequentialWrite), [] {});
-      if (kTellsVectorCores && (sync || waitIterateAll)) AscendC::CrossCoreSetFlag<2, PIPE_FIX>(kDoneFlag);
+      if (kTellsVectorCores && (sync || waitIterateAll))
+        EmitMode<Opcode::kSetCrossCore, PIPE_FIX | kIntrinsic>(CrossCoreScope::kOtherKind, kDoneFlag);
     }
     if (sync) WaitIterateAll();
   }
@@ -120,7 +121,9 @@ class Direct : public Settings<Traits> {
   PEMSIM_INLINE void SetHF32(bool enableHF32 = false, int32_t transMode = 0) {
     if ASCEND_IS_AIC {
       AscendC::SetHF32Mode(enableHF32);
-      AscendC::SetHF32TransMode(transMode != 0);
+      // This call's page has ties go away from zero, unlike that of SetHF32TransMode.
+      SetControl<Control::kHf32Ties>(
+          static_cast<uint64_t>(transMode != 0 ? Hf32Ties::kAway : Hf32Ties::kToEven));
     }
   }
 

@@ -17,6 +17,9 @@ class Registration {
  public:
   template <class... Arguments>
   PEMSIM_INLINE explicit Registration(uint8_t* workspace, Arguments&&... arguments) {
+    constexpr int kObjects = (sizeof...(Arguments) + 1) / 2;
+    RequireWithin<FieldLimit::kRegisteredMatmuls>(kObjects);
+    Note<NoteKind::kMatmuls>(kObjects, kIsServed);
     if constexpr (kIsServed && g_coreType == AscendC::AIC) {
       Server<ServiceList<__remove_cvref(Arguments)...>>(workspace).Run();
     } else {

@@ -42,6 +42,7 @@ class Settings {
     SetB(gm.address, isTransposeB);
   }
   PEMSIM_INLINE void SetBias(const GlobalTensor<BiasT>& biasGlobal) {
+    Require<Rule::kBiasNotInTiling>(is_tiled_for_bias_);
     job_.bias = biasGlobal.address;
     job_.has_bias = true;
   }
@@ -81,12 +82,19 @@ class Settings {
  protected:
   using Layout = OutputLayout<Traits>;
 
+  template <class Type>
+  PEMSIM_INLINE static void RequireDeclared(bool transposes) {
+    if (Type::isTrans || (__builtin_constant_p(transposes) && !transposes)) return;
+    Require<Rule::kUndeclaredTranspose>(transposes);
+  }
   PEMSIM_INLINE void SetA(uint64_t address, bool transposes) {
+    RequireDeclared<typename Traits::A>(transposes);
     job_.a = address;
     job_.transposes_a = transposes && Traits::A::format != CubeFormat::VECTOR;
     changed_ = true;
   }
   PEMSIM_INLINE void SetB(uint64_t address, bool transposes) {
+    RequireDeclared<typename Traits::B>(transposes);
     job_.b = address;
     job_.transposes_b = transposes;
     changed_ = true;
@@ -120,9 +128,23 @@ class Settings {
                        ? Traits::kConfig.iterateOrder == IterateOrder::ORDER_N
                        : field(&TCubeTiling::iterateOrder) == 1;
     if (given != nullptr) {
+      is_tiled_for_bias_ = given->isBias != 0;
+      CheckTiling(*given);
       if constexpr (Traits::A::layout != LayoutMode::NONE) ReadLayouts(*given);
     }
     return true;
+  }
+
+  // The fields that a static tiling fixes are not read, and so not checked.
+  static PEMSIM_INLINE void CheckTiling(const TCubeTiling& tiling) {
+    if constexpr (Traits::kStatic.baseM > 0) return;
+    for (const int32_t doubling : {tiling.dbL0A, tiling.dbL0B, tiling.dbL0C})
+      RequireWithin<FieldLimit::kTilingDoubling>(doubling);
+    for (const int32_t choice : {tiling.isBias, tiling.iterateOrder})
+      RequireWithin<FieldLimit::kTilingSwitch>(choice);
+    for (const int32_t base : {tiling.baseM, tiling.baseN}) RequireWithin<FieldLimit::kTilingBase>(base);
+    Require<Rule::kTilingDepth>(tiling.depthA1, tiling.stepM, tiling.stepKa);
+    Require<Rule::kTilingDepth>(tiling.depthB1, tiling.stepN, tiling.stepKb);
   }
 
   // The job as the cube core must see it. A matrix from UB has no rows beyond its own.
@@ -246,6 +268,7 @@ class Settings {
 
   Axes layouts_[3] = {};
   uint8_t sub_block_ = 0;
+  bool is_tiled_for_bias_ = true;
 };
 
 }  // namespace pemsim::mm
