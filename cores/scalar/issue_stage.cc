@@ -66,6 +66,7 @@ Outcome IssueStage::Synchronise(const Instruction& instruction) {
     return Outcome::kDone;
   }
   if (Drain(Wait::kBarrier) != Outcome::kDone) return Outcome::kBlocked;
+  CheckBarrierOnFlags();
   clock_.released_by = ReportOnScalar(instruction, issued, {Sync::Kind::kBarrier});
   return Outcome::kDone;
 }
@@ -88,11 +89,23 @@ Outcome IssueStage::SignalFlag(const Instruction& instruction, Flag flag) {
   return Outcome::kDone;
 }
 
+void IssueStage::CheckBarrierOnFlags() {
+  if (!set_twice_) return;
+  const Flags::State& state = core_.flags.StateOf(*set_twice_);
+  if (state.sets > state.waits + 1)
+    core_.launch.Break(
+        Rule::kBarrierOnDoubleSet, state.last_set,
+        fmt::format("flag {} has two sets and no wait when a barrier follows", set_twice_->Text()));
+  set_twice_.reset();
+}
+
 void IssueStage::CountFlag(Flag flag, bool sets) {
   Flags::State& state = core_.flags.StateOf(flag);
-  if (sets && state.sets > state.waits)
+  if (sets && state.sets > state.waits) {
     core_.launch.Break(Rule::kFlagSetTwice, clock_.site,
                        fmt::format("flag {} is set again before any wait for its last set", flag.Text()));
+    set_twice_ = flag;
+  }
   ++(sets ? state.sets : state.waits);
   if (sets) state.last_set = clock_.site;
 }

@@ -58,6 +58,7 @@ class IssueStage {
   Outcome LowerCrossCore(const Instruction& instruction, uint32_t id);
   Outcome SignalFlag(const Instruction& instruction, Flag flag);
   void CountFlag(Flag flag, bool sets);
+  void CheckBarrierOnFlags();
   bool HasPipe(Pipe pipe) const { return architecture_.core(core_.kind()).Has(pipe); }
   Outcome PassOver(const Instruction& instruction, Pipe missing) const;
   void CheckAccesses(QueueEntry& entry);
@@ -80,6 +81,7 @@ class IssueStage {
   std::array<PipeUnit*, kPipeCount> pipe_of_{};  // Null for the scalar unit and for pipes the core lacks.
   std::vector<Access> since_vector_barrier_;
   std::optional<Flag> scalar_waits_for_;
+  std::optional<Flag> set_twice_;  // The latest since the last barrier on all pipes.
   std::optional<uint32_t> scalar_waits_across_;
 };
 

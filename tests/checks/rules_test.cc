@@ -19,13 +19,13 @@ TEST_CASE("operands out of range") {
   CHECK_CONTAINS(Broken("zero_stride", "invalid_operand"), "has a dstBlkStride of 0");
   CHECK_CONTAINS(Broken("compared_bytes", "invalid_operand"), "160");
   CHECK_CONTAINS(Broken("odd_address", "misaligned"), "a multiple of the element's size");
-  CHECK_CONTAINS(Broken("long_tensor", "out_of_bounds"), "asked of a buffer of 4096 bytes");
+  CHECK_CONTAINS(Broken("long_tensor", "out_of_bounds", 0), "asked of a buffer of 4096 bytes");
 }
 
 TEST_CASE("what a core has only so much of") {
   CHECK_CONTAINS(Broken("second_pipe", "resource", 0), "the first is made here");
   CHECK_CONTAINS(Broken("reserved_ub", "resource"), "above byte 188,416");
-  CHECK_CONTAINS(Broken("set_twice", "unconsumed_flag"), "can hang a card");
+  CHECK_CONTAINS(Broken("set_twice", "unconsumed_flag"), "hangs a card");
   CHECK_CONTAINS(Broken("missing_pipe", "unsupported"), "no M, MTE1 or FIX pipe");
 }
 
