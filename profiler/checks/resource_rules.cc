@@ -49,7 +49,8 @@ void ResourceRules::OnNote(const NoteEvent& event) {
     case NoteKind::kBuffer:
       return OnBuffer(event);
     case NoteKind::kPipeSetup:
-      if ((block_.buffers += block_.last_buffer_count) > kMostBuffers)
+      block_.buffers += block_.last_buffer_count;
+      if (block_.buffers > kMostBuffers)
         core_.Break(Rule::kBufferCount, event.site,
                     [&] { return fmt::format("this makes {} buffers", block_.buffers); });
       return;

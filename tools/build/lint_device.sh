@@ -12,6 +12,6 @@ mapfile -t flags <toolkit/device/flags.txt
 builtins=()
 [[ "$1" != *.asc ]] || builtins=(-include pemsim/builtins.h)
 clang-tidy-19 --quiet --config-file=.clang-tidy "$copy" -- "${flags[@]}" -std=c++17 \
-  -D__DAV_C220_VEC__ -D__pemsim_kernel= -D__pemsim_device= -D__pemsim_workspace= '-D__pemsim_cores(c, v)=' \
+  -D__DAV_C220_VEC__ -D__pemsim_kernel= -D__pemsim_device= -D__pemsim_workspace= '-D__pemsim_cores(...)=' \
   -D__{gm,ubuf,cbuf,ca,cb,cc,fbuf,biasbuf}__= -I. -Iexamples -I"$(dirname "$1")" \
   -Itoolkit/include -Iruntime/include -include pemsim/keywords.h "${builtins[@]}"
