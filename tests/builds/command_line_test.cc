@@ -59,6 +59,7 @@ __aicore__ void Show(GM_ADDR a, GM_ADDR b) { printf("%ld %ld %ld\n", (long)GetSy
 __global__ __vector__ void Before(__kfc_workspace__ GM_ADDR a, GM_ADDR b) { Show(a, b); }
 __global__ __vector__ void Within(GM_ADDR __kfc_workspace__ const a, GM_ADDR b) { Show(a, b); }
 __global__ __vector__ void Unmarked(GM_ADDR a, GM_ADDR b) { Show(a, b); }
+#include "acl/acl.h"
 int main() { aclrtSetDevice(0); for (auto* kernel : {Before, Within, Unmarked}) kernel<<<1, 0, nullptr>>>((GM_ADDR)1, (GM_ADDR)2); }
 )");
   CHECK(toolkit.Shell(
@@ -70,6 +71,7 @@ TEST_CASE("the CPU arm of a Matmul project finds its workspace by name, and a la
   const Toolkit toolkit;
   toolkit.Write("named.asc", R"(#include "lib/matmul_intf.h"
 __global__ __vector__ void k(GM_ADDR workspace, GM_ADDR) { printf("at %ld\n", (long)GetSysWorkSpacePtr()); }
+#include "acl/acl.h"
 int main() { aclrtSetDevice(0); return static_cast<int>(k<<<1, 0, nullptr>>>((GM_ADDR)7, nullptr)); }
 )");
   CHECK_CONTAINS(toolkit.Shell("bisheng -DASCENDC_CPU_DEBUG named.asc; ./a.out"), "at 7");
@@ -80,7 +82,7 @@ TEST_CASE("--library-headers charges a library's code to the line that called it
   toolkit.Write("library/twice.h", "inline __aicore__ void Twice(int x) { printf(\"%d\\n\", 2 * x); }\n");
   toolkit.Write("user.asc",
                 "#include \"library/twice.h\"\n__global__ __vector__ void k(int x) { Twice(x); }\n"
-                "int main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(2); }\n");
+                "#include <acl/acl.h>\nint main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(2); }\n");
   CHECK_CONTAINS(toolkit.Shell("pemsim run --json - user.asc"), "twice.h");
   const std::string marked = toolkit.Shell("pemsim run --library-headers library/ --json - user.asc");
   CHECK_CONTAINS(marked, "user.asc");
@@ -99,6 +101,7 @@ TEST_CASE("a template may name a call that does not exist, until it is used") {
   toolkit.Write("unused.asc", R"(namespace AscendC {}
 template <class T> __aicore__ void ForAnotherChip(T x) { AscendC::NoSuchCall(x); }
 template <class T> __global__ __vector__ void k(T x) { CALL; }
+#include "acl/acl.h"
 int main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(6); }
 )");
   CHECK_CONTAINS(toolkit.Shell(R"(bisheng unused.asc '-DCALL=printf("got %d\n", x)'; ./a.out)"), "got 6");

@@ -52,10 +52,15 @@ TEST_CASE("the opdev number types round to nearest even") {
 
 TEST_CASE("a 2D copy takes a width from each pitch") {
   std::string rows = "......";
-  CHECK(aclrtMemcpy2d(rows.data(), 3, "abcdefgh", 4, aclDataTypeSize(ACL_BF16), 2, ACL_MEMCPY_HOST_TO_HOST) ==
+  void* device = nullptr;
+  REQUIRE(aclrtSetDevice(0) == ACL_SUCCESS);
+  REQUIRE(aclrtMalloc(&device, 8, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS);
+  REQUIRE(aclrtMemcpy(device, 8, "abcdefgh", 8, ACL_MEMCPY_HOST_TO_DEVICE) == ACL_SUCCESS);
+  CHECK(aclrtMemcpy2d(rows.data(), 3, device, 4, aclDataTypeSize(ACL_BF16), 2, ACL_MEMCPY_DEVICE_TO_HOST) ==
         ACL_SUCCESS);
   CHECK(rows == "ab.ef.");
-  CHECK(aclrtMemcpy2d(rows.data(), 1, "abcd", 4, 2, 1, ACL_MEMCPY_HOST_TO_HOST) == ACL_ERROR_INVALID_PARAM);
+  CHECK(aclrtMemcpy2d(rows.data(), 1, device, 4, 2, 1, ACL_MEMCPY_DEVICE_TO_HOST) == ACL_ERROR_INVALID_PARAM);
+  CHECK(aclrtMemcpy2d(rows.data(), 3, "abcd", 4, 2, 1, ACL_MEMCPY_HOST_TO_HOST) == ACL_ERROR_INVALID_PARAM);
 }
 
 TEST_CASE("the last error is kept until it is read, and the synchronisation address is one place") {

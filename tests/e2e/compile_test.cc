@@ -54,10 +54,9 @@ TEST_CASE("host and device code in several files, objects and libraries") {
 TEST_CASE("errors name the user's line and the cause") {
   const Workspace workspace;
   const auto error = [&](const std::string& globals, const std::string& body) {
-    workspace.Write("bad.asc",
-                    "#include \"kernel_operator.h\"\n" + globals +
-                        "\n__global__ __vector__ void k(GM_ADDR x) {\n" + body +
-                        "\n}\nint main() { aclrtSetDevice(0); k<<<1,\n 0, nullptr>>>(nullptr); }\n");
+    workspace.Write("bad.asc", "#include \"kernel_operator.h\"\n" + globals +
+                                   "\n__global__ __vector__ void k(GM_ADDR x) {\n" + body +
+                                   "\n}\nint main() { k<<<1,\n 0, nullptr>>>(nullptr); }\n");
     return workspace.Expect(2, {"cc", "-g", "bad.asc"});
   };
   CHECK_CONTAINS(error("", "AscendC::NotThereYet(x, 1);"),
@@ -80,7 +79,7 @@ TEST_CASE("a source is compiled again only when it or a header changes, whatever
       source,
       "\xEF\xBB\xBF#include \"value.h\"\r\n"
       "__global__ __vector__ void k() { printf(\"value %d\\n\", VALUE); }  // \xB2\xE2\xCA\xD4\r\n"
-      "int main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(); }\r\n");
+      "#include <acl/acl.h>\r\nint main() { aclrtSetDevice(0); k<<<1, 0, nullptr>>>(); }\r\n");
   workspace.Write("我的 kernels/value.h", "#define VALUE 1\n");
   const std::string output = workspace.Expect(0, {"run", source});
   CHECK_CONTAINS(output, "value 1");

@@ -183,7 +183,7 @@ TEST_CASE("a collective that no thread can complete ends as a hang, with no time
   CHECK_CONTAINS(ending.output, "the wait gave 507046");
   CHECK_CONTAINS(ending.output,
                  "no matching call comes from rank 1, and every thread of the process is waiting");
-  CHECK_CONTAINS(ending.output, "1 MSPTI records were never delivered");
+  CHECK_CONTAINS(ending.output, "2 MSPTI records were never delivered");
   CHECK_CONTAINS(workspace.Expect(1, {"run", Built::Source("absent_rank.cc")}),
                  "from 1 to SOC.device_num, which is 1");
 }

@@ -3,4 +3,4 @@
 source "$(dirname "$0")/../common/setup.sh"
 
 build
-pemsim run -P SOC.device_num=8 "$work/sample"
+observed pemsim run -P SOC.device_num=8 "$work/sample"

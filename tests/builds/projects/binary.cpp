@@ -16,6 +16,7 @@ int main(int, char** argv) {
     int amount;
   } arguments = {nullptr, 40};
   aclrtMalloc(&arguments.sum, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(arguments.sum, 64, 0, 64);
   aclrtArgsHandle list = nullptr;
   aclrtParamHandle parameter = nullptr;
   aclrtKernelArgsInit(kernel, &list);
