@@ -41,8 +41,8 @@ struct Cost {
 inline Cost CostOf(const Command& command) {
   const Termination termination = RunCaptured(command);
   const std::string& output = termination.output;
-  const size_t cycles = output.find(" cycles");
   const size_t peak = output.find("VmHWM:");
+  const size_t cycles = output.find(" cycles, ", peak);
   const bool checks_values = std::ranges::count(command.arguments, "--values=off") == 0;
   if (cycles == std::string::npos || peak == std::string::npos || (checks_values && !termination.ok()))
     throw UserError(output);
