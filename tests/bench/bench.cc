@@ -12,12 +12,22 @@ void MeasureCompiling(const std::string& pemsim, const std::string& source) {
   const TemporaryDirectory folder;
   const std::string output = folder.path() / "program";
   ReplaceFile(folder.path() / "empty.cc", "#include <iostream>\nint main() {}\n");
-  const auto compile = [&] { Run({pemsim, "cc", "-g", source, "-o", output}); };
+  const std::string copy = folder.path() / "add.asc";
+  const std::string headers = std::filesystem::path(source).parent_path();
+  int edits = 0;
+  const auto compile_with = [&](const std::string& cache) {
+    ReplaceFile(copy, fmt::format("{}int edit = {};\n", ReadFile(source), ++edits));
+    Run({"env", "PEMSIM_CACHE=" + cache, pemsim, "cc", "-g", "-I", headers, copy, "-o", output});
+  };
+  const auto compile = [&] { compile_with(folder.path() / "cache"); };
+  const auto compile_first = [&] { compile_with(folder.path() / std::to_string(edits)); };
   const auto empty = [&] { Run({"clang++-19", "-O2", folder.path() / "empty.cc", "-o", output}); };
-  Row("`pemsim cc -g examples/add.asc`", BestSeconds(compile, 5), "clang on an empty program",
+  Row("`pemsim cc -g examples/add.asc` after an edit", BestSeconds(compile, 7), "clang on an empty program",
       BestSeconds(empty, 5), "0.6 s");
   Row("The same, by the clock on the wall", BestSeconds(compile, 5, WallSeconds), "clang on an empty program",
       BestSeconds(empty, 5, WallSeconds), "");
+  Row("The same for the first time, in processor time", BestSeconds(compile_first, 5),
+      "clang on an empty program", BestSeconds(empty, 5), "");
 }
 
 void Measure(const std::vector<std::string>& words) {

@@ -48,5 +48,17 @@ TEST_CASE("any run of tokens keeps its lines") {
   }));
 }
 
+TEST_CASE("a preamble ends with the last system header before a kernel, and names no file that includes") {
+  const std::string start = "# 1 \"a.asc\"\n\n# 1 \"own.h\" 1\n# 1 \"library.h\" 1 3\nint x;\n\n";
+  const std::string rest =
+      "# 2 \"own.h\" 2\n__pemsim_kernel void k();\n# 1 \"late.h\" 1 3\nint y;\n# 3 \"own.h\" 2\n";
+  const Preamble preamble = RewriteLaunches(start + rest).preamble;
+  CHECK(preamble.text == "# 1 \"library.h\" 3\nint x;\n");
+  CHECK(preamble.length == start.size());
+  CHECK(preamble.opening == "# 1 \"a.asc\"\n# 1 \"a.asc\" 1\n# 1 \"a.asc\" 1\n");
+  CHECK(RewriteLaunches("# 1 \"a.asc\"\n#pragma GCC visibility push(hidden)\n" + start + rest)
+            .preamble.text.empty());
+}
+
 }  // namespace
 }  // namespace pemsim

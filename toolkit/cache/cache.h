@@ -34,7 +34,7 @@ class EmptyCache {
 
 inline constexpr const char* kCompiler = "clang++-19";
 inline constexpr const char* kLinker = "ld.lld-19";
-inline constexpr std::array kBuildTools = {kCompiler, kLinker, "ar"};
+inline constexpr std::array kBuildTools = {kCompiler, kLinker, "ar", "as"};
 
 // A step of a build. It inherits only the variables that compilers and linkers read, so no other can change
 // what it makes.

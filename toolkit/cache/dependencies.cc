@@ -18,6 +18,7 @@
 #include "support/descriptor.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "toolkit/cache/shortcuts.h"
 
 namespace pemsim {
 namespace {
@@ -25,10 +26,6 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string Hexadecimal(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
-
-std::string TextDigest(const std::string& text) {
-  return Hexadecimal(XXH3_128bits(text.data(), text.size()));
-}
 
 std::string HashFile(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -127,7 +124,8 @@ std::optional<Dependencies> DependenciesOf(const Observation& observation, const
   const fs::path real_cache = fs::weakly_canonical(cache);
   Dependencies dependencies = {Dependency::On(OwnCode())};
   for (const auto& [path, file] : observation.files) {
-    const bool is_cache_entry = IsWithin(path, real_cache) && file.use == Use::kWrite;
+    const bool is_cache_entry = IsWithin(path, real_cache) &&
+                                (file.use == Use::kWrite || IsWithin(path, real_cache / kShortcutsFolder));
     if (is_cache_entry || IsWithin(path, real_scratch) || IsInNewFolder(observation.files, path)) continue;
     dependencies.push_back(Dependency::On(path, file.use));
     // After the reading, so that a change during it shows too.
@@ -194,6 +192,8 @@ std::optional<Dependencies> LoadIfUnchanged(const fs::path& file) {
   }
   return dependencies;
 }
+
+std::string TextDigest(std::string_view text) { return Hexadecimal(XXH3_128bits(text.data(), text.size())); }
 
 std::string ContentDigest(const std::string& path) {
   std::error_code missing;

@@ -23,8 +23,8 @@ struct Dependency {
 using Dependencies = std::vector<Dependency>;
 
 // Call it when the work has ended. What the work did in `scratch` does not count, nor what it wrote in
-// `cache`. Empty if the work cannot be known to give the same again: it was not seen in full, a file changed
-// under it, or it left something changed, which a stored result would not do.
+// `cache`, nor any Shortcut. Empty if the work cannot be known to give the same again: it was not seen in
+// full, a file changed under it, or it left something changed, which a stored result would not do.
 std::optional<Dependencies> DependenciesOf(const Observation& observation,
                                            const std::filesystem::path& scratch,
                                            const std::filesystem::path& cache);
@@ -44,5 +44,7 @@ std::optional<Dependencies> LoadIfUnchanged(const std::filesystem::path& file);
 
 // A fast hash of a file's contents, the same on every host. Empty if it cannot be read.
 std::string ContentDigest(const std::string& path);
+// That of a file which holds `text`.
+std::string TextDigest(std::string_view text);
 
 }  // namespace pemsim

@@ -14,7 +14,6 @@
 #include "toolkit/driver/each_kind.h"
 #include "toolkit/driver/launch_syntax.h"
 #include "toolkit/driver/launchers.h"
-#include "toolkit/driver/tokens.h"
 #include "toolkit/driver/toolchain.h"
 
 namespace pemsim {
@@ -28,7 +27,6 @@ using Product = CompileOptions::Product;
 struct Unit {
   std::string source;
   std::string bundle_symbol;
-  std::string text;  // Preprocessed.
   Rewritten marks;
   std::shared_future<SourceSurvey> survey;
   std::shared_future<Path> host_object;
@@ -157,20 +155,21 @@ class Build {
     Unit& unit = units_.emplace_back(
         source,
         "__pemsim_bundle_" + Fingerprint(Absolute(source) + Absolute(options_.output) + DeviceFlags()),
-        tools_.Preprocess(source, pass));
-    unit.marks = RewriteLaunches(unit.text);
+        tools_.Rewrite(tools_.Preprocess(source, pass)));
     NoteFiles(unit.marks.files);
     // One at a time, to bound the number of compilers.
     if (units_.size() > 1) units_[units_.size() - 2].survey.wait();
     unit.survey = std::async(std::launch::async, [this, &unit, pass] {
       if (!unit.marks.names_kernels) return SourceSurvey();
-      return options_.launch_headers.empty() ? tools_.Survey(unit.text, pass) : SurveyAsDevice(unit.source);
+      return options_.launch_headers.empty() ? tools_.SurveyKernels(unit.marks, pass)
+                                             : SurveyAsDevice(unit.source);
     });
   }
 
   // A kernel that only its launcher calls may be hidden from the host, as by #if __CCE_AICORE__ >= 220.
   SourceSurvey SurveyAsDevice(const std::string& source) const {
-    return tools_.Survey(tools_.Preprocess(source, CoreKind::kVector), CoreKind::kVector);
+    return tools_.SurveyKernels(tools_.Rewrite(tools_.Preprocess(source, CoreKind::kVector)),
+                                CoreKind::kVector);
   }
 
   void NoteFiles(const std::set<std::string>& files) {
@@ -192,11 +191,10 @@ class Build {
     }
     unit.host_object = std::async(std::launch::async, [this, &unit] {
       if (unit.marks.is_plain()) return tools_.CompilePlain(unit.source);
+      if (!options_.has_launchers) return tools_.CompileHost(unit.marks, unit.bundle_symbol);
       const std::string launchers =
-          options_.has_launchers
-              ? LauncherDefinitions(unit.kernels(), unit.bundle_symbol, options_.convention)
-              : "";
-      return tools_.CompileHost(unit.text + launchers, unit.bundle_symbol);
+          LauncherDefinitions(unit.kernels(), unit.bundle_symbol, options_.convention);
+      return tools_.CompileHost(tools_.Rewrite(unit.marks.original + launchers), unit.bundle_symbol);
     });
   }
 
@@ -223,14 +221,14 @@ class Build {
         options_.Defines("ASCENDC_CPU_DEBUG") && std::ranges::any_of(unit.marks.files, is_matmul);
     std::vector<std::string> flags(is_cube_only ? 1 : 0, "-D__PEMSIM_CUBE_ONLY__");
     if (peers > kPeersOnCard) flags.push_back(fmt::format("-D__PEMSIM_PEERS__={}", peers));
-    const std::string text = tools_.Preprocess(unit.source, kind, flags) + options_.epilogue;
-    return {tools_.CompileDevice(text, kind, convention), Tokenize(text).files};
+    const Rewritten source = tools_.Rewrite(tools_.Preprocess(unit.source, kind, flags) + options_.epilogue);
+    return {tools_.CompileDevice(source, kind, convention), source.files};
   }
 
   // Where the survey is unlikely to change the vector pass, that need not wait for it.
   std::future<DevicePass> StartVectorPass(const Unit& unit) const {
     const bool is_kernel_file = unit.source.ends_with(".asc") || options_.product == Product::kDeviceBundle;
-    const bool names_cube = unit.text.find(fmt::format("{}(1, 0", kCoresMark)) != std::string::npos;
+    const bool names_cube = unit.marks.original.find(fmt::format("{}(1, 0", kCoresMark)) != std::string::npos;
     if (!is_kernel_file || !unit.marks.names_kernels || names_cube) return {};
     return std::async(std::launch::async,
                       [this, &unit] { return RunPass(unit, CoreKind::kVector, false, kPeersOnCard); });
@@ -255,13 +253,13 @@ class Build {
     });
     files[0].merge(files[1]);
     NoteFiles(files[0]);
-    compiled.bundle = Describe(files[0]);
+    compiled.bundle = Describe(unit, files[0]);
     device_units_.push_back(std::move(compiled));
   }
 
-  Bundle Describe(const std::set<std::string>& files) const {
+  Bundle Describe(const Unit& unit, const std::set<std::string>& files) const {
     Bundle bundle{.auto_sync = options_.auto_sync,
-                  .compiler = Toolchain::CompilerVersion(),
+                  .compiler = unit.survey.get().compiler,
                   .optimization = options_.optimization,
                   .flags = DeviceFlags(),
                   .library_folders = tools_.LibraryFolders()};

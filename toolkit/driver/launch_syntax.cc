@@ -85,7 +85,8 @@ class Rewriter {
       result_.has_device_code |= token == kKernelMark || token == kDeviceMark || token == kCoresMark;
     }
     result_.text = Apply();
-    result_.files = std::move(tokens_.files);
+    result_.preamble = FindPreamble(Head(), tokens_);
+    result_.files = tokens_.Files();
     return std::move(result_);
   }
 
@@ -125,6 +126,13 @@ class Rewriter {
     edits_[launch->end].after += gives_status ? ", 0U)" : ")";
   }
 
+  // The text before the first kernel and the first edit.
+  std::string_view Head() const {
+    const std::string_view head = text_.substr(0, text_.find(kKernelMark));
+    if (edits_.empty()) return head;
+    return head.substr(0, tokens_[edits_.begin()->first].begin() - text_.begin());
+  }
+
   std::string Apply() const {
     std::string out;
     const char* copied = text_.begin();
@@ -155,8 +163,10 @@ class Rewriter {
 
 }  // namespace
 
-Rewritten RewriteLaunches(std::string_view preprocessed, const LaunchStyle& style) {
-  return Rewriter(preprocessed, style).Run();
+Rewritten RewriteLaunches(std::string preprocessed, const LaunchStyle& style) {
+  Rewritten rewritten = Rewriter(preprocessed, style).Run();
+  rewritten.original = std::move(preprocessed);
+  return rewritten;
 }
 
 }  // namespace pemsim

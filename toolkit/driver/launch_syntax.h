@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "toolkit/driver/preamble.h"
+
 namespace pemsim {
 
 struct LaunchStyle {
@@ -17,7 +19,9 @@ struct LaunchStyle {
 };
 
 struct Rewritten {
+  std::string original;
   std::string text;
+  Preamble preamble;            // Of that. It holds no kernel.
   std::set<std::string> files;  // Every file that the source includes, and itself.
   bool has_launches = false;
   bool names_kernels = false;    // It declares or defines one.
@@ -27,6 +31,6 @@ struct Rewritten {
 };
 
 // What is malformed is left as it is, for the compiler to report.
-Rewritten RewriteLaunches(std::string_view preprocessed, const LaunchStyle& style = {});
+Rewritten RewriteLaunches(std::string preprocessed, const LaunchStyle& style = {});
 
 }  // namespace pemsim

@@ -1,16 +1,17 @@
 #include "toolkit/driver/tokens.h"
 
 #include <algorithm>
-#include <cctype>
+#include <utility>
 
 namespace pemsim {
 namespace {
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsWordCharacter(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
+  const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  return is_letter || IsDigit(c) || c == '_' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
 }
+bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // Each of these measures what `text` starts with.
 size_t QuotedLength(std::string_view text) {
@@ -58,11 +59,15 @@ std::string Unescaped(std::string_view text) {
   return out;
 }
 
-void ReadDirective(std::string_view line, std::set<std::string>& files) {
-  const size_t open = line.find('"');
+void ReadDirective(std::string_view line, std::vector<LineMarker>& markers) {
   const size_t close = line.rfind('"');
-  if (line.size() < 3 || !IsDigit(line[2]) || open == close || line[open + 1] == '<') return;
-  files.insert(Unescaped(line.substr(open + 1, close - open - 1)));
+  if (line.size() < 3 || !IsDigit(line[2]) || line.find('"') == close) return;
+  const auto has_flag = [&](char flag) { return line.find(flag, close) != std::string_view::npos; };
+  markers.push_back({line, line.substr(0, close + 1),
+                     has_flag('1')   ? 1
+                     : has_flag('2') ? -1
+                                     : 0,
+                     has_flag('3')});
 }
 
 }  // namespace
@@ -91,18 +96,31 @@ std::string Tokens::Spelling(int64_t begin, int64_t end) const {
   return text;
 }
 
+std::set<std::string> Tokens::Files() const {
+  std::set<std::string> files;
+  std::string_view previous;
+  for (const LineMarker& marker : markers) {
+    std::string_view name = marker.place.substr(marker.place.find('"') + 1);
+    name.remove_suffix(1);
+    if (std::exchange(previous, name) != name && !name.starts_with('<')) files.insert(Unescaped(name));
+  }
+  return files;
+}
+
 bool IsIdentifier(std::string_view token) {
   return !token.empty() && IsWordCharacter(token[0]) && !IsDigit(token[0]) && token.back() != '"';
 }
 
 Tokens Tokenize(std::string_view preprocessed) {
+  constexpr size_t kBytesPerToken = 4;  // A little under what headers have.
   Tokens result;
+  result.tokens.reserve(preprocessed.size() / kBytesPerToken);
   for (std::string_view rest = preprocessed; !rest.empty();) {
     size_t length = 1;
     if (rest[0] == '#') {
       length = std::min(rest.find('\n'), rest.size());
-      ReadDirective(rest.substr(0, length), result.files);
-    } else if (std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
+      ReadDirective(rest.substr(0, length), result.markers);
+    } else if (!IsSpace(rest[0])) {
       length = TokenLength(rest);
       result.tokens.push_back(rest.substr(0, length));
     }

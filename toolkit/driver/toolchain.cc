@@ -12,10 +12,12 @@
 #include "support/archive.h"
 #include "support/text.h"
 #include "toolkit/cache/cache.h"
-#include "toolkit/driver/launch_syntax.h"
+#include "toolkit/cache/shortcuts.h"
 
 namespace pemsim {
 namespace {
+
+using Task = FrontendRequest::Task;
 
 // The vendor's compiler is an older clang, which lets these through.
 const std::vector<std::string> kLenient = {"-fms-extensions",
@@ -148,65 +150,122 @@ Toolchain::Path Toolchain::CompilePlain(const std::string& source) const {
   return output;
 }
 
-Command Toolchain::WithPlugin(const std::string& rewritten, Pass pass, const FrontendRequest& request) const {
+// The linker optimises device code, once it has dropped the host's. The host pass gives the warnings.
+Command Toolchain::AscendFrontend(Pass pass) const {
+  Command command = Frontend(pass).Add(kLenient).Add(kQuiet);
+  if (pass) command.Add({"-w", "-O2", "-flto"});
+  if (pass && options_.debug) command.Add({"-gdwarf-4"});
+  return command;
+}
+
+Command Toolchain::WithPlugin(std::string_view rewritten, Pass pass, const FrontendRequest& request) const {
   std::string bytes;
   Pack(request, bytes);
-  const bool is_host = request.task == FrontendRequest::Task::kHost;
-  const char* role = is_host ? "-add-plugin" : "-plugin";
-  const std::string name = is_host ? "pemsim_host" : "pemsim";
-  Command command = Frontend(pass).Add(kLenient).Add(kQuiet);
+  const bool clang_writes = request.task == Task::kHost || request.precompiles;
+  const char* role = clang_writes ? "-add-plugin" : "-plugin";
+  const std::string name = clang_writes ? "pemsim_added" : "pemsim";
+  Command command = AscendFrontend(pass);
   command.Add({"-fplugin=" + installation_.Frontend().string(), "-Xclang", role, "-Xclang", name});
   command.Add({"-Xclang", "-plugin-arg-" + name, "-Xclang", NewFileWith(".request", bytes)});
-  return command.Add({"-c", NewFileWith(".ii", rewritten)});
+  if (request.task == Task::kSurvey) command.Add({"-w", "-ferror-limit=0"});
+  return command.Add({"-c", NewFileWith(".ii", rewritten), "-o",
+                      clang_writes ? request.output : NewFile(".unused").string()});
+}
+
+std::optional<Toolchain::Path> Toolchain::Precompiled(const Preamble& preamble, Pass pass,
+                                                      const KernelConvention& convention) const {
+  FrontendRequest request{.task = pass ? Task::kDevice : Task::kHost,
+                          .convention = {.only_kernel = convention.only_kernel},
+                          .precompiles = true};
+  const Command frontend = AscendFrontend(pass);
+  std::string key = TextDigest(preamble.text) + ContentDigest(installation_.Frontend());
+  if (pass) key += ContentDigest(installation_.DeviceFlags());
+  Pack(convention.only_kernel, key);
+  Pack(frontend.arguments, key);
+  for (const auto& [name, value] : frontend.environment) {
+    if (name != "TMPDIR" && name != "PWD") Pack(std::vector{name, value}, key);
+  }
+  const auto make = [&]() -> std::optional<std::string> {
+    request.output = NewFile(".pch");
+    // It holds its own source, which is gone by the time that it is used.
+    const Termination ending =
+        RunCaptured(WithPlugin(preamble.text, pass, request)
+                        .Add({"-Xclang", "-emit-pch", "-Xclang", "-fmodules-embed-all-files"}));
+    if (!ending.ok() || !ending.output.empty()) return std::nullopt;
+    return ReadFile(request.output);
+  };
+  std::unique_lock lock(asked_mutex_);
+  Asked& asked = asked_[key];
+  lock.unlock();
+  std::call_once(asked.once, [&] { asked.file = Shortcut(key, make); });
+  return asked.file;
+}
+
+// Returns false unless that has worked, and the compiler had nothing to say.
+bool Toolchain::RunAfterPreamble(const Rewritten& source, Pass pass, const FrontendRequest& request) const {
+  const Preamble& preamble = source.preamble;
+  if (preamble.text.empty()) return false;
+  const std::optional<Path> precompiled = Precompiled(preamble, pass, request.convention);
+  if (!precompiled) return false;
+  const Termination ending =
+      RunCaptured(WithPlugin(preamble.opening + source.text.substr(preamble.length), pass, request)
+                      .Add({"-Xclang", "-include-pch", "-Xclang", *precompiled}));
+  return ending.ok() && ending.output.empty() && std::filesystem::exists(request.output);
 }
 
 // A source that fails is tried again in looser ways, which are slower or refuse other things.
-void Toolchain::RunPlugin(const std::string& text, Pass pass, const FrontendRequest& request,
-                          const std::vector<std::string>& flags) const {
-  LaunchStyle style{.returns_status = options_.has_launchers};
-  const Rewritten rewritten = RewriteLaunches(text, style);
-  Command command = WithPlugin(rewritten.text, pass, request).Add(flags);
+void Toolchain::RunPlugin(const Rewritten& source, Pass pass, const FrontendRequest& request) const {
+  if (RunAfterPreamble(source, pass, request)) return;
+  Command command = WithPlugin(source.text, pass, request);
   Termination ending = RunCaptured(command);
   // Template libraries name calls of other chips and releases in templates that a program never uses.
   const std::vector<std::string> delayed = {"-fdelayed-template-parsing",
                                             "-Wno-delayed-template-parsing-in-cxx20"};
   if (!ending.ok()) ending = RunCaptured(command.Add(delayed));
-  if (!ending.ok() && rewritten.has_launches && ending.output.find("void *") != std::string::npos) {
-    style.converts_pointers = true;
+  if (!ending.ok() && source.has_launches && ending.output.find("void *") != std::string::npos) {
+    const LaunchStyle style{.returns_status = options_.has_launchers, .converts_pointers = true};
     const Termination converted =
-        RunCaptured(WithPlugin(RewriteLaunches(text, style).text, pass, request).Add(flags).Add(delayed));
+        RunCaptured(WithPlugin(RewriteLaunches(source.original, style).text, pass, request).Add(delayed));
     if (converted.ok()) ending = converted;
   }
   Require(ending);
 }
 
+Rewritten Toolchain::Rewrite(std::string preprocessed) const {
+  return RewriteLaunches(std::move(preprocessed), {.returns_status = options_.has_launchers});
+}
+
 SourceSurvey Toolchain::Survey(const std::string& text, Pass pass) const {
-  const FrontendRequest request{FrontendRequest::Task::kSurvey, options_.convention, NewFile(".survey")};
-  Run(WithPlugin(RewriteLaunches(text).text, pass, request)
-          .Add({"-w", "-ferror-limit=0", "-o", NewFile(".unused")}));
+  return SurveyKernels({.text = RewriteLaunches(text).text}, pass);
+}
+
+SourceSurvey Toolchain::SurveyKernels(const Rewritten& source, Pass pass) const {
+  const FrontendRequest request{Task::kSurvey, options_.convention, NewFile(".survey")};
+  if (!RunAfterPreamble(source, pass, request)) Run(WithPlugin(source.text, pass, request));
   return ReadResult<SourceSurvey>(request.output);
 }
 
-Toolchain::Path Toolchain::CompileHost(const std::string& text, const std::string& bundle_symbol) const {
+Toolchain::Path Toolchain::CompileHost(const Rewritten& source, const std::string& bundle_symbol) const {
   Path output = NewFile(".o");
-  RunPlugin(text, std::nullopt, {FrontendRequest::Task::kHost, options_.convention, "", bundle_symbol},
-            {"-o", output});
+  RunPlugin(source, std::nullopt,
+            {.task = Task::kHost,
+             .convention = options_.convention,
+             .output = output,
+             .bundle_symbol = bundle_symbol,
+             .library_folders = LibraryFolders()});
   return output;
 }
 
-// The linker optimises device code, once it has dropped the host's. The host pass has given the warnings.
-Bitcode Toolchain::CompileDevice(const std::string& text, CoreKind kind,
+Bitcode Toolchain::CompileDevice(const Rewritten& source, CoreKind kind,
                                  const KernelConvention& convention) const {
   using Rules = FrontendRequest::Rules;
-  FrontendRequest request{FrontendRequest::Task::kDevice, convention, NewFile(".bitcode"), "",
-                          installation_.Headers() / ""};
+  FrontendRequest request{Task::kDevice, convention, NewFile(".bitcode"), "", installation_.Headers() / ""};
   if (options_.permissive) request.rules = options_.silent ? Rules::kUnchecked : Rules::kWarnings;
   // There the vendor compiles a kernel as plain C++.
   if (options_.Defines("ASCENDC_CPU_DEBUG")) request.rules = Rules::kUnchecked;
-  std::vector<std::string> flags = {"-w", "-O2", "-flto", "-o", NewFile(".unused")};
-  if (options_.debug) flags.emplace_back("-gdwarf-4");
-  if (options_.debug && options_.for_gdb) request.hidden_from_gdb = LibraryFolders();
-  RunPlugin(text, kind, request, flags);
+  request.library_folders = LibraryFolders();
+  request.for_gdb = options_.debug && options_.for_gdb;
+  RunPlugin(source, kind, request);
   return ReadResult<Bitcode>(request.output);
 }
 
@@ -234,7 +293,8 @@ Toolchain::Path Toolchain::Assemble(const std::string& directives, const std::st
       NewFileWith(".s", fmt::format("{}\n.incbin \"{}\"\n.section .note.GNU-stack, \"\", %progbits\n",
                                     directives, NewFileWith(".bin", bytes).filename().string()));
   Path output = NewFile(".o");
-  Run(BuildStep({kCompiler, "-c", source, "-I", folder_.path(), "-o", output}));
+  // It starts in a tenth of clang's time.
+  Run(BuildStep({"as", source, "-I", folder_.path(), "-o", output}));
   return output;
 }
 
@@ -270,10 +330,6 @@ void Toolchain::LinkHost(const std::vector<Path>& objects) const {
   Run(command.Add({"-L", installation_.Libraries(), "-Xlinker", "-rpath", "-Xlinker",
                    installation_.Libraries(), "-Wl,--as-needed", "-lopapi_math", "-lmspti", "-lnnopbase",
                    "-lascendcl"}));
-}
-
-std::string Toolchain::CompilerVersion() {
-  return fmt::format("clang {}", Trimmed(RunCaptured(BuildStep({kCompiler, "-dumpversion"})).output));
 }
 
 std::vector<std::string> Toolchain::LibraryFolders() const {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +13,7 @@
 #include "toolkit/cache/cache.h"
 #include "toolkit/driver/device_unit.h"
 #include "toolkit/driver/installation.h"
+#include "toolkit/driver/launch_syntax.h"
 #include "toolkit/driver/options.h"
 #include "toolkit/process/process.h"
 
@@ -38,10 +41,13 @@ class Toolchain {
                          const std::vector<std::string>& more_flags = {}) const;
   // Ordinary C or C++.
   Path CompilePlain(const std::string& source) const;
-  // These take preprocessed text. A survey reports no error, and leaves that to the others.
+  Rewritten Rewrite(std::string preprocessed) const;
+  // A survey reports no error, and leaves that to the others. This one takes preprocessed text.
   SourceSurvey Survey(const std::string& text, Pass pass) const;
-  Path CompileHost(const std::string& text, const std::string& bundle_symbol) const;
-  Bitcode CompileDevice(const std::string& text, CoreKind kind, const KernelConvention& convention) const;
+  // Faster, but it may miss structs and constants.
+  SourceSurvey SurveyKernels(const Rewritten& source, Pass pass) const;
+  Path CompileHost(const Rewritten& source, const std::string& bundle_symbol) const;
+  Bitcode CompileDevice(const Rewritten& source, CoreKind kind, const KernelConvention& convention) const;
 
   // Optimises and links device bitcode, taking from `libraries` only if it must. Returns the ELF file's
   // bytes.
@@ -54,16 +60,18 @@ class Toolchain {
   // Makes the output that the options ask for.
   void LinkHost(const std::vector<Path>& objects) const;
 
-  static std::string CompilerVersion();
   // Where the toolkit's, the system's and the named libraries' headers lie.
   std::vector<std::string> LibraryFolders() const;
 
  private:
   Command Frontend(Pass pass) const;
   Command WithHeaders(Command command, const std::string& source) const;
-  Command WithPlugin(const std::string& rewritten, Pass pass, const FrontendRequest& request) const;
-  void RunPlugin(const std::string& text, Pass pass, const FrontendRequest& request,
-                 const std::vector<std::string>& flags) const;
+  Command AscendFrontend(Pass pass) const;
+  Command WithPlugin(std::string_view rewritten, Pass pass, const FrontendRequest& request) const;
+  void RunPlugin(const Rewritten& source, Pass pass, const FrontendRequest& request) const;
+  std::optional<Path> Precompiled(const Preamble& preamble, Pass pass,
+                                  const KernelConvention& convention) const;
+  bool RunAfterPreamble(const Rewritten& source, Pass pass, const FrontendRequest& request) const;
   Path Assemble(const std::string& directives, const std::string& bytes) const;
   Path NewFile(std::string_view suffix) const;
   Path NewFileWith(std::string_view suffix, std::string_view contents) const;
@@ -71,6 +79,14 @@ class Toolchain {
   Installation installation_;
   CompileOptions options_;
   TemporaryDirectory folder_;
+
+  // A build asks the cache once for each preamble, however many of its steps use that.
+  struct Asked {
+    std::once_flag once;
+    std::optional<Path> file;
+  };
+  mutable std::mutex asked_mutex_;
+  mutable std::map<std::string, Asked> asked_;
 };
 
 }  // namespace pemsim

@@ -2,6 +2,8 @@
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/TypeLoc.h>
+#include <clang/Basic/CharInfo.h>
+#include <clang/Lex/Lexer.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include <array>
@@ -17,19 +19,13 @@ using llvm::dyn_cast;
 constexpr std::array kKeywords = {"__gm__", "__ubuf__", "__cbuf__", "__ca__",
                                   "__cb__", "__cc__",   "__fbuf__", "__biasbuf__"};
 
-class KeywordRecorder : public clang::PPCallbacks {
- public:
-  explicit KeywordRecorder(std::map<SourceLocation, std::string>& keywords) : keywords_(keywords) {}
-
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
-                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
-    const llvm::StringRef spelling = name.getIdentifierInfo()->getName();
-    if (llvm::is_contained(kKeywords, spelling)) keywords_[name.getLocation()] = spelling;
-  }
-
- private:
-  std::map<SourceLocation, std::string>& keywords_;
-};
+// Where the word before `place` starts, or `place` itself if something else comes first.
+const char* WordBefore(llvm::StringRef text, const char* place) {
+  const char* start = text.take_front(place - text.begin()).rtrim().end();
+  const char* const end = start;
+  while (start != text.begin() && clang::isAsciiIdentifierContinue(start[-1])) --start;
+  return start == end ? place : start;
+}
 
 // A name of the user's own, or a template's parameter, may bring a space with it.
 bool MayHideSpace(clang::QualType type, const clang::SourceManager& sources) {
@@ -44,23 +40,27 @@ bool MayHideSpace(clang::QualType type, const clang::SourceManager& sources) {
 
 }  // namespace
 
-AddressSpaces::AddressSpaces(clang::Preprocessor& preprocessor) : sources_(preprocessor.getSourceManager()) {
+void AddressSpaces::DefineKeywords(clang::Preprocessor& preprocessor) {
   std::string definitions = preprocessor.getPredefines();
   for (const std::string keyword : kKeywords) definitions += "#define " + keyword + "\n";
   preprocessor.setPredefines(definitions);
-  preprocessor.addPPCallbacks(std::make_unique<KeywordRecorder>(keywords_));
 }
 
+// The text is read again, since a precompiled preamble has no record of its empty macros.
 AddressSpaces::Space AddressSpaces::KeywordBetween(SourceLocation start, SourceLocation end) const {
-  const auto after = keywords_.lower_bound(end);
-  if (!end.isFileID() || after == keywords_.begin()) return std::nullopt;
-  const auto& [place, keyword] = *std::prev(after);
-  start = sources_.getExpansionLoc(start);
-  if (!(place < start)) return keyword;
-  // A keyword that comes first lies before `start`, with nothing but blanks between.
-  const char* keyword_end = sources_.getCharacterData(place) + keyword.size();
-  const llvm::StringRef gap(keyword_end, sources_.getCharacterData(start) - keyword_end);
-  return gap.ltrim().empty() ? Space(keyword) : std::nullopt;
+  const auto [file, offset] = sources_.getDecomposedExpansionLoc(start);
+  if (!end.isFileID() || sources_.getFileID(end) != file) return std::nullopt;
+  const llvm::StringRef text = sources_.getBufferData(file);
+  static const clang::LangOptions kLanguage;
+  // A keyword that comes first lies just before `start`.
+  clang::Lexer lexer(sources_.getLocForStartOfFile(file), kLanguage, text.begin(),
+                     WordBefore(text, text.begin() + offset), text.end());
+  Space keyword;
+  for (clang::Token token; !lexer.LexFromRawLexer(token) && token.getLocation() < end;) {
+    if (token.is(clang::tok::raw_identifier) && llvm::is_contained(kKeywords, token.getRawIdentifier()))
+      keyword = token.getRawIdentifier();
+  }
+  return keyword;
 }
 
 AddressSpaces::Space AddressSpaces::Written(clang::TypeLoc type, SourceLocation start) const {

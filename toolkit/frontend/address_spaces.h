@@ -6,7 +6,6 @@
 
 #include <clang/AST/Expr.h>
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -22,8 +21,9 @@ class AddressSpaces {
   // or a template parameter.
   using Space = std::optional<std::string>;
 
-  // Defines the keywords, and notes where each stands. The preprocessor must not outlive this.
-  explicit AddressSpaces(clang::Preprocessor& preprocessor);
+  static void DefineKeywords(clang::Preprocessor& preprocessor);
+
+  explicit AddressSpaces(const clang::SourceManager& sources) : sources_(sources) {}
 
   // What these point to.
   Space Of(const clang::Expr& pointer) const;
@@ -38,7 +38,6 @@ class AddressSpaces {
   Space Written(clang::TypeLoc type, clang::SourceLocation start) const;
 
   const clang::SourceManager& sources_;
-  std::map<clang::SourceLocation, std::string> keywords_;
 };
 
 }  // namespace pemsim

@@ -7,8 +7,10 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <llvm-c/Core.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "support/archive.h"
 #include "support/files.h"
@@ -39,10 +41,17 @@ void WriteResult(clang::DiagnosticsEngine& diagnostics, const std::string& path,
   }
 }
 
+std::string CompilerVersion() {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  return llvm::formatv("clang {0}.{1}.{2}", major, minor, patch);
+}
+
 class Surveyor : public clang::ASTConsumer {
  public:
-  Surveyor(CompilerInstance& compiler, FrontendRequest request)
-      : request_(std::move(request)), spaces_(compiler.getPreprocessor()) {
+  Surveyor(CompilerInstance& compiler, FrontendRequest request) : request_(std::move(request)) {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
     compiler.getDiagnostics().setSuppressAllDiagnostics(true);
     compiler.getPreprocessor().setTokenWatcher([this](const clang::Token& token) {
@@ -60,7 +69,9 @@ class Surveyor : public clang::ASTConsumer {
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    for (clang::Decl* outer : context.getTranslationUnitDecl()->decls())
+    survey_.compiler = CompilerVersion();
+    // A precompiled preamble is left unread.
+    for (clang::Decl* outer : context.getTranslationUnitDecl()->noload_decls())
       ForEachDeclaration(*outer, [this](clang::Decl& declaration) { Add(declaration); });
     context.getDiagnostics().setSuppressAllDiagnostics(false);
     WriteResult(context.getDiagnostics(), request_.output, survey_);
@@ -87,7 +98,6 @@ class Surveyor : public clang::ASTConsumer {
   }
 
   FrontendRequest request_;
-  AddressSpaces spaces_;  // A device pass still has their keywords.
   SourceSurvey survey_;
   const FunctionDecl* in_kernel_ = nullptr;
   std::map<const FunctionDecl*, std::string> body_types_;
@@ -153,8 +163,10 @@ class HostKernels : public KernelCollector {
  public:
   HostKernels(CompilerInstance& compiler, FrontendRequest request) : KernelCollector(std::move(request)) {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
-    const LaunchStubPass pass{
-        {}, [this](llvm::Module& module) { AddLaunchStubs(module, signatures_, request_); }};
+    const LaunchStubPass pass{{}, [this](llvm::Module& module) {
+                                AddLaunchStubs(module, signatures_, request_);
+                                DropImportsOf(module, request_.library_folders);
+                              }};
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([pass](llvm::PassBuilder& builder) {
       builder.registerPipelineStartEPCallback(
           [pass](llvm::ModulePassManager& passes, llvm::OptimizationLevel /*level*/) {
@@ -182,7 +194,7 @@ void DropStreamBodies(llvm::Module& module) {
 class DeviceKernels : public KernelCollector {
  public:
   DeviceKernels(CompilerInstance& compiler, FrontendRequest request)
-      : KernelCollector(std::move(request)), spaces_(compiler.getPreprocessor()) {
+      : KernelCollector(std::move(request)), spaces_(compiler.getSourceManager()) {
     compiler.getFrontendOpts().SkipFunctionBodies = !request_.convention.only_kernel.empty();
   }
 
@@ -203,7 +215,8 @@ class DeviceKernels : public KernelCollector {
     DropStreamBodies(module);
     PlaceStaticBuffers(module, signatures_);
     AddEntries(module, signatures_, request_.convention);
-    if (!request_.hidden_from_gdb.empty()) PrepareForGdb(module, request_.hidden_from_gdb);
+    DropImportsOf(module, request_.library_folders);
+    if (request_.for_gdb) PrepareForGdb(module, request_.library_folders);
     Bitcode bitcode{.uninitialized = RemoveInitializers(module)};
     llvm::raw_string_ostream stream(bitcode.bytes);
     llvm::WriteBitcodeToFile(module, stream);
@@ -250,12 +263,19 @@ class Action : public clang::PluginASTAction {
 
   ActionType getActionType() override { return kType; }
 
+  // A survey needs none of the instantiations that the end of a whole source brings.
+  clang::TranslationUnitKind getTranslationUnitKind() override {
+    return request_.task == Task::kSurvey ? clang::TU_Prefix : clang::TU_Complete;
+  }
+
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.setPredefines(preprocessor.getPredefines() + MarkDefinitions(request_.task));
+    if (request_.task != Task::kHost) AddressSpaces::DefineKeywords(preprocessor);
     if (request_.task == Task::kHost) return std::make_unique<HostKernels>(compiler, request_);
     if (request_.task == Task::kSurvey) return std::make_unique<Surveyor>(compiler, request_);
+    if (request_.precompiles) return std::make_unique<DeviceKernels>(compiler, request_);
     static llvm::LLVMContext& context = *new llvm::LLVMContext;
     context.setDiscardValueNames(true);
     auto kernels = std::make_unique<DeviceKernels>(compiler, request_);
@@ -274,10 +294,10 @@ class Action : public clang::PluginASTAction {
   FrontendRequest request_;
 };
 
-// For the host it is added to clang's own action. Otherwise it takes that one's place, for which clang wants
-// the second type.
-const clang::FrontendPluginRegistry::Add<Action<clang::PluginASTAction::CmdlineBeforeMainAction>> kHost(
-    "pemsim_host", "");
+// For the host and for a preamble it is added to clang's own action. Otherwise it takes that one's place, for
+// which clang wants the second type.
+const clang::FrontendPluginRegistry::Add<Action<clang::PluginASTAction::CmdlineBeforeMainAction>> kAdded(
+    "pemsim_added", "");
 const clang::FrontendPluginRegistry::Add<Action<clang::PluginASTAction::CmdlineAfterMainAction>> kOthers(
     "pemsim", "");
 

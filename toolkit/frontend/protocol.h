@@ -50,7 +50,10 @@ struct FrontendRequest {
   std::string bundle_symbol;  // For the host.
   std::string toolkit;        // For the device: the folder whose code the language rules leave alone.
   Rules rules = Rules::kErrors;
-  std::vector<std::string> hidden_from_gdb;  // For the device, with -ggdb: the folders of libraries.
+  std::vector<std::string> library_folders;
+  bool for_gdb = false;  // For the device, with -ggdb.
+  // The text is a preamble, which holds no kernel, and clang writes it out for the task to start from.
+  bool precompiles = false;
 };
 
 struct Bitcode {
@@ -86,6 +89,7 @@ struct SourceSurvey {
     uint64_t value = 0;
   };
 
+  std::string compiler;                  // With its version.
   std::vector<KernelSignature> kernels;  // Those that it defines.
   std::vector<std::string> structs;  // Those that it defines outside any function or class, with their scope.
   std::vector<Constant> constants;   // Its global integer constants whose names start with __pemsim_.
