@@ -65,6 +65,8 @@ struct LaunchEvent {
   // How L2 is cut into slices, by set, and HBM into channels, by address.
   Division slices;
   Division channels;
+  // No instruction releases another later than this after its own end.
+  Cycles longest_signal;
 };
 
 struct BlockEvent {

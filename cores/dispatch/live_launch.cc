@@ -98,7 +98,9 @@ LaunchEvent LiveLaunch::Describe() {
         return allocation.At(address);
       },
       .slices = {launch_.chip.l2_slices, std::bind_front(&Interleave::Of, launch_.chip.Slices())},
-      .channels = {launch_.chip.hbm_channels, std::bind_front(&Interleave::Of, launch_.chip.Channels())}};
+      .channels = {launch_.chip.hbm_channels, std::bind_front(&Interleave::Of, launch_.chip.Channels())},
+      .longest_signal = std::max({launch_.chip.flag_latency, launch_.chip.cross_core_latency,
+                                  launch_.chip.barrier_latency, Cycles(1)})};
 }
 
 void LiveLaunch::Place(std::span<const CorePlace> cores) {

@@ -41,7 +41,7 @@ struct LaunchFacts {
   const PipeTotal* Find(CoreKind kind, Pipe pipe) const;
   const Arithmetic& arithmetic(CoreKind kind) const { return launch.profile.arithmetic[Index(kind)]; }
 
-  // False for a launch that hung or was too long to trace, and in a report of format 1.
+  // False for a launch that hung, and in some reports of earlier releases.
   bool HasCriticalPath() const { return total[Counter::kCriticalCycles] > 0; }
   // The rest of the critical path: the launch itself, and handing out blocks.
   Cycles Overhead() const { return launch.cycles - Cycles(total[Counter::kCriticalCycles]); }

@@ -1,170 +1,190 @@
 #include "profiler/collect/critical_path.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace pemsim {
-namespace {
 
-int32_t Distance(int64_t id, int64_t other) { return other == 0 ? 0 : static_cast<int32_t>(id - other); }
-int64_t Number(InstructionId id) { return static_cast<int64_t>(id); }
-
-}  // namespace
-
-// Everything after `time` has been charged.
-struct CriticalPath::Walk {
-  LaunchResult& result;
-  std::vector<PathSegment>* segments;
-  Cycles time;
-  std::map<ScalarStretch, Cycles> scalar;
-
-  // Moves back to `start`, and returns how far that is.
-  Cycles Cover(Cycles start, int32_t core, Pipe pipe) {
-    if (start >= time) return {};
-    if (segments != nullptr) {
-      const bool continues = !segments->empty() && segments->back().start == time &&
-                             segments->back().core == core && segments->back().pipe == pipe;
-      if (!continues) segments->push_back({start, time, core, pipe});
-      segments->back().start = start;
-    }
-    return std::exchange(time, start) - start;
-  }
-};
+using Kind = PathTree::Kind;
 
 void CriticalPath::OnLaunchStart(const LaunchEvent& event) {
-  for (const CorePlace& place : event.cores) cores_.push_back({place});
+  std::vector<CoreKind> kinds;
+  for (const CorePlace& place : event.cores) {
+    cores_.push_back({place});
+    kinds.push_back(place.kind);
+  }
+  tree_.emplace(std::move(kinds));
+  longest_signal_ = event.longest_signal;
+}
+
+// Null for kNone, and for one that has been forgotten.
+inline CriticalPath::Issued* CriticalPath::Find(InstructionId id) {
+  const auto number = static_cast<int64_t>(id);
+  if (number >= first_recent_) return &recent_[number - first_recent_];
+  const auto found = std::ranges::lower_bound(older_ids_, id);
+  return found != older_ids_.end() && *found == id ? &older_[found - older_ids_.begin()] : nullptr;
+}
+
+// It is filled in once the instruction is timed.
+inline void CriticalPath::GiveStep(Issued& issued) {
+  if (issued.state >= Issued::State::kStarted) return;
+  issued.place = tree_->Add({.start = kNever, .follows = issued.place});
+  issued.state = Issued::State::kStarted;
+}
+
+// In that group of cores, or in any.
+CriticalPath::Mark CriticalPath::LatestBlockEnd(std::optional<int64_t> group) const {
+  Mark latest;
+  for (const CoreLog& core : cores_) {
+    if (group.value_or(core.place.group) == core.place.group && core.block_end.time > latest.time)
+      latest = core.block_end;
+  }
+  return latest;
 }
 
 void CriticalPath::OnBlockStart(const BlockEvent& event) {
   CoreLog& core = cores_[event.core];
-  core.resumed = event.time;
-  core.has_waited = false;
+  const Mark before = LatestBlockEnd(core.place.group);
   core.running = true;
-  core.latest = 0;
+  core.scalar = {event.time, tree_->Add({.start = before.time, .follows = before.place, .kind = Kind::kGap})};
+  core.scalar_site = kNoSite;
+  core.resumed.reset();
 }
 
 void CriticalPath::OnWait(const WaitEvent& event) {
-  if (event.pipe != Pipe::kScalar || event.cause == Wait::kCacheMiss) return;
-  cores_[event.core].resumed = event.end;
-  cores_[event.core].has_waited = true;
+  if (event.pipe == Pipe::kScalar && event.cause != Wait::kCacheMiss) cores_[event.core].resumed = event.end;
 }
 
-CriticalPath::Step CriticalPath::ScalarStep(int32_t core, int64_t id, Cycles time, InstructionId released_by,
-                                            Site site) const {
-  const CoreLog& log = cores_[core];
-  time = std::max(time, log.resumed);
-  return {.resumed = log.resumed,
-          .issued = time,
-          .start = time,
-          .end = time,
-          .resumed_by = log.has_waited ? Distance(id, Number(released_by)) : 0,
-          .previous = Distance(id, log.latest),
-          .site = site,
-          .core = static_cast<int16_t>(core),
-          .pipe = Pipe::kScalar};
+// Adds the step of the scalar code that leads to `site`.
+inline CriticalPath::Mark CriticalPath::RunScalar(int32_t core, Cycles until, Site site,
+                                                  InstructionId released_by) {
+  CoreLog& log = cores_[core];
+  Mark from = log.scalar;
+  if (const std::optional<Cycles> resumed = std::exchange(log.resumed, std::nullopt)) {
+    // A transfer makes room in its queue before it has been timed.
+    if (Issued* awaited = Find(released_by); awaited != nullptr && MayRelease(*awaited, *resumed)) {
+      GiveStep(*awaited);
+      from = {*resumed, awaited->place};
+    }
+    until = std::max(until, *resumed);
+  }
+  const Place place = tree_->Add({from.time, from.place, site, std::exchange(log.scalar_site, site),
+                                  static_cast<int16_t>(core), Pipe::kScalar, Kind::kScalarCode});
+  return log.scalar = {std::max(until, from.time), place};
 }
 
 void CriticalPath::OnIssue(const IssueEvent& event) {
-  count_ = Number(event.id);
-  steps_.Edit(count_) = ScalarStep(event.core, count_, event.time, event.released_by, event.site);
-  cores_[event.core].latest = count_;
+  using enum Issued::State;
+  const Mark issue = RunScalar(event.core, event.time, event.site, event.released_by);
+  recent_.push_back({issue.time, issue.place, static_cast<int16_t>(event.core), event.pipe,
+                     event.sync.kind == Sync::Kind::kNone ? kQueuedWork : kQueuedSync});
   if (Index(event.site) >= issuing_.size()) issuing_.resize(Index(event.site) + 1);
   issuing_[Index(event.site)] = true;
 }
 
 void CriticalPath::OnInstruction(const InstructionEvent& event) {
-  if (event.pipe == Pipe::kScalar) return;
-  Step& step = steps_.Edit(Number(event.id));
-  step.start = event.start;
-  step.end = event.end;
-  step.pipe = event.pipe;
-  if (event.start > step.issued) step.released_by = Distance(Number(event.id), Number(event.released_by));
-  if (event.end >= latest_end_) {
-    latest_end_ = event.end;
-    latest_to_end_ = Number(event.id);
-  }
+  Issued& issued = *Find(event.id);
+  const bool is_scalar = event.pipe == Pipe::kScalar;
+  const Cycles start = is_scalar ? issued.time : event.start;
+  const Issued* releaser = start > issued.time ? Find(event.released_by) : nullptr;
+  GiveStep(issued);
+  PathTree::Step& step = tree_->At(issued.place);
+  step = {start,     releaser != nullptr ? releaser->place : step.follows, event.site, kNoSite, issued.core,
+          event.pipe};
+  issued.state = Issued::State::kTimed;
+  if (is_scalar) return;
+  issued.time = event.end;
+  Cycles& pipes_end = cores_[event.core].pipes_end;
+  pipes_end = std::max(pipes_end, event.end);
+  if (event.end >= latest_to_end_.time) latest_to_end_ = {event.end, issued.place};
 }
 
 // Waiting for the pipes to drain makes no event, so the instruction that ended it tells when that was.
 void CriticalPath::OnBlockEnd(const BlockEvent& event) {
   CoreLog& core = cores_[event.core];
-  if (event.released_by != InstructionId::kNone) {
-    const Step last = steps_.Get(Number(event.released_by));
-    if (last.core == event.core && last.pipe != Pipe::kScalar && last.end > core.resumed) {
-      core.resumed = std::min(last.end, event.time);
-      core.has_waited = true;
-    }
-  }
-  core.block_ends.push_back(
-      {count_ + 1, ScalarStep(event.core, count_ + 1, event.time, event.released_by, kNoSite)});
+  const Issued* last = Find(event.released_by);
+  const bool has_drained = last != nullptr && last->core == event.core && last->pipe != Pipe::kScalar &&
+                           last->time >= core.pipes_end &&
+                           last->time > core.resumed.value_or(core.scalar.time);
+  if (has_drained) core.resumed = std::min(last->time, event.time);
+  core.block_end = RunScalar(event.core, event.time, kNoSite, event.released_by);
   core.running = false;
 }
 
-CriticalPath::Node CriticalPath::Back(const Node& from, int32_t distance) {
-  return {from.id - distance, steps_.Get(from.id - distance)};
+void CriticalPath::OnProgress(Cycles now) {
+  if (recent_.size() >= std::max(least_between_folds_, 4 * older_.size())) Fold(now);
 }
 
-// The latest end of a block by `time`, in the group of `core`, or in any if that is negative.
-std::optional<CriticalPath::Node> CriticalPath::BlockBefore(int32_t core, Cycles time) const {
-  std::optional<Node> latest;
-  for (const CoreLog& log : cores_) {
-    if (core >= 0 && log.place.group != cores_[core].place.group) continue;
-    const auto after =
-        std::ranges::upper_bound(log.block_ends, time, {}, [](const Node& node) { return node.step.end; });
-    if (after != log.block_ends.begin() && (!latest || std::prev(after)->step.end > latest->step.end))
-      latest = *std::prev(after);
+// For each core, a time before which none of the steps that are still to be added will start. It is earlier
+// than the clock, since a transfer is reported when it has been sent, and a wait at the next issue.
+std::vector<Cycles> CriticalPath::Horizons(Cycles now) const {
+  std::vector<Cycles> horizons;
+  for (const CoreLog& core : cores_) horizons.push_back(std::min(now, core.resumed.value_or(now)));
+  std::vector<std::array<bool, kPipeCount>> has_head(cores_.size());
+  for (const Issued& issued : older_) {
+    if (issued.state == Issued::State::kTimed) continue;
+    const bool is_head = !std::exchange(has_head[issued.core][Index(issued.pipe)], true);
+    if (is_head && issued.state != Issued::State::kQueuedSync)
+      horizons[issued.core] = std::min(horizons[issued.core], issued.time);
   }
-  return latest;
+  return horizons;
+}
+
+void CriticalPath::Fold(Cycles now) {
+  const bool with_segments = KeepsSegments();
+  for (size_t i = 0; i < recent_.size(); ++i)
+    older_ids_.push_back(static_cast<InstructionId>(first_recent_++));
+  older_.insert(older_.end(), recent_.begin(), recent_.end());
+  recent_.clear();
+
+  const std::vector<Cycles> horizons = Horizons(now);
+  std::vector<PathTree::Tip> tips;
+  size_t kept = 0;
+  for (size_t i = 0; i < older_.size(); ++i) {
+    const Issued issued = older_[i];
+    Cycles horizon = horizons[issued.core];
+    // The end of a block may come long after that of its last instruction.
+    if (issued.pipe != Pipe::kScalar) horizon = std::min(horizon, cores_[issued.core].pipes_end);
+    if (!MayRelease(issued, horizon)) continue;
+    older_ids_[kept] = older_ids_[i];
+    older_[kept] = issued;
+    tips.push_back({&older_[kept++].place, horizon});
+  }
+  older_ids_.resize(kept);
+  older_.resize(kept);
+
+  const auto add_tip = [&tips](Mark& mark, Cycles horizon) {
+    if (mark.place != PathTree::kNowhere) tips.push_back({&mark.place, std::min(mark.time, horizon)});
+  };
+  for (size_t core = 0; core < cores_.size(); ++core) {
+    add_tip(cores_[core].scalar, horizons[core]);
+    add_tip(cores_[core].block_end, horizons[core]);
+  }
+  add_tip(latest_to_end_, now);
+  tree_->Fold(tips, with_segments);
 }
 
 // A launch that was stopped has no last block. Either a pipe or a scalar unit was at work then.
-std::optional<CriticalPath::Node> CriticalPath::Last(const LaunchResult& result) {
+CriticalPath::Mark CriticalPath::Last(const LaunchResult& result) {
   const auto running = std::ranges::find_if(cores_, &CoreLog::running);
-  if (running == cores_.end()) return BlockBefore(-1, result.cycles);
+  if (running == cores_.end()) return LatestBlockEnd(std::nullopt);
   // Pipes that fell silent before the last tenth of the launch were not what kept it going.
-  const bool pipes_were_at_work = latest_to_end_ != 0 && latest_end_ * 10 >= result.cycles * 9;
-  if (pipes_were_at_work) return Node{latest_to_end_, steps_.Get(latest_to_end_)};
-  if (!result.interrupted) return std::nullopt;
-  const auto core = static_cast<int32_t>(running - cores_.begin());
-  return Node{count_ + 1, ScalarStep(core, count_ + 1, result.cycles,
-                                     InstructionId{static_cast<uint64_t>(running->latest)}, kNoSite)};
+  if (latest_to_end_.time * 10 >= result.cycles * 9) return latest_to_end_;
+  if (!result.interrupted) return {};
+  return RunScalar(static_cast<int32_t>(running - cores_.begin()), result.cycles, kNoSite,
+                   InstructionId::kNone);
 }
 
-std::optional<CriticalPath::Node> CriticalPath::FollowScalar(const Node& node, Walk& walk) {
-  const Step& step = node.step;
-  const CoreKind kind = cores_[step.core].place.kind;
-  for (Node at = node; walk.time > step.resumed;) {
-    const Site to = at.step.site;
-    const bool first = at.step.previous == 0;
-    if (!first) at = Back(at, at.step.previous);
-    const Cycles from = first ? step.resumed : std::max(at.step.issued, step.resumed);
-    if (const Cycles time = walk.Cover(from, step.core, Pipe::kScalar); time > Cycles())
-      walk.scalar[{kind, first ? kNoSite : at.step.site, to}] += time;
-  }
-  if (step.resumed_by != 0) return Back(node, step.resumed_by);
-  const std::optional<Node> before = BlockBefore(step.core, std::min(walk.time, step.end - Cycles(1)));
-  if (before) walk.time = before->step.end;
-  return before;
-}
-
-void CriticalPath::Trace(LaunchResult& result, const ScalarCode& code, std::vector<PathSegment>* segments) {
-  std::optional<Node> node = Last(result);
-  if (steps_.lossy() || !node) return;
-  Walk walk{result, segments, node->step.end};
-  while (node) {
-    const Step step = node->step;
-    if (step.site != kNoSite) {
-      result.sites[Index(step.site)][Counter::kCriticalCycles] +=
-          walk.Cover(step.start, step.core, step.pipe).count();
-    }
-    node = step.released_by != 0 ? Back(*node, step.released_by) : FollowScalar(*node, walk);
-    if (steps_.lossy()) break;
-  }
-  for (const auto& [stretch, time] : walk.scalar) {
-    for (const auto& [site, part] : code.Split(stretch, time))
-      result.sites[Index(site)][Counter::kCriticalCycles] += part.count();
-  }
-  if (segments != nullptr) std::ranges::reverse(*segments);
+std::vector<PathSegment> CriticalPath::Trace(LaunchResult& result, const ScalarCode& code) {
+  if (!tree_) return {};
+  const Mark last = Last(result);
+  PathTree::Path path = std::move(*tree_).Finish(last.place, last.time, KeepsSegments());
+  for (const auto& [stretch, time] : path.scalar_code)
+    std::ranges::copy(code.Split(stretch, time), std::back_inserter(path.instructions));
+  for (const auto& [site, time] : path.instructions)
+    result.sites[Index(site)][Counter::kCriticalCycles] += time.count();
+  return std::move(path.segments);
 }
 
 }  // namespace pemsim

@@ -2,6 +2,7 @@
 
 #include "profiler/collect/barrier_needs.h"
 #include "profiler/collect/core_recorder.h"
+#include "profiler/collect/critical_path.h"
 #include "profiler/collect/issue_recorder.h"
 #include "profiler/collect/miss_classes.h"
 #include "profiler/collect/region_recorder.h"
@@ -10,7 +11,10 @@
 namespace pemsim {
 
 struct LaunchProfiler::Parts {
-  explicit Parts(const Peaks& peaks) : counter(peaks), misses(peaks.l2_line, peaks.l2_size) {}
+  Parts(const Peaks& peaks, Detail detail)
+      : counter(peaks),
+        misses(peaks.l2_line, peaks.l2_size),
+        path(detail >= Detail::kTimeline ? TimelineRecorder::kMaxLogged : 0) {}
 
   InstructionCounts counter;
   MissClasses misses;
@@ -27,7 +31,7 @@ struct LaunchProfiler::Parts {
 
 LaunchProfiler::LaunchProfiler(const Peaks& peaks, Detail detail, FindAllocation find_allocation,
                                std::string_view arguments)
-    : parts_(std::make_unique<Parts>(peaks)) {
+    : parts_(std::make_unique<Parts>(peaks, detail)) {
   parts_->arguments = Bytes(std::ssize(arguments));
   if (detail >= Detail::kTimeline) {
     parts_->heatmaps.emplace(peaks.l2_line, std::move(find_allocation), arguments);
@@ -69,8 +73,7 @@ void LaunchProfiler::Finish(LaunchResult& result, LaunchRecord& record, int64_t 
   parts.counter.AddCounters(result.sites);
   parts.barriers.AddCounters(result.sites);
   const ScalarCode code(result, parts.path.issuing());
-  std::vector<PathSegment> path;
-  parts.path.Trace(result, code, parts.timeline ? &path : nullptr);
+  const std::vector<PathSegment> path = parts.path.Trace(result, code);
 
   record.l2 = parts.sets.Cells();
   record.operands = parts.counter.Operands();

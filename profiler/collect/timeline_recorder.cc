@@ -12,7 +12,6 @@
 namespace pemsim {
 namespace {
 
-constexpr int32_t kMaxLogged = 32'000'000;
 constexpr size_t kMaxRegions = 20'000;
 constexpr size_t kSetsRemembered = 16'384;
 

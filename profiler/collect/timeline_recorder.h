@@ -6,13 +6,18 @@
 #include <span>
 #include <vector>
 
-#include "profiler/collect/critical_path.h"
+#include "profiler/collect/path_tree.h"
 #include "profiler/collect/profile.h"
+#include "profiler/collect/spill_array.h"
+#include "sim/probe.h"
 
 namespace pemsim {
 
 class TimelineRecorder : public Probe {
  public:
+  // Later slices are dropped.
+  static constexpr int32_t kMaxLogged = 32'000'000;
+
   Interests interests() const override { return {.blocks = true, .instructions = true, .waits = true}; }
   void OnLaunchStart(const LaunchEvent& event) override;
   void OnBlockStart(const BlockEvent& event) override;
