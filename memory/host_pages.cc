@@ -69,6 +69,14 @@ HostPages HostPages::Zeroed(Bytes size) {
   return small;
 }
 
+HostPages HostPages::Table(Bytes size) {
+  if (static_cast<size_t>(size.count()) < kHugePage / 2) return Zeroed(size);
+  // Linux aligns a mapping of whole huge pages.
+  HostPages table = Mapped(Bytes(RoundUp(size.count(), kHugePage)));
+  madvise(table.data(), table.size_.count(), MADV_HUGEPAGE);
+  return table;
+}
+
 HostPages HostPages::Poisoned(Bytes size) {
   HostPages poisoned = Mapped(size);
   poisoned.is_poisoned_ = true;

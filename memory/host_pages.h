@@ -15,6 +15,9 @@ class HostPages {
   HostPages() = default;
   // These throw std::bad_alloc. For speed, the first takes a small block from the heap, and touches it.
   static HostPages Zeroed(Bytes size);
+  // Zeros for a table that is read before it is written, all over. In small pages, each would fault twice,
+  // and the second time interrupt every thread of the process.
+  static HostPages Table(Bytes size);
   // Holds kPoison, for memory that a card leaves undefined.
   static HostPages Poisoned(Bytes size);
 

@@ -53,7 +53,7 @@ class L2Tags {
         set_size_((groups_ + 1) * static_cast<int64_t>(sizeof(Words))),
         policy_(policy),
         hash_(hash),
-        storage_(HostPages::Zeroed(Bytes(set_size_ * sets))),
+        storage_(HostPages::Table(Bytes(set_size_ * sets))),
         fills_(HostPages::Zeroed(Bytes(sizeof(Cycles)) * sets * ways)) {}
 
   // `kIsPlain` says that the policy is LRU, and that there is no hash.

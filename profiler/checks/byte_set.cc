@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace pemsim {
 namespace {
@@ -26,10 +27,12 @@ struct Run {
     return last < bits.size() && ((bits[first] | ~head) & (bits[last] | ~tail)) == kAll;
   }
 
+  // `value` is all zeros or all ones.
   void Assign(Bits& bits, uint64_t value) const {
     if (last >= bits.size()) bits.resize(last + 1);
     bits[first] = (bits[first] & ~head) | (value & head);
-    if (HasInnerWords()) std::fill(&bits[first + 1], &bits[last], value);
+    if (HasInnerWords())
+      std::memset(&bits[first + 1], static_cast<uint8_t>(value), (last - first - 1) * sizeof value);
     bits[last] = (bits[last] & ~tail) | (value & tail);
   }
 

@@ -32,6 +32,7 @@ class L2Heatmap : public Probe {
 
   // By site, and then by set. Null until touched.
   std::map<Site, std::vector<std::unique_ptr<Page>>> pages_;
+  size_t page_count_ = 0;
 };
 
 }  // namespace pemsim
