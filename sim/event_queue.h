@@ -1,9 +1,8 @@
 // The discrete-event queue.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <queue>
 #include <vector>
 
 #include "sim/units.h"
@@ -47,7 +46,7 @@ class EventQueue {
   Cycles now() const { return now_; }
 
   // That of the first event; kNever if there is none.
-  Cycles NextTime();
+  Cycles NextTime() const { return events_[1] == kNoEvent ? kNever : TimeOf(events_[1]); }
 
   // Runs events up to and including `limit`. Returns false if later ones remain.
   bool RunUntil(Cycles limit);
@@ -56,12 +55,23 @@ class EventQueue {
   friend class Process;
   static constexpr int kIndexBits = 15;
   static constexpr int kOrderBits = kIndexBits + 1;
+  static constexpr uint64_t kNoEvent = UINT64_MAX;
 
   static Cycles TimeOf(uint64_t event) { return Cycles(static_cast<int64_t>(event >> kOrderBits)); }
-  Process& ProcessOf(uint64_t event) const { return *processes_[event & ((1U << kIndexBits) - 1)]; }
+  static size_t IndexOf(uint64_t event) { return event & ((1U << kIndexBits) - 1); }
 
-  // An event is its cycle above its process's order, so that plain integers sort as events do.
-  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> events_;
+  void Add(Process& process);
+
+  void Set(size_t index, uint64_t event) {
+    size_t node = events_.size() / 2 + index;
+    for (events_[node] = event; node > 1; node /= 2)
+      events_[node / 2] = event = std::min(event, events_[node ^ 1]);
+  }
+
+  // An event is its cycle above its process's order, so that plain integers sort as events do. They form a
+  // tournament, which unlike a heap needs no branch: the second half has that of each process, and node n
+  // the earlier of nodes 2n and 2n + 1.
+  std::vector<uint64_t> events_{kNoEvent, kNoEvent};
   std::vector<Process*> processes_;
   Cycles now_;
 };
@@ -71,7 +81,8 @@ inline Cycles Process::now() const { return queue_.now_; }
 inline void Process::WakeAt(Cycles time) {
   if (time >= next_event_) return;
   next_event_ = time;
-  queue_.events_.push((static_cast<uint64_t>(time.count()) << EventQueue::kOrderBits) | order_);
+  queue_.Set(EventQueue::IndexOf(order_),
+             (static_cast<uint64_t>(time.count()) << EventQueue::kOrderBits) | order_);
 }
 
 }  // namespace pemsim
