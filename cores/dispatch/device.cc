@@ -96,7 +96,7 @@ std::shared_ptr<LiveLaunch> Device::Start(const LaunchRequest& request, const Pr
     skipped_values_.ForgetWrites();
     if (prepared_.IsFull()) prepared_.Clear();
   }
-  values_.set_threads(request.threads);
+  helpers_.set_count(request.threads - 1);
   std::erase_if(launches_, std::mem_fn(&LiveLaunch::ended));
   launches_.push_back(std::make_shared<LiveLaunch>(*this, request, probes));
   if (!warm_kernels_.insert(request.kernel->symbol).second)
@@ -132,6 +132,8 @@ void Device::Advance(Cycles limit, bool wants_cores) {
   }
   if (!returns_early && limit != kNever) now_ = std::max(now_, limit);
   values_.FlushAll();
+  // The host may fork or exit now.
+  helpers_.Dismiss();
   std::erase_if(launches_, std::mem_fn(&LiveLaunch::ended));
 }
 

@@ -10,6 +10,7 @@
 #include "cores/dispatch/launch.h"
 #include "cores/values/non_finite_marks.h"
 #include "cores/values/skipped_values.h"
+#include "support/parallel.h"
 
 namespace pemsim {
 
@@ -69,7 +70,8 @@ class Device {
   MemorySystem memory_system_;
   Dispatcher dispatcher_;
   PreparedInstructions prepared_;
-  ValueBatch values_;
+  Helpers helpers_;
+  ValueBatch values_{helpers_};
   GlobalMarks global_marks_;
   SkippedValues skipped_values_;
   std::array<std::vector<std::unique_ptr<CoreMemory>>, kCoreKinds.size()> core_memories_;

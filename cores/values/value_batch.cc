@@ -17,7 +17,7 @@ constexpr Bytes kLeastShared(1 << 20);
 
 }  // namespace
 
-ValueBatch::ValueBatch() = default;
+ValueBatch::ValueBatch(Helpers& helpers) : helpers_(helpers) {}
 ValueBatch::~ValueBatch() = default;
 
 void ValueBatch::Add(CoreState& core, const QueueEntry& entry) {
@@ -81,8 +81,8 @@ void ValueBatch::Close() {
   FinishClosed();
   std::swap(open_, closed_);
   open_ = {std::move(open_.queues)};
-  if (threads_ > 1 && closed_.touched >= kLeastShared) {
-    background_ = std::make_unique<BackgroundWork>(closed_.queues.size(), threads_ - 1,
+  if (helpers_.count() > 0 && closed_.touched >= kLeastShared) {
+    background_ = std::make_unique<BackgroundWork>(closed_.queues.size(), helpers_,
                                                    [this](size_t core) { Compute(closed_.queues[core]); });
     return;
   }

@@ -11,16 +11,15 @@
 namespace pemsim {
 
 class BackgroundWork;
+class Helpers;
 
 // The results are those of computing each instruction as it is added, since no two cores in a batch conflict
 // in global memory, and a batch begins when the one before has ended. Whoever else looks at memory must flush
 // first. Batches do not depend on the number of threads.
 class ValueBatch {
  public:
-  ValueBatch();
+  explicit ValueBatch(Helpers& helpers);
   ~ValueBatch();
-
-  void set_threads(int64_t threads) { threads_ = threads; }
 
   // For an entry that has ended. Throws KernelFault for a bad address that is data.
   void Add(CoreState& core, const QueueEntry& entry);
@@ -65,7 +64,7 @@ class ValueBatch {
   void Close();
   void FinishClosed();
 
-  int64_t threads_ = 1;
+  Helpers& helpers_;
   Batch open_;
   Batch closed_;  // The one before. It has no entries once all has been flushed.
   std::unique_ptr<BackgroundWork> background_;  // Null unless other threads have been given `closed_`.
