@@ -5,62 +5,73 @@
 #include "isa/abi.h"
 
 namespace pemsim {
+namespace {
 
-ScalarCode::ScalarCode(const LaunchResult& result, std::vector<bool> issuing)
-    : result_(result), issuing_(std::move(issuing)), weights_(result.sites.size()) {
-  issuing_.resize(result.sites.size());
-  for (size_t site = 0; site < weights_.size(); ++site) {
-    if (!issuing_[site]) weights_[site] = result.sites[site].time.Active();
-  }
-}
-
-bool ScalarCode::IsOfKind(size_t site, CoreKind kind) const {
-  return (result_.origins[site].pc.value() >= kCubeCodeBase) == (kind == CoreKind::kCube);
-}
-
-Cycles ScalarCode::Sum(const std::vector<bool>& chosen) const {
+Cycles Sum(const std::vector<std::pair<Site, Cycles>>& times) {
   Cycles sum;
-  for (size_t site = 0; site < chosen.size(); ++site) sum += chosen[site] ? weights_[site] : Cycles();
+  for (const auto& [site, time] : times) sum += time;
   return sum;
 }
 
-// The code that follows `from` and that leads to `to`, as far as the next issuing sites, with what it calls.
-std::vector<bool> ScalarCode::Around(const ScalarStretch& stretch) const {
-  const int64_t size = std::ssize(weights_);
-  std::vector<bool> chosen(size);
-  const auto spread = [&](int64_t site, int64_t step) {
-    for (; site >= 0 && site < size && !issuing_[site] && IsOfKind(site, stretch.kind); site += step)
-      chosen[site] = true;
-  };
-  int64_t entry = 0;
-  while (entry < size && !IsOfKind(entry, stretch.kind)) ++entry;
-  spread(stretch.from == kNoSite ? entry : static_cast<int64_t>(stretch.from) + 1, 1);
-  if (stretch.to != kNoSite) spread(static_cast<int64_t>(stretch.to) - 1, -1);
-  for (int64_t site = 0; site < size; ++site) {
-    const Site caller = result_.origins[site].caller;
-    if (caller != kNoSite && chosen[Index(caller)]) chosen[site] = true;
+}  // namespace
+
+ScalarCode::ScalarCode(const LaunchResult& result, const std::vector<bool>& issuing) : result_(result) {
+  entries_.fill(result.sites.size());
+  for (size_t site = 0; site < result.sites.size(); ++site) {
+    size_t& entry = entries_[Index(KindOf(site))];
+    entry = std::min(entry, site);
+    if (site < issuing.size() && issuing[site]) continue;
+    if (runs_.empty() || runs_.back().end != site || KindOf(site - 1) != KindOf(site))
+      runs_.push_back({site});
+    runs_.back().end = site + 1;
+    if (const Cycles active = result.sites[site].time.Active(); active > Cycles())
+      weights_.emplace_back(static_cast<Site>(site), active);
   }
+}
+
+CoreKind ScalarCode::KindOf(size_t site) const {
+  return result_.origins[site].pc.value() >= kCubeCodeBase ? CoreKind::kCube : CoreKind::kVector;
+}
+
+// Empty if the site is in no run of that kind.
+ScalarCode::Span ScalarCode::RunAround(size_t site, CoreKind kind) const {
+  const auto run = std::ranges::upper_bound(runs_, site, {}, &Span::end);
+  return run != runs_.end() && run->begin <= site && KindOf(site) == kind ? *run : Span();
+}
+
+// The code that follows `from` and that leads to `to`, as far as the next issuing sites, with what it calls.
+std::vector<ScalarCode::SiteTime> ScalarCode::Around(const ScalarStretch& stretch) const {
+  const size_t first = stretch.from == kNoSite ? entries_[Index(stretch.kind)] : Index(stretch.from) + 1;
+  const Span following{first, RunAround(first, stretch.kind).end};
+  Span leading = stretch.to == kNoSite ? Span() : RunAround(Index(stretch.to) - 1, stretch.kind);
+  leading.end = std::min(leading.end, Index(stretch.to));
+  std::vector<SiteTime> chosen;
+  std::ranges::copy_if(weights_, std::back_inserter(chosen), [&](const SiteTime& weight) {
+    Site site = weight.first;
+    while (site != kNoSite && !following.Holds(site) && !leading.Holds(site))
+      site = result_.origins[Index(site)].caller;
+    return site != kNoSite;
+  });
   return chosen;
 }
 
 std::vector<std::pair<Site, Cycles>> ScalarCode::Split(const ScalarStretch& stretch, Cycles time) const {
-  std::vector<bool> chosen = Around(stretch);
+  std::vector<SiteTime> parts = Around(stretch);
   // Issuing takes a little time too. Any more than that was spent in code that lies elsewhere.
-  if (Sum(chosen) * 2 < time) {
+  if (Sum(parts) * 2 < time) {
     const bool only_issues =
         stretch.to != kNoSite && time <= Cycles(2 * result_.sites[Index(stretch.to)].count) +
                                              result_.sites[Index(stretch.to)].time[Wait::kCacheMiss];
     if (only_issues) return {{stretch.to, time}};
-    for (size_t site = 0; site < chosen.size(); ++site) chosen[site] = IsOfKind(site, stretch.kind);
+    parts = weights_;
+    std::erase_if(parts, [&](const SiteTime& part) { return KindOf(Index(part.first)) != stretch.kind; });
   }
-  std::vector<std::pair<Site, Cycles>> parts;
-  Cycles weight = Sum(chosen);
-  for (size_t site = 0; weight > Cycles(); ++site) {
-    if (!chosen[site] || weights_[site] == Cycles()) continue;
-    const Cycles part(static_cast<int64_t>(__int128{time.count()} * weights_[site].count() / weight.count()));
-    parts.emplace_back(static_cast<Site>(site), part);
+  Cycles weight = Sum(parts);
+  for (auto& [site, part] : parts) {
+    const Cycles own = part;
+    part = Cycles(static_cast<int64_t>(__int128{time.count()} * own.count() / weight.count()));
     time -= part;
-    weight -= weights_[site];
+    weight -= own;
   }
   return parts;
 }
@@ -68,8 +79,8 @@ std::vector<std::pair<Site, Cycles>> ScalarCode::Split(const ScalarStretch& stre
 Site ScalarCode::Main(const ScalarStretch& stretch, Cycles time) const {
   const auto parts = Split(stretch, time);
   if (parts.empty()) return stretch.to != kNoSite ? stretch.to : stretch.from;
-  return std::ranges::max_element(parts, {}, [&](const auto& part) { return weights_[Index(part.first)]; })
-      ->first;
+  const auto active = [&](const SiteTime& part) { return result_.sites[Index(part.first)].time.Active(); };
+  return std::ranges::max_element(parts, {}, active)->first;
 }
 
 }  // namespace pemsim

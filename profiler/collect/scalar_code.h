@@ -2,6 +2,7 @@
 // between which it ran. This estimates the code behind it, from the counters and the code's layout.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "sim/launch_result.h"
@@ -19,7 +20,7 @@ struct ScalarStretch {
 class ScalarCode {
  public:
   // `issuing` marks the sites of pipe instructions, flags and barriers.
-  ScalarCode(const LaunchResult& result, std::vector<bool> issuing);
+  ScalarCode(const LaunchResult& result, const std::vector<bool>& issuing);
 
   // Splits `time` in proportion to the sites' active time. The parts add up to it.
   std::vector<std::pair<Site, Cycles>> Split(const ScalarStretch& stretch, Cycles time) const;
@@ -27,13 +28,24 @@ class ScalarCode {
   Site Main(const ScalarStretch& stretch, Cycles time) const;
 
  private:
-  std::vector<bool> Around(const ScalarStretch& stretch) const;
-  bool IsOfKind(size_t site, CoreKind kind) const;
-  Cycles Sum(const std::vector<bool>& chosen) const;
+  using SiteTime = std::pair<Site, Cycles>;
+
+  // Sites [begin, end).
+  struct Span {
+    size_t begin = 0;
+    size_t end = 0;
+
+    bool Holds(Site site) const { return begin <= Index(site) && Index(site) < end; }
+  };
+
+  CoreKind KindOf(size_t site) const;
+  Span RunAround(size_t site, CoreKind kind) const;
+  std::vector<SiteTime> Around(const ScalarStretch& stretch) const;
 
   const LaunchResult& result_;
-  std::vector<bool> issuing_;
-  std::vector<Cycles> weights_;
+  std::vector<Span> runs_;         // Of sites on one kind of core that issue nothing, in order.
+  std::vector<SiteTime> weights_;  // The active time of those that have any, which in a large kernel few do.
+  std::array<size_t, kCoreKinds.size()> entries_{};  // The first site on each kind.
 };
 
 }  // namespace pemsim

@@ -11,6 +11,7 @@
 #include "profiler/report/energy.h"
 #include "profiler/report/repeated_counts.h"
 #include "profiler/report/totals.h"
+#include "support/archive.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -269,6 +270,30 @@ void Write(const Database& database, const Report& report) {
   WriteLists(database, "finding_site", {"finding", "id"}, report.findings, kMentionsOf);
 }
 
+// Works out what a file does not store, once for all launches that share their rows and their work.
+void AddDerivedCounts(Report& report) {
+  struct Derived {
+    SharedList<SiteCounters> stored;  // While it lives, no other list has its address.
+    SharedList<SiteCounters> whole;
+  };
+  std::map<std::pair<const void*, std::string>, Derived> known;
+  RepeatedCounts repeated;
+  for (LaunchReport& launch : report.launches) {
+    std::string work;
+    Pack<Padding::kLeftOut>(launch.profile.traffic, work);
+    Pack<Padding::kLeftOut>(launch.profile.arithmetic, work);
+    const auto [entry, is_new] =
+        known.try_emplace({&launch.sites.all(), std::move(work)}, Derived{launch.sites});
+    if (is_new) {
+      AddMissBytes(launch, report.peaks.l2_line);
+      AddEnergy(report, launch);
+      repeated.Share(launch);
+      entry->second.whole = launch.sites;
+    }
+    launch.sites = entry->second.whole;
+  }
+}
+
 Report Read(const Database& database) {
   // Unlike a table that is missing, this fails if the schema is damaged.
   database.Prepare("SELECT * FROM run, site, launch");
@@ -307,12 +332,7 @@ Report Read(const Database& database) {
   ReadAll(database, "finding", report.findings);
   ReadLists(database, "finding_site", report.findings, kMentionsOf);
   CheckReport(report);
-  RepeatedCounts repeated;
-  for (LaunchReport& launch : report.launches) {
-    AddMissBytes(launch, report.peaks.l2_line);
-    AddEnergy(report, launch);
-    repeated.Share(launch);
-  }
+  AddDerivedCounts(report);
   return report;
 }
 
