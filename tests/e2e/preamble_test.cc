@@ -90,6 +90,18 @@ TEST_CASE("errors and warnings are the same with a precompiled preamble") {
   }
 }
 
+TEST_CASE("two projects with equal headers keep their own source lines") {
+  const Workspace workspace;
+  for (const std::string folder : {"first", "second"}) {
+    workspace.Write(folder + "/helper.h", kHelper);
+    workspace.Write(folder + "/fill.asc", kSource);
+    for (int time = 0; time < 2; ++time) {
+      REQUIRE(workspace.Run({"env", "--chdir", folder, Workspace::Home() / "bin/pemsim", "cc", "-g", "-DVALUE=1", "-DBODY=", "fill.asc", "-o", "fill"}).ok());
+    }
+  }
+  CHECK_CONTAINS(workspace.Expect(0, {"run", "--json", "-", "second/fill"}), "second/helper.h");
+}
+
 TEST_CASE("a cached program does not depend on precompiled preambles") {
   const Project project;
   const std::vector<std::string> command = {"cc",      "--device-only", "--cached", "-DVALUE=1",

@@ -181,6 +181,8 @@ std::optional<Toolchain::Path> Toolchain::Precompiled(const Preamble& preamble, 
   std::string key = TextDigest(preamble.text) + ContentDigest(installation_.Frontend());
   if (pass) key += ContentDigest(installation_.DeviceFlags());
   Pack(convention.only_kernel, key);
+  // Clang makes the names of its files absolute.
+  Pack(std::filesystem::current_path().string(), key);
   Pack(frontend.arguments, key);
   for (const auto& [name, value] : frontend.environment) {
     if (name != "TMPDIR" && name != "PWD") Pack(std::vector{name, value}, key);
