@@ -1,7 +1,6 @@
 #include "toolkit/frontend/debug_info.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include <filesystem>
@@ -25,15 +24,6 @@ void DropImportsOf(llvm::Module& module, const std::vector<std::string>& library
       if (!LiesIn(entity->getFile(), library_folders)) kept.push_back(entity);
     }
     unit->replaceImportedEntities(llvm::MDTuple::get(module.getContext(), kept));
-  }
-}
-
-void DropVariablesOf(llvm::Module& module, const std::vector<std::string>& library_folders) {
-  for (llvm::Function& function : module) {
-    llvm::DISubprogram* described = function.getSubprogram();
-    if (described == nullptr || !LiesIn(described->getFile(), library_folders)) continue;
-    described->replaceRetainedNodes(llvm::MDTuple::get(module.getContext(), {}));
-    for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.dropDbgRecords();
   }
 }
 

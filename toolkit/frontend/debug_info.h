@@ -13,10 +13,6 @@ namespace pemsim {
 // precompiled preamble keeps none of them either.
 void DropImportsOf(llvm::Module& module, const std::vector<std::string>& library_folders);
 
-// Following a library's variables through each inlined call takes a third of a long kernel's compilation. Its
-// lines and calls stay.
-void DropVariablesOf(llvm::Module& module, const std::vector<std::string>& library_folders);
-
 // GDB cannot break on a line that only calls inlined code. So functions in these folders lose their debug
 // information, and their instructions take the caller's line. Names are left unmangled too, since GDB 13
 // cannot demangle a half.

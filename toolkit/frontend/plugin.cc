@@ -216,7 +216,6 @@ class DeviceKernels : public KernelCollector {
     PlaceStaticBuffers(module, signatures_);
     AddEntries(module, signatures_, request_.convention);
     DropImportsOf(module, request_.library_folders);
-    DropVariablesOf(module, request_.library_folders);
     if (request_.for_gdb) PrepareForGdb(module, request_.library_folders);
     Bitcode bitcode{.uninitialized = RemoveInitializers(module)};
     llvm::raw_string_ostream stream(bitcode.bytes);
