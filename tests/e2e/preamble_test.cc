@@ -96,7 +96,10 @@ TEST_CASE("two projects with equal headers keep their own source lines") {
     workspace.Write(folder + "/helper.h", kHelper);
     workspace.Write(folder + "/fill.asc", kSource);
     for (int time = 0; time < 2; ++time) {
-      REQUIRE(workspace.Run({"env", "--chdir", folder, Workspace::Home() / "bin/pemsim", "cc", "-g", "-DVALUE=1", "-DBODY=", "fill.asc", "-o", "fill"}).ok());
+      REQUIRE(workspace
+                  .Run({"env", "--chdir", folder, Workspace::Home() / "bin/pemsim", "cc", "-g", "-DVALUE=1",
+                        "-DBODY=", "fill.asc", "-o", "fill"})
+                  .ok());
     }
   }
   CHECK_CONTAINS(workspace.Expect(0, {"run", "--json", "-", "second/fill"}), "second/helper.h");
