@@ -120,6 +120,7 @@ void CriticalPath::OnProgress(Cycles now) {
 // than the clock, since a transfer is reported when it has been sent, and a wait at the next issue.
 std::vector<Cycles> CriticalPath::Horizons(Cycles now) const {
   std::vector<Cycles> horizons;
+  horizons.reserve(cores_.size());
   for (const CoreLog& core : cores_) horizons.push_back(std::min(now, core.resumed.value_or(now)));
   std::vector<std::array<bool, kPipeCount>> has_head(cores_.size());
   for (const Issued& issued : older_) {
